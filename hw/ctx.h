@@ -1,0 +1,271 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The contexts that commands hand to the card, and the entries of ICM tables. */
+#ifndef HERMON_HW_CTX_H
+#define HERMON_HW_CTX_H
+
+#include "types.h"
+
+/* An MTT entry is a page's bus address with this bit set. */
+#define HERMON_MTT_PRESENT		BIT_ULL(0)
+
+/* Where a queue's ring is. All four kinds of context say it the same way. */
+struct hermon_ring_addr {
+	__u8	log_pages;		/* log2 of the page size, less 12 */
+	__u8	rsvd[2];
+	__u8	mtt_hi;			/* byte offset into the MTT table */
+	__be32	mtt_lo;
+};
+
+struct hermon_eqc {
+	__be32	flags;
+#define HERMON_EQC_STATE		GENMASK(11, 8)
+#define HERMON_EQ_ARMED			9
+	__u8	rsvd04[8];
+	__u8	log_entries;
+	__u8	rsvd0d[0xa];
+	__u8	vector;
+	struct hermon_ring_addr ring;
+	__u8	rsvd20[0x20];
+};
+
+static_assert(sizeof(struct hermon_eqc) == 0x40);
+
+struct hermon_cqc {
+	__be32	flags;
+#define HERMON_CQC_TIMESTAMPS		BIT(19)
+	__u8	rsvd04[8];
+	__be32	size_uar;
+#define HERMON_CQC_LOG_ENTRIES		GENMASK(28, 24)
+	__be16	period_us;
+	__be16	max_count;
+	__u8	rsvd14[3];
+	__u8	eqn;
+	struct hermon_ring_addr ring;
+	__u8	rsvd20[0x18];
+	__be64	db_addr;
+};
+
+static_assert(sizeof(struct hermon_cqc) == 0x40);
+
+/* A CQ's doorbell record in host memory. RQs and SRQs have one dword. */
+struct hermon_cq_record {
+	__be32	consumer;
+	__be32	arm;
+};
+
+struct hermon_srqc {
+	__be32	size_srqn;
+#define HERMON_SRQC_LOG_WQES		GENMASK(27, 24)
+	__u8	log_stride;		/* in units of 16 bytes */
+	__u8	rsvd05;
+	__be16	xrcd;
+	__be32	cqn;
+	__u8	rsvd0c[4];
+	struct hermon_ring_addr ring;
+	__be32	pd;
+	__be16	limit;
+	__u8	rsvd1e[0xa];
+	__be64	db_addr;
+};
+
+static_assert(sizeof(struct hermon_srqc) == 0x30);
+
+enum hermon_qp_state {
+	HERMON_QP_RST,
+	HERMON_QP_INIT,
+	HERMON_QP_RTR,
+	HERMON_QP_RTS,
+	HERMON_QP_SQE,
+	HERMON_QP_SQD,
+	HERMON_QP_ERR,
+	HERMON_QP_DRAINING,
+};
+
+enum hermon_service {
+	HERMON_ST_RC	= 0,
+	HERMON_ST_UC	= 1,
+	HERMON_ST_UD	= 3,
+	HERMON_ST_XRC	= 6,
+	HERMON_ST_MLX	= 7,	/* QP0 and QP1: software writes the headers */
+};
+
+enum hermon_mig_state {
+	HERMON_MIG_ARMED	= 0,
+	HERMON_MIG_REARM	= 1,
+	HERMON_MIG_MIGRATED	= 3,
+};
+
+/* Port p has QP0 at base + p - 1 and QP1 at base + p + 1. */
+#define HERMON_SPECIAL_QPS		8
+
+/* Static rates are the IB code plus this, or zero for the port's own. */
+#define HERMON_RATE_OFFSET		5
+
+/* These two serve paths, address vectors and MAD_IFC alike. */
+#define HERMON_HAS_GRH			BIT(7)
+#define HERMON_PATH_BITS		GENMASK(6, 0)
+
+/* The second word of a GRH, with the SL on top in an address vector. */
+#define HERMON_FLOW_SL			GENMASK(31, 28)
+#define HERMON_FLOW_TCLASS		GENMASK(27, 20)
+#define HERMON_FLOW_LABEL		GENMASK(19, 0)
+
+#define HERMON_PKEY_INDEX		GENMASK(6, 0)
+
+struct hermon_path {
+	__u8	rsvd00[3];
+	__u8	pkey_index;
+	__u8	counter;
+	__u8	grh_path_bits;
+	__be16	dlid;
+	__u8	timeout;
+#define HERMON_PATH_TIMEOUT		GENMASK(7, 3)
+	__u8	sgid_index;
+	__u8	static_rate;
+	__u8	hop_limit;
+	__be32	flow;
+	__u8	dgid[16];
+	__u8	sched;
+#define HERMON_SCHED_PORT2		BIT(6)
+#define HERMON_SCHED_SL			GENMASK(5, 2)
+#define HERMON_SCHED_DATA		0x83
+#define HERMON_SCHED_QP0		0x3f
+	__u8	rsvd21[0xb];
+};
+
+static_assert(sizeof(struct hermon_path) == 0x2c);
+
+struct hermon_qpc {
+	__be32	flags;
+#define HERMON_QPC_STATE		GENMASK(31, 28)
+#define HERMON_QPC_SERVICE		GENMASK(23, 16)
+#define HERMON_QPC_RSS			BIT(13)
+#define HERMON_QPC_MIG_STATE		GENMASK(12, 11)
+	__be32	pd;
+	__u8	mtu_msg;
+#define HERMON_QPC_MTU			GENMASK(7, 5)
+#define HERMON_QPC_LOG_MSG		GENMASK(4, 0)
+	__u8	rq_shape;
+	__u8	sq_shape;
+#define HERMON_QPC_NO_PREFETCH		BIT(7)
+#define HERMON_QPC_LOG_WQES		GENMASK(6, 3)
+#define HERMON_QPC_LOG_STRIDE		GENMASK(2, 0)	/* in units of 16 bytes */
+	__u8	privileges;
+#define HERMON_QPC_RESERVED_LKEY	BIT(4)
+	__be32	uar;
+	__be32	qpn;
+	__be32	remote_qpn;
+	struct hermon_path path;	/* 0x18 */
+	struct hermon_path alt_path;
+	__be32	requester;		/* 0x70 */
+#define HERMON_QPC_LOG_ACK_FREQ		GENMASK(31, 28)
+#define HERMON_QPC_LOG_RD		GENMASK(23, 21)	/* in the responder's word too */
+#define HERMON_QPC_RETRIES		GENMASK(18, 16)
+#define HERMON_QPC_RNR_RETRIES		GENMASK(15, 13)
+#define HERMON_QPC_FAST_REG		BIT(11)
+	__u8	rsvd74[4];
+	__be32	send_psn;
+	__be32	send_cqn;
+	__u8	rsvd80[0x10];
+	__be32	responder;		/* 0x90 */
+#define HERMON_QPC_REMOTE_READ		BIT(15)
+#define HERMON_QPC_REMOTE_WRITE		BIT(14)
+#define HERMON_QPC_REMOTE_ATOMIC	BIT(13)
+#define HERMON_QPC_NO_CREDITS		BIT(4)
+	__be32	rnr_psn;
+#define HERMON_QPC_RNR_TIMER		GENMASK(28, 24)
+	__be32	xrcd;
+	__be32	recv_cqn;
+	__be64	db_addr;		/* 0xa0 */
+	__be32	qkey;
+	__be32	srqn;
+#define HERMON_QPC_HAS_SRQ		BIT(24)
+	__u8	rsvdb0[0x10];
+	__be32	offloads;		/* 0xc0: VLAN stripping, inline receive */
+	__u8	rsvdc4[4];
+	struct hermon_ring_addr ring;
+	__u8	rsvdd0[0x28];
+};
+
+static_assert(sizeof(struct hermon_qpc) == 0xf8);
+
+/* Fields that a transition takes only when asked to. */
+#define HERMON_OPT_ALT_PATH		BIT(0)
+#define HERMON_OPT_REMOTE_READ		BIT(1)
+#define HERMON_OPT_REMOTE_ATOMIC	BIT(2)
+#define HERMON_OPT_REMOTE_WRITE		BIT(3)
+#define HERMON_OPT_PKEY_INDEX		BIT(4)
+#define HERMON_OPT_QKEY			BIT(5)
+#define HERMON_OPT_RNR_TIMER		BIT(6)
+#define HERMON_OPT_PATH			BIT(7)
+#define HERMON_OPT_INIT_RD		BIT(8)
+#define HERMON_OPT_RESP_RD		BIT(9)
+#define HERMON_OPT_MIG_STATE		BIT(10)
+#define HERMON_OPT_RETRIES		BIT(12)
+#define HERMON_OPT_RNR_RETRIES		BIT(13)
+#define HERMON_OPT_TIMEOUT		BIT(14)
+#define HERMON_OPT_SCHED		BIT(16)
+#define HERMON_OPT_COUNTER		BIT(20)
+
+/* The mailbox of every QP transition, and of QUERY_QP. */
+struct hermon_qp_mailbox {
+	__be32	optional;
+	__u8	rsvd04[4];
+	struct hermon_qpc qpc;
+};
+
+/*
+ * A region or window. Its key field is the key that WQEs and packets carry,
+ * rotated right by 8 bits, so that the table index is in the low bits.
+ */
+struct hermon_mpt {
+	__be32	flags;
+#define HERMON_MPT_STATUS		GENMASK(31, 28)
+#define HERMON_MPT_LIVE			0x0
+#define HERMON_MPT_FREE			0x3
+#define HERMON_MPT_SOFTWARE		0xf
+#define HERMON_MPT_MIO			BIT(17)
+#define HERMON_MPT_BIND			BIT(15)
+#define HERMON_MPT_ATOMIC		BIT(14)
+#define HERMON_MPT_REMOTE_WRITE		BIT(13)
+#define HERMON_MPT_REMOTE_READ		BIT(12)
+#define HERMON_MPT_LOCAL_WRITE		BIT(11)
+#define HERMON_MPT_LOCAL_READ		BIT(10)
+#define HERMON_MPT_PHYSICAL		BIT(9)
+#define HERMON_MPT_REGION		BIT(8)
+	__be32	qpn;
+#define HERMON_MPT_QPN			GENMASK(31, 8)	/* not used by mlx4 */
+#define HERMON_MPT_TYPE2		BIT(7)
+	__be32	key;
+	__be32	pd;
+#define HERMON_MPT_REMOTE_OK		BIT(28)
+#define HERMON_MPT_FAST_REG		BIT(27)
+#define HERMON_MPT_INVALIDATE		GENMASK(25, 24)
+	__be64	start;
+	__be64	length;
+	__be32	parent_key;		/* not used by mlx4 */
+	__be32	windows;		/* not used by mlx4 */
+	__be32	rsvd28;
+	__be32	mtt_hi;			/* these two: byte offset into the MTT table */
+	__be32	mtt_lo;
+	__be32	max_mtts;
+	__be32	page_shift;
+	__be32	rsvd3c;
+};
+
+static_assert(sizeof(struct hermon_mpt) == 0x40);
+
+/* A multicast group, as long as INIT_HCA said. No members means unused. */
+struct hermon_mgm {
+	__be32	next;
+#define HERMON_MGM_NEXT			GENMASK(31, 6)
+	__be32	members;		/* 24 bits; the top two are 0 for IB */
+	__u8	rsvd08[8];
+	__u8	gid[16];
+	__be32	qpn[];
+#define HERMON_MGM_NO_LOOPBACK		BIT(30)
+};
+
+static_assert(sizeof(struct hermon_mgm) == 0x20);
+
+#endif
