@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A card's life: creation, reset, and what it says about its use. */
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "chip.h"
+
+void misuse(struct card *card, const char *fmt, ...)
+{
+	char text[160];
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+	card->misuses++;
+	log_line("card %u: %s", card->index, text);
+}
+
+unsigned long card_misuses(const struct card *card)
+{
+	return card->misuses;
+}
+
+void diag_count(struct card *card, unsigned int port, enum hermon_diag counter)
+{
+	card->chip.diag[0][counter / 4]++;
+	if (port)
+		card->chip.diag[port][counter / 4]++;
+}
+
+u64 chip_clock(const struct card *card)
+{
+	u64 now = loop_now(), mhz = card->model->clock_mhz;
+
+	return now / NS_PER_US * mhz + now % NS_PER_US * mhz / NS_PER_US;
+}
+
+void chip_reset(struct card *card)
+{
+	hca_stop(card);
+	icm_release(card);
+	card->chip = (struct chip) { .state = FW_BOOT };
+	pci_reset(card);
+}
+
+void card_power_cycle(struct card *card)
+{
+	chip_reset(card);
+	card->owned = false;
+}
+
+static void fill_mailbox(void *mailbox, const u32 *words, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		store_be((u8 *)mailbox + 4 * i, 4, words[i]);
+}
+
+struct card *card_create(const struct card_model *model, unsigned int index, struct host *host)
+{
+	struct card *card = xcalloc(1, sizeof(*card));
+
+	card->model = model;
+	card->index = index;
+	card->host = host;
+	fill_mailbox(&card->fw, model->query_fw, ARRAY_SIZE(model->query_fw));
+	fill_mailbox(&card->cap, model->dev_cap, ARRAY_SIZE(model->dev_cap));
+	pci_reset(card);
+	ports_init(card);
+	card_power_cycle(card);
+	return card;
+}
+
+void card_destroy(struct card *card)
+{
+	chip_reset(card);
+	free(card);
+}
+
+bool card_patch_cap(struct card *card, u8 offset, u8 value)
+{
+	if (card->chip.state != FW_BOOT)
+		return false;
+	((u8 *)&card->cap)[offset] = value;
+	return true;
+}
+
+struct ib_port *card_port(struct card *card, unsigned int number)
+{
+	return &card->ports[number];
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A card as its host and the fabric see it. */
+#ifndef EMU_CARD_H
+#define EMU_CARD_H
+
+#include "../fabric/node.h"
+#include "../host.h"
+#include "model.h"
+
+#define CARD_CONFIG_SIZE	4096
+#define CARD_UAR_BAR_SIZE	(8U << 20)
+#define CARD_MAX_VECTORS	256
+
+struct card;
+
+struct card *card_create(const struct card_model *model, unsigned int index, struct host *host);
+void card_destroy(struct card *card);
+/* As at power-on: unlike the chip's own reset, this also frees the ownership semaphore. */
+void card_power_cycle(struct card *card);
+
+struct ib_port *card_port(struct card *card, unsigned int number);
+unsigned int card_vectors(const struct card *card);
+/* How often the card has been used in a way that silicon would not forgive. */
+unsigned long card_misuses(const struct card *card);
+/* Changes what QUERY_DEV_CAP answers. False while firmware is running. */
+bool card_patch_cap(struct card *card, u8 offset, u8 value);
+
+/* The caller keeps accesses inside the config space or BAR. */
+void card_config_read(struct card *card, u32 offset, u8 *data, u32 len);
+void card_config_write(struct card *card, u32 offset, const u8 *data, u32 len);
+void card_bar_read(struct card *card, unsigned int bar, u32 offset, u8 *data, u32 len);
+void card_bar_write(struct card *card, unsigned int bar, u32 offset, const u8 *data, u32 len);
+
+#endif

@@ -1,0 +1,218 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The inside of a card, short of its queue pairs (qp.h). */
+#ifndef EMU_CHIP_H
+#define EMU_CHIP_H
+
+#include "../../hw/ctx.h"
+#include "../../hw/regs.h"
+#include "../../hw/ring.h"
+#include "card.h"
+
+#define MAX_EQS		256	/* a CQ names its EQ in one byte */
+#define MAX_COUNTERS	256
+
+enum fw_state {
+	FW_BOOT		= BIT(0),
+	FW_RUNNING	= BIT(1),	/* after RUN_FW */
+	FW_READY	= BIT(2),	/* after INIT_HCA */
+};
+
+enum table_id { T_QPC, T_ALTC, T_AUXC, T_RDMARC, T_SRQC, T_CQC, T_EQC, T_DMPT, T_MGM, TABLES };
+
+struct table {
+	u64 base;
+	u32 entry_size, entries, reserved;
+};
+
+/* Consecutive bytes as the card addresses them: by way of MTTs, or straight on the bus. */
+struct span {
+	bool physical;
+	u8 page_shift;
+	u64 mtt;		/* byte offset of the first page's entry */
+	u64 offset;		/* from the first page, or the bus address */
+};
+
+/* Who is asking for memory. */
+struct accessor {
+	u32 pd, qpn;
+	bool privileged;	/* may use the reserved lkey */
+};
+
+struct command {
+	u64 in, out;
+	u32 in_mod;
+	u16 opcode;
+	u8 op_mod;
+	/* A copy of the input mailbox, and then the output. */
+	u8 box[HERMON_MAILBOX_SIZE] __attribute__((aligned(8)));
+};
+
+struct if_counter {
+	u64 rx_packets, rx_bytes, tx_packets, tx_bytes;
+};
+
+/* What the chip forgets when it is reset. */
+struct chip {
+	u32 hcr[HERMON_HCR_SIZE / 4];
+	bool flash_locked;
+	u32 cq_doorbell;		/* the first half, when it comes in two stores */
+
+	enum fw_state state;
+	u64 fw_pages, aux_pages, aux_wanted;
+	u64 icm_size;
+	u64 **icm;			/* the bus address of each page, in two levels */
+
+	struct hermon_init_hca hca;
+	struct table tables[TABLES];
+	struct hermon_config_dev config_dev;
+	u32 special_qpn;
+
+	struct eq *eqs[MAX_EQS];
+	u8 event_eq[HERMON_EVENT_TYPES];
+	u64 mapped_events;
+	struct cq **cqs;
+	struct srq **srqs;
+	struct qp **qps;
+	u8 *mpt_owner;
+
+	LIST_HEAD(, qp) failed_qps;
+	struct timer failed_timer;
+	u64 failed_interval;
+
+	u32 diag[HERMON_MAX_PORTS + 1][HERMON_DIAG_SIZE / 4];	/* 0: the whole card */
+	struct if_counter counters[MAX_COUNTERS];
+};
+
+struct card {
+	const struct card_model *model;
+	unsigned int index;
+	struct host *host;
+	struct hermon_query_fw fw;
+	struct hermon_dev_cap cap;
+	unsigned long misuses;
+
+	u8 config[CARD_CONFIG_SIZE];
+	bool owned;
+	struct chip chip;
+
+	struct ib_node node;
+	struct ib_port ports[HERMON_MAX_PORTS + 1];
+	struct hermon_ext_port_info ext_info[HERMON_MAX_PORTS + 1];
+};
+
+/* A command's handler returns its status. */
+typedef enum hermon_status handler(struct card *card, struct command *cmd);
+
+/* card.c */
+__printf(2, 3) void misuse(struct card *card, const char *fmt, ...);
+void chip_reset(struct card *card);
+void diag_count(struct card *card, unsigned int port, enum hermon_diag counter);
+u64 chip_clock(const struct card *card);
+
+/* pci.c */
+void pci_reset(struct card *card);
+bool pci_decodes_memory(const struct card *card);
+bool dma_read(struct card *card, u64 addr, void *buf, size_t len);
+bool dma_write(struct card *card, u64 addr, const void *buf, size_t len);
+void pci_interrupt(struct card *card, unsigned int vector);
+
+/* cmd.c */
+void hcr_execute(struct card *card);
+
+/* firmware.c */
+handler cmd_query_fw, cmd_map_fa, cmd_unmap_fa, cmd_run_fw, cmd_query_dev_cap, cmd_query_func;
+handler cmd_query_adapter, cmd_mod_stat_cfg, cmd_config_dev, cmd_init_hca, cmd_query_hca;
+handler cmd_close_hca, cmd_nop, cmd_diag_rprt, cmd_query_if_stat;
+void hca_stop(struct card *card);
+
+/* icm.c */
+handler cmd_set_icm_size, cmd_map_icm_aux, cmd_unmap_icm_aux, cmd_map_icm, cmd_unmap_icm;
+enum hermon_status count_mapped_pages(struct card *card, struct command *cmd, u64 *pages);
+void icm_release(struct card *card);
+bool icm_is_mapped(struct card *card, u64 addr, u64 len);
+bool icm_read(struct card *card, u64 addr, void *buf, size_t len);
+bool icm_write(struct card *card, u64 addr, const void *buf, size_t len);
+u64 table_addr(const struct card *card, enum table_id id, u32 index);
+enum hermon_status table_check(struct card *card, enum table_id id, u32 index);
+enum hermon_status queue_check(struct card *card, enum table_id id, enum hermon_cmpt_part part,
+			       u32 index);
+
+/* span.c */
+bool span_read(struct card *card, const struct span *span, u64 at, void *buf, size_t len);
+bool span_write(struct card *card, const struct span *span, u64 at, const void *buf, size_t len);
+bool span_of_ring(struct card *card, const struct hermon_ring_addr *addr, u64 len,
+		  struct span *span);
+bool mtt_write(struct card *card, u64 mtt, const void *entries, size_t count);
+
+/* mpt.c */
+handler cmd_sw2hw_mpt, cmd_hw2sw_mpt, cmd_sync_tpt;
+bool key_resolve(struct card *card, const struct accessor *who, u32 key, u64 addr, u64 len,
+		 u32 right, struct span *span);
+bool key_fast_register(struct card *card, const struct accessor *who,
+		       const struct hermon_fast_reg_seg *seg);
+bool key_bind(struct card *card, const struct accessor *who, const struct hermon_bind_seg *seg);
+bool key_invalidate(struct card *card, const struct accessor *who, u32 key);
+
+/* eq.c */
+handler cmd_sw2hw_eq, cmd_hw2sw_eq, cmd_map_eq;
+void eq_doorbell(struct card *card, unsigned int eqn, u32 value);
+void eq_post(struct card *card, unsigned int eqn, struct hermon_eqe *eqe);
+void event_post(struct card *card, struct hermon_eqe *eqe);
+void event_for_queue(struct card *card, enum hermon_event type, u32 number);
+void eq_release_all(struct card *card);
+
+/* A ring of CQEs or EQEs, which the card fills. */
+struct out_ring {
+	struct span span;
+	u32 entries, stride, producer;
+};
+
+/* out_ring.c */
+bool out_ring_init(struct card *card, struct out_ring *ring, const struct hermon_ring_addr *addr,
+		   unsigned int log_entries, bool wide);
+bool out_ring_clear(struct card *card, const struct out_ring *ring);
+bool out_ring_put(struct card *card, struct out_ring *ring, const void *entry);
+
+/* cq.c */
+handler cmd_sw2hw_cq, cmd_hw2sw_cq, cmd_modify_cq;
+bool cq_exists(const struct card *card, u32 cqn);
+void cq_doorbell(struct card *card, u32 uar, u32 command, u32 consumer);
+bool cq_post(struct card *card, u32 cqn, struct hermon_cqe *cqe, bool solicited);
+void cq_release_all(struct card *card);
+
+/* mcast.c */
+handler cmd_mgid_hash, cmd_read_mcg, cmd_write_mcg;
+bool mcast_clear(struct card *card);
+const struct hermon_mgm *mcast_find(struct card *card, const u8 *gid, void *buf);
+
+/* port.c */
+handler cmd_query_port, cmd_init_port, cmd_close_port, cmd_set_port, cmd_set_node;
+handler cmd_mad_ifc, cmd_mad_demux;
+void ports_init(struct card *card);
+void ports_reset(struct card *card);
+
+static inline bool card_has(const struct card *card, u64 flag)
+{
+	return be64(card->cap.flags) & flag;
+}
+
+static inline unsigned int card_num_ports(const struct card *card)
+{
+	return MIN(card->cap.ports & HERMON_NIBBLE_LO, HERMON_MAX_PORTS);
+}
+
+/* Atomics work in the byte order that the driver declared. Converts in place, either way. */
+static inline u8 *host_order(const struct card *card, u64 *value)
+{
+	bool big = be32(card->chip.hca.flags) & HERMON_HCA_BIG_ENDIAN_HOST;
+
+	*value = big ? htobe64(*value) : htole64(*value);
+	return (u8 *)value;
+}
+
+static inline struct card *port_card(struct ib_port *port)
+{
+	return container_of(port->node, struct card, node);
+}
+
+#endif

@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Completion queues: arming, moderation, overrun and resizing. */
+#include "chip.h"
+
+struct cq {
+	struct card *card;
+	u32 cqn, uar;
+	u8 eqn;
+	u64 record;
+	struct out_ring ring;
+	bool timestamps, failed;
+
+	unsigned int armed;		/* the command of the last arming, or 0 */
+	unsigned int sequence;		/* of that arming */
+	unsigned int fired_sequence;
+	u32 solicited_end;		/* the producer counter after the last solicited CQE */
+
+	u16 period_us, max_count;
+	u32 held;			/* CQEs whose event moderation is holding back */
+	struct timer timer;
+};
+
+static struct cq *cq_find(const struct card *card, u32 cqn)
+{
+	return cqn < card->chip.tables[T_CQC].entries ? card->chip.cqs[cqn] : NULL;
+}
+
+bool cq_exists(const struct card *card, u32 cqn)
+{
+	return cq_find(card, cqn);
+}
+
+static void fire(struct timer *timer)
+{
+	struct cq *cq = container_of(timer, struct cq, timer);
+	struct hermon_eqe eqe = { .type = HERMON_EV_COMPLETION, .queue.number = to_be32(cq->cqn) };
+
+	timer_stop(&cq->timer);
+	cq->held = 0;
+	cq->armed = 0;
+	cq->fired_sequence = cq->sequence;
+	eq_post(cq->card, cq->eqn, &eqe);
+}
+
+static void notify(struct cq *cq, u32 cqes)
+{
+	cq->held += cqes;
+	if (!cq->period_us || (cq->max_count && cq->held >= cq->max_count))
+		fire(&cq->timer);
+	else if (!cq->timer.pending)
+		timer_start(&cq->timer, cq->period_us * NS_PER_US);
+}
+
+void cq_doorbell(struct card *card, u32 uar, u32 command, u32 consumer)
+{
+	unsigned int kind = FIELD_GET(HERMON_CQ_ARM_CMD, command);
+	struct cq *cq = cq_find(card, command & HERMON_24BIT);
+	u32 unread, solicited;
+
+	if (!cq || cq->uar != uar ||
+	    (kind != HERMON_CQ_ARM_ANY && kind != HERMON_CQ_ARM_SOLICITED)) {
+		misuse(card, "UAR %u may not ring CQ doorbell %#x", uar, command);
+		return;
+	}
+	/* Software has not yet seen the event that answered this sequence number. */
+	if (FIELD_GET(HERMON_CQ_ARM_SEQ, command) == cq->fired_sequence)
+		return;
+	cq->sequence = FIELD_GET(HERMON_CQ_ARM_SEQ, command);
+	cq->armed = MAX(cq->armed, kind);
+
+	unread = (cq->ring.producer - consumer) & HERMON_24BIT;
+	solicited = (cq->solicited_end - consumer) & HERMON_24BIT;
+	if (unread && (cq->armed == HERMON_CQ_ARM_ANY || (solicited && solicited <= unread))) {
+		cq->held = 0;
+		notify(cq, unread);
+	}
+}
+
+static bool fail(struct cq *cq, u8 syndrome)
+{
+	struct hermon_eqe eqe = {
+		.type = HERMON_EV_CQ_ERROR,
+		.queue = { .number = to_be32(cq->cqn), .syndrome = syndrome },
+	};
+
+	if (syndrome == HERMON_CQ_ERR_OVERRUN)
+		diag_count(cq->card, 0, HERMON_DIAG_CQ_OVERRUN);
+	cq->failed = true;
+	event_post(cq->card, &eqe);
+	return false;
+}
+
+static bool count_unread(struct cq *cq, u32 *unread)
+{
+	__be32 consumer;
+
+	if (!dma_read(cq->card, cq->record, &consumer, sizeof(consumer)))
+		return fail(cq, HERMON_CQ_ERR_ACCESS);
+	*unread = (cq->ring.producer - be32(consumer)) & HERMON_24BIT;
+	return true;
+}
+
+static bool put(struct cq *cq, const struct hermon_cqe *cqe)
+{
+	u32 unread;
+
+	if (cq->failed || !count_unread(cq, &unread))
+		return false;
+	if (unread >= cq->ring.entries)
+		return fail(cq, HERMON_CQ_ERR_OVERRUN);
+	return out_ring_put(cq->card, &cq->ring, cqe) || fail(cq, HERMON_CQ_ERR_ACCESS);
+}
+
+bool cq_post(struct card *card, u32 cqn, struct hermon_cqe *cqe, bool solicited)
+{
+	struct cq *cq = cq_find(card, cqn);
+
+	if (!cq) {
+		misuse(card, "QP %#x completes to CQ %#x, which is gone", be32(cqe->qpn), cqn);
+		return false;
+	}
+	if (cq->timestamps) {
+		cqe->sl_slid = to_be32(chip_clock(card) >> 16);
+		store_be(cqe->clock_lo, 2, chip_clock(card));
+	}
+	if (!put(cq, cqe))
+		return false;
+
+	solicited |= (cqe->owner_op & HERMON_CQE_OP) == HERMON_CQE_OP_ERROR;
+	if (solicited)
+		cq->solicited_end = cq->ring.producer;
+	if (cq->armed == HERMON_CQ_ARM_ANY || (cq->armed && solicited))
+		notify(cq, 1);
+	return true;
+}
+
+static bool read_ring(struct card *card, const struct hermon_cqc *ctx, struct out_ring *ring)
+{
+	return out_ring_init(card, ring, &ctx->ring,
+			     FIELD_GET(HERMON_CQC_LOG_ENTRIES, be32(ctx->size_uar)),
+			     be32(card->chip.hca.entry_sizes) & HERMON_HCA_CQE64);
+}
+
+enum hermon_status cmd_sw2hw_cq(struct card *card, struct command *cmd)
+{
+	enum hermon_status status = queue_check(card, T_CQC, HERMON_CMPT_CQ, cmd->in_mod);
+	const struct hermon_cqc *ctx = (void *)cmd->box;
+	struct cq cq = {
+		.card = card,
+		.cqn = cmd->in_mod,
+		.uar = be32(ctx->size_uar) & HERMON_24BIT,
+		.eqn = ctx->eqn,
+		.record = be64(ctx->db_addr),
+		.timestamps = be32(ctx->flags) & HERMON_CQC_TIMESTAMPS,
+		.period_us = be16(ctx->period_us),
+		.max_count = be16(ctx->max_count),
+		.timer.fire = fire,
+	};
+
+	if (status)
+		return status;
+	if (cq_find(card, cq.cqn) || !card->chip.eqs[cq.eqn])
+		return HERMON_STAT_BAD_RES_STATE;
+	if ((be32(ctx->flags) & ~HERMON_CQC_TIMESTAMPS) ||
+	    cq.record % sizeof(struct hermon_cq_record) || !read_ring(card, ctx, &cq.ring) ||
+	    (cmd->op_mod != HERMON_SW2HW_CQ_PREFILLED && !out_ring_clear(card, &cq.ring)))
+		return HERMON_STAT_BAD_PARAM;
+	card->chip.cqs[cq.cqn] = memcpy(xmalloc(sizeof(cq)), &cq, sizeof(cq));
+	return HERMON_STAT_OK;
+}
+
+static void release(struct cq *cq)
+{
+	timer_stop(&cq->timer);
+	cq->card->chip.cqs[cq->cqn] = NULL;
+	free(cq);
+}
+
+enum hermon_status cmd_hw2sw_cq(struct card *card, struct command *cmd)
+{
+	struct cq *cq = cq_find(card, cmd->in_mod);
+
+	if (!cq)
+		return HERMON_STAT_BAD_RES_STATE;
+	release(cq);
+	return queue_check(card, T_CQC, HERMON_CMPT_CQ, cmd->in_mod);
+}
+
+/* A last CQE ends the old ring. Software moves what is unread; counting goes on. */
+static enum hermon_status resize(struct cq *cq, const struct hermon_cqc *ctx)
+{
+	struct hermon_cqe marker = { .owner_op = HERMON_CQE_OP_RESIZE };
+	struct out_ring ring;
+	u32 unread;
+
+	if (!read_ring(cq->card, ctx, &ring))
+		return HERMON_STAT_BAD_PARAM;
+	if (cq->failed || !count_unread(cq, &unread))
+		return HERMON_STAT_BAD_RES_STATE;
+	if (unread >= MIN(ring.entries, cq->ring.entries))
+		return HERMON_STAT_TOO_SMALL;
+	ring.producer = cq->ring.producer + 1;
+	if (!out_ring_clear(cq->card, &ring) || !put(cq, &marker))
+		return HERMON_STAT_INTERNAL;
+	cq->ring = ring;
+	return HERMON_STAT_OK;
+}
+
+enum hermon_status cmd_modify_cq(struct card *card, struct command *cmd)
+{
+	const struct hermon_cqc *ctx = (void *)cmd->box;
+	struct cq *cq = cq_find(card, cmd->in_mod);
+
+	if (!cq)
+		return HERMON_STAT_BAD_RES_STATE;
+	if (cmd->op_mod == HERMON_MODIFY_CQ_RESIZE)
+		return resize(cq, ctx);
+	cq->period_us = be16(ctx->period_us);
+	cq->max_count = be16(ctx->max_count);
+	return HERMON_STAT_OK;
+}
+
+void cq_release_all(struct card *card)
+{
+	for (u32 cqn = 0; cqn < card->chip.tables[T_CQC].entries; cqn++)
+		if (card->chip.cqs[cqn])
+			release(card->chip.cqs[cqn]);
+	free(card->chip.cqs);
+}

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Event queues. An armed EQ that holds an entry interrupts, and is then disarmed. */
+#include "chip.h"
+
+struct eq {
+	struct out_ring ring;
+	u32 consumer;
+	u8 vector;
+	bool armed, overrun;
+};
+
+static struct eq *eq_find(struct card *card, u32 eqn)
+{
+	return eqn < MAX_EQS ? card->chip.eqs[eqn] : NULL;
+}
+
+static u32 backlog(const struct eq *eq)
+{
+	return (eq->ring.producer - eq->consumer) & HERMON_24BIT;
+}
+
+static void interrupt_if_due(struct card *card, struct eq *eq)
+{
+	if (eq->armed && backlog(eq)) {
+		eq->armed = false;
+		pci_interrupt(card, eq->vector);
+	}
+}
+
+void eq_doorbell(struct card *card, unsigned int eqn, u32 value)
+{
+	struct eq *eq = eq_find(card, eqn);
+
+	/* An interrupt handler may still be running when its EQ is taken back. */
+	if (!eq)
+		return;
+	eq->consumer = value & HERMON_24BIT;
+	eq->armed |= !!(value & HERMON_EQ_DB_ARM);
+	interrupt_if_due(card, eq);
+}
+
+void eq_post(struct card *card, unsigned int eqn, struct hermon_eqe *eqe)
+{
+	struct eq *eq = eq_find(card, eqn);
+
+	if (!eq) {
+		misuse(card, "event %#x is for EQ %u, which does not exist", eqe->type, eqn);
+	} else if (!eq->overrun && backlog(eq) >= eq->ring.entries) {
+		misuse(card, "EQ %u has overrun, and stops", eqn);
+		eq->overrun = true;
+	} else if (!eq->overrun && out_ring_put(card, &eq->ring, eqe)) {
+		interrupt_if_due(card, eq);
+	}
+}
+
+/* Events other than completions go where MAP_EQ said, or nowhere. */
+void event_post(struct card *card, struct hermon_eqe *eqe)
+{
+	if (card->chip.mapped_events & BIT_ULL(eqe->type))
+		eq_post(card, card->chip.event_eq[eqe->type], eqe);
+}
+
+void event_for_queue(struct card *card, enum hermon_event type, u32 number)
+{
+	struct hermon_eqe eqe = { .type = type, .queue.number = to_be32(number) };
+
+	event_post(card, &eqe);
+}
+
+enum hermon_status cmd_sw2hw_eq(struct card *card, struct command *cmd)
+{
+	enum hermon_status status = queue_check(card, T_EQC, HERMON_CMPT_EQ, cmd->in_mod);
+	bool wide = be32(card->chip.hca.entry_sizes) & HERMON_HCA_EQE64;
+	const struct hermon_eqc *ctx = (void *)cmd->box;
+	struct eq eq = { .vector = ctx->vector, .armed = true };
+
+	if (status)
+		return status;
+	if (cmd->in_mod >= MAX_EQS)
+		return HERMON_STAT_BAD_INDEX;
+	if (eq_find(card, cmd->in_mod))
+		return HERMON_STAT_BAD_RES_STATE;
+	if (FIELD_GET(HERMON_EQC_STATE, be32(ctx->flags)) != HERMON_EQ_ARMED ||
+	    ctx->vector >= card_vectors(card) ||
+	    !out_ring_init(card, &eq.ring, &ctx->ring, ctx->log_entries, wide) ||
+	    !out_ring_clear(card, &eq.ring))
+		return HERMON_STAT_BAD_PARAM;
+	card->chip.eqs[cmd->in_mod] = memcpy(xmalloc(sizeof(eq)), &eq, sizeof(eq));
+	return HERMON_STAT_OK;
+}
+
+enum hermon_status cmd_hw2sw_eq(struct card *card, struct command *cmd)
+{
+	if (!eq_find(card, cmd->in_mod))
+		return HERMON_STAT_BAD_RES_STATE;
+	free(card->chip.eqs[cmd->in_mod]);
+	card->chip.eqs[cmd->in_mod] = NULL;
+	return HERMON_STAT_OK;
+}
+
+enum hermon_status cmd_map_eq(struct card *card, struct command *cmd)
+{
+	u32 eqn = cmd->in_mod & ~HERMON_MAP_EQ_UNMAP;
+
+	if (!eq_find(card, eqn))
+		return HERMON_STAT_BAD_RES_STATE;
+	if (cmd->in_mod & HERMON_MAP_EQ_UNMAP) {
+		card->chip.mapped_events &= ~cmd->in;
+		return HERMON_STAT_OK;
+	}
+	card->chip.mapped_events |= cmd->in;
+	for (int type = 0; type < HERMON_EVENT_TYPES; type++)
+		if (cmd->in & BIT_ULL(type))
+			card->chip.event_eq[type] = eqn;
+	return HERMON_STAT_OK;
+}
+
+void eq_release_all(struct card *card)
+{
+	for (int eqn = 0; eqn < MAX_EQS; eqn++) {
+		free(card->chip.eqs[eqn]);
+		card->chip.eqs[eqn] = NULL;
+	}
+	card->chip.mapped_events = 0;
+}

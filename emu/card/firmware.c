@@ -1,0 +1,276 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Starting, querying and stopping firmware. */
+#include "qp.h"
+
+#define MAX_LOG_QUEUES		24
+#define MIN_LOG_MGM_SIZE	6
+
+enum hermon_status cmd_query_fw(struct card *card, struct command *cmd)
+{
+	memcpy(cmd->box, &card->fw, sizeof(card->fw));
+	return HERMON_STAT_OK;
+}
+
+enum hermon_status cmd_map_fa(struct card *card, struct command *cmd)
+{
+	return count_mapped_pages(card, cmd, &card->chip.fw_pages);
+}
+
+enum hermon_status cmd_unmap_fa(struct card *card, struct command *cmd)
+{
+	icm_release(card);
+	card->chip.fw_pages = 0;
+	card->chip.state = FW_BOOT;
+	return HERMON_STAT_OK;
+}
+
+enum hermon_status cmd_run_fw(struct card *card, struct command *cmd)
+{
+	if (card->chip.fw_pages < be16(card->fw.pages))
+		return HERMON_STAT_BAD_SYS_STATE;
+	card->chip.state = FW_RUNNING;
+	return HERMON_STAT_OK;
+}
+
+enum hermon_status cmd_query_dev_cap(struct card *card, struct command *cmd)
+{
+	memcpy(cmd->box, &card->cap, sizeof(card->cap));
+	return HERMON_STAT_OK;
+}
+
+static u32 system_eqs(const struct card *card)
+{
+	return be16(card->cap.sys_eqs) & HERMON_SYS_EQS;
+}
+
+enum hermon_status cmd_query_func(struct card *card, struct command *cmd)
+{
+	struct hermon_query_func *func = (void *)cmd->box;
+
+	if (!system_eqs(card))
+		return HERMON_STAT_BAD_OP;
+	func->rsvd_eqs = to_be16(card->model->func_rsvd_eqs);
+	func->max_eqs = to_be16(card->model->func_max_eqs);
+	func->rsvd_uars = card->model->func_rsvd_uars;
+	return cmd->in_mod ? HERMON_STAT_BAD_INDEX : HERMON_STAT_OK;
+}
+
+enum hermon_status cmd_query_adapter(struct card *card, struct command *cmd)
+{
+	struct hermon_query_adapter *adapter = (void *)cmd->box;
+
+	adapter->inta_pin = card->model->inta_pin;
+	for (int i = 0; i < HERMON_BOARD_ID_LEN; i++)
+		adapter->board_id[i ^ 3] = card->model->board_id[i];
+	return HERMON_STAT_OK;
+}
+
+enum hermon_status cmd_mod_stat_cfg(struct card *card, struct command *cmd)
+{
+	unsigned int port = FIELD_GET(HERMON_STAT_CFG_PORT, cmd->in_mod);
+	struct hermon_stat_cfg_guid *out = (void *)cmd->box;
+	const struct hermon_stat_cfg *in = (void *)cmd->box;
+	u64 guid;
+
+	if (cmd->op_mod == HERMON_STAT_CFG_SET)
+		return in->set_page_size && in->log_pages ? HERMON_STAT_BAD_PARAM : HERMON_STAT_OK;
+	if (!port || port > card_num_ports(card))
+		return HERMON_STAT_BAD_PARAM;
+	guid = be64(card->ports[port].guids[0]);
+	out->guid_hi = to_be32(guid >> 32);
+	out->guid_lo = to_be32(guid);
+	return HERMON_STAT_OK;
+}
+
+/* All of these settings are for Ethernet. The one that is set even on IB ports is kept. */
+enum hermon_status cmd_config_dev(struct card *card, struct command *cmd)
+{
+	struct hermon_config_dev *config = (void *)cmd->box;
+
+	if (cmd->op_mod == HERMON_CONFIG_DEV_GET)
+		*config = card->chip.config_dev;
+	else if (be32(config->update) == HERMON_CONFIG_ROCE_PORT)
+		card->chip.config_dev.roce_udp_port = config->roce_udp_port;
+	else
+		return HERMON_STAT_BAD_PARAM;
+	return HERMON_STAT_OK;
+}
+
+static struct table counted_table(__be64 base_log, __be16 entry_size, u32 reserved)
+{
+	return (struct table) {
+		.base = be64(base_log) & ~HERMON_BASE_LOG,
+		.entry_size = be16(entry_size),
+		.entries = BIT(be64(base_log) & HERMON_BASE_LOG),
+		.reserved = reserved,
+	};
+}
+
+static void read_tables(struct card *card, const struct hermon_init_hca *hca, struct table *t)
+{
+	u32 reads_per_qp = BIT(be64(hca->rdmarc_base_log) & HERMON_BASE_LOG_RD);
+	const struct hermon_dev_cap *cap = &card->cap;
+
+	t[T_QPC] = counted_table(hca->qpc_base_log, cap->qpc_size,
+				 BIT(nibble_lo(cap->log_rsvd_qps)));
+	t[T_SRQC] = counted_table(hca->srqc_base_log, cap->srqc_size,
+				  BIT(nibble_hi(cap->log_rsvd_srqs)));
+	t[T_CQC] = counted_table(hca->cqc_base_log, cap->cqc_size,
+				 BIT(nibble_lo(cap->log_rsvd_cqs)));
+	t[T_EQC] = counted_table(hca->eqc_base_log, cap->eqc_size,
+				 MAX(BIT(nibble_lo(cap->log_rsvd_eqs)),
+				     nibble_hi(cap->rsvd_uars) * HERMON_EQS_PER_UAR));
+	if (system_eqs(card) && t[T_EQC].entries == BIT(HERMON_LOG_EQS_SYSTEM)) {
+		t[T_EQC].entries = card->model->func_max_eqs;
+		t[T_EQC].reserved = card->model->func_rsvd_eqs;
+	}
+
+	for (enum table_id id = T_ALTC; id <= T_RDMARC; id++)
+		t[id] = t[T_QPC];
+	t[T_ALTC].base = be64(hca->altc_base);
+	t[T_ALTC].entry_size = be16(cap->altc_size);
+	t[T_AUXC].base = be64(hca->auxc_base);
+	t[T_AUXC].entry_size = be16(cap->auxc_size);
+	t[T_RDMARC].base = be64(hca->rdmarc_base_log) & ~HERMON_BASE_LOG;
+	t[T_RDMARC].entry_size = be16(cap->rdmarc_size) * reads_per_qp;
+
+	t[T_DMPT] = (struct table) {
+		be64(hca->dmpt_base), be16(cap->dmpt_size), BIT(hca->log_mpts & HERMON_LOG5),
+		BIT(nibble_lo(cap->log_rsvd_mpts)),
+	};
+	t[T_MGM] = (struct table) {
+		be64(hca->mgm_base), BIT(hca->log_mgm_size & HERMON_LOG5),
+		BIT(hca->log_mgms & HERMON_LOG5),
+	};
+}
+
+static bool settings_supported(struct card *card, const struct hermon_init_hca *hca)
+{
+	u32 sizes = be32(hca->entry_sizes);
+
+	return hca->version == HERMON_INIT_HCA_VERSION && !hca->log_uar_pages &&
+	       !(be32(hca->flags) & HERMON_HCA_FLOW_STEERING) && !(sizes & HERMON_HCA_STRIDES) &&
+	       (!(sizes & HERMON_HCA_CQE64) || card_has(card, HERMON_CAP_CQE64)) &&
+	       (!(sizes & HERMON_HCA_EQE64) || card_has(card, HERMON_CAP_EQE64)) &&
+	       hca->log_mgm_size >= MIN_LOG_MGM_SIZE && hca->log_mgm_size <= HERMON_PAGE_SHIFT &&
+	       hca->log_mgms <= MAX_LOG_QUEUES && hca->log_mgm_hash <= MIN(hca->log_mgms, 16);
+}
+
+static enum hermon_status check_tables(struct card *card, const struct table *tables)
+{
+	const u8 log_max[TABLES] = {
+		[T_QPC] = card->cap.log_max_qps, [T_SRQC] = card->cap.log_max_srqs,
+		[T_CQC] = card->cap.log_max_cqs, [T_DMPT] = card->cap.log_max_mpts,
+		[T_MGM] = card->cap.log_max_mcgs,
+	};
+
+	for (const struct table *t = tables; t < tables + TABLES; t++) {
+		u8 log = log_max[t - tables] & HERMON_LOG5;
+
+		if (t->entries > BIT(log && log < MAX_LOG_QUEUES ? log : MAX_LOG_QUEUES))
+			return HERMON_STAT_OVER_LIMIT;
+		if (t->entries < t->reserved || t->base % HERMON_PAGE_SIZE ||
+		    t->base >= card->chip.icm_size)
+			return HERMON_STAT_BAD_PARAM;
+		/* Firmware keeps its own queues in the reserved entries. */
+		if (!icm_is_mapped(card, t->base, (u64)t->reserved * t->entry_size))
+			return HERMON_STAT_ICM_ERROR;
+	}
+	return HERMON_STAT_OK;
+}
+
+enum hermon_status cmd_init_hca(struct card *card, struct command *cmd)
+{
+	const struct hermon_init_hca *hca = (void *)cmd->box;
+	struct chip *chip = &card->chip;
+	struct table tables[TABLES];
+	enum hermon_status status;
+
+	if (!chip->icm || chip->aux_pages < chip->aux_wanted)
+		return HERMON_STAT_BAD_SYS_STATE;
+	if (!settings_supported(card, hca))
+		return HERMON_STAT_BAD_PARAM;
+	read_tables(card, hca, tables);
+	status = check_tables(card, tables);
+	if (status)
+		return status;
+
+	chip->hca = *hca;
+	memcpy(chip->tables, tables, sizeof(tables));
+	if (!mcast_clear(card)) {
+		hca_stop(card);
+		return HERMON_STAT_ICM_ERROR;
+	}
+	chip->qps = xcalloc(tables[T_QPC].entries, sizeof(*chip->qps));
+	chip->cqs = xcalloc(tables[T_CQC].entries, sizeof(*chip->cqs));
+	chip->srqs = xcalloc(tables[T_SRQC].entries, sizeof(*chip->srqs));
+	chip->mpt_owner = xcalloc(tables[T_DMPT].entries, sizeof(*chip->mpt_owner));
+	chip->state = FW_READY;
+	return HERMON_STAT_OK;
+}
+
+enum hermon_status cmd_query_hca(struct card *card, struct command *cmd)
+{
+	struct hermon_init_hca *hca = (void *)cmd->box;
+
+	*hca = card->chip.hca;
+	hca->clock_mhz = to_be16(card->model->clock_mhz);
+	return HERMON_STAT_OK;
+}
+
+/* Forgets all that INIT_HCA began. */
+void hca_stop(struct card *card)
+{
+	struct chip *chip = &card->chip;
+
+	if (chip->state == FW_READY) {
+		qp_release_all(card);
+		srq_release_all(card);
+		cq_release_all(card);
+		eq_release_all(card);
+		free(chip->mpt_owner);
+		chip->state = FW_RUNNING;
+	}
+	memset(&chip->hca, 0, sizeof(chip->hca));
+	memset(chip->tables, 0, sizeof(chip->tables));
+	chip->special_qpn = 0;
+	ports_reset(card);
+}
+
+enum hermon_status cmd_close_hca(struct card *card, struct command *cmd)
+{
+	hca_stop(card);
+	return HERMON_STAT_OK;
+}
+
+enum hermon_status cmd_nop(struct card *card, struct command *cmd)
+{
+	return HERMON_STAT_OK;
+}
+
+enum hermon_status cmd_diag_rprt(struct card *card, struct command *cmd)
+{
+	if (cmd->in_mod > card_num_ports(card))
+		return HERMON_STAT_BAD_PARAM;
+	for (int at = 0; at < HERMON_DIAG_SIZE; at += 4)
+		store_be(cmd->box + at, 4, card->chip.diag[cmd->in_mod][at / 4]);
+	return HERMON_STAT_OK;
+}
+
+enum hermon_status cmd_query_if_stat(struct card *card, struct command *cmd)
+{
+	u32 index = cmd->in_mod & ~HERMON_IF_STAT_CLEAR;
+	struct hermon_if_stat *stat = (void *)cmd->box;
+	struct if_counter *counter;
+
+	if (index >= MAX_COUNTERS)
+		return HERMON_STAT_BAD_INDEX;
+	counter = &card->chip.counters[index];
+	stat->rx_packets = to_be64(counter->rx_packets);
+	stat->rx_bytes = to_be64(counter->rx_bytes);
+	stat->tx_packets = to_be64(counter->tx_packets);
+	stat->tx_bytes = to_be64(counter->tx_bytes);
+	if (cmd->in_mod & HERMON_IF_STAT_CLEAR)
+		*counter = (struct if_counter) {};
+	return HERMON_STAT_OK;
+}

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The multicast table: a chained hash table in ICM, which the driver maintains. */
+#include "chip.h"
+
+static u32 entry_size(const struct card *card)
+{
+	return card->chip.tables[T_MGM].entry_size;
+}
+
+/* Drivers ask the card for the hash, so any function will do. This is FNV-1a. */
+static u32 hash(const struct card *card, const u8 *gid)
+{
+	u32 sum = 2166136261;
+
+	for (int i = 0; i < GID_SIZE; i++)
+		sum = (sum ^ gid[i]) * 16777619;
+	return (sum ^ sum >> 16) % BIT(card->chip.hca.log_mgm_hash);
+}
+
+bool mcast_clear(struct card *card)
+{
+	const struct hermon_mgm empty = {};
+
+	for (u32 i = 0; i < BIT(card->chip.hca.log_mgm_hash); i++)
+		if (!icm_write(card, table_addr(card, T_MGM, i), &empty, sizeof(empty)))
+			return false;
+	return true;
+}
+
+static u32 members(const struct hermon_mgm *mgm)
+{
+	return be32(mgm->members) & HERMON_24BIT;
+}
+
+static bool fits(const struct card *card, const struct hermon_mgm *mgm)
+{
+	return members(mgm) <= (entry_size(card) - sizeof(*mgm)) / sizeof(*mgm->qpn);
+}
+
+/* Reads the group into @buf, which has room for a page. */
+const struct hermon_mgm *mcast_find(struct card *card, const u8 *gid, void *buf)
+{
+	u32 entries = card->chip.tables[T_MGM].entries, index = hash(card, gid);
+	struct hermon_mgm *mgm = buf;
+
+	/* A chain that is longer than the table has a loop. */
+	for (u32 steps = 0; steps < entries && index < entries; steps++) {
+		u64 addr = table_addr(card, T_MGM, index);
+
+		if (!icm_read(card, addr, mgm, sizeof(*mgm)) || !members(mgm))
+			return NULL;
+		if (!memcmp(mgm->gid, gid, GID_SIZE))
+			return icm_read(card, addr, mgm, entry_size(card)) && fits(card, mgm) ?
+			       mgm : NULL;
+		index = FIELD_GET(HERMON_MGM_NEXT, be32(mgm->next));
+		if (!index)
+			return NULL;
+	}
+	misuse(card, "a multicast chain loops or leaves its table");
+	return NULL;
+}
+
+enum hermon_status cmd_mgid_hash(struct card *card, struct command *cmd)
+{
+	cmd->out = hash(card, cmd->box);
+	return HERMON_STAT_OK;
+}
+
+enum hermon_status cmd_read_mcg(struct card *card, struct command *cmd)
+{
+	enum hermon_status status = table_check(card, T_MGM, cmd->in_mod);
+
+	if (!status &&
+	    !icm_read(card, table_addr(card, T_MGM, cmd->in_mod), cmd->box, entry_size(card)))
+		return HERMON_STAT_ICM_ERROR;
+	return status;
+}
+
+enum hermon_status cmd_write_mcg(struct card *card, struct command *cmd)
+{
+	enum hermon_status status = table_check(card, T_MGM, cmd->in_mod);
+
+	if (status)
+		return status;
+	if (!fits(card, (void *)cmd->box))
+		return HERMON_STAT_BAD_PARAM;
+	if (!icm_write(card, table_addr(card, T_MGM, cmd->in_mod), cmd->box, entry_size(card)))
+		return HERMON_STAT_ICM_ERROR;
+	return HERMON_STAT_OK;
+}

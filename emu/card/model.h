@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What tells one real card from another. */
+#ifndef EMU_MODEL_H
+#define EMU_MODEL_H
+
+#include "../../hw/cmd.h"
+#include "../util.h"
+
+struct card_model {
+	const char *name;
+	const char *description;
+	char board_id[HERMON_BOARD_ID_LEN];
+	u32 config[64];			/* the first 256 bytes of config space, at power-on */
+	u32 query_fw[24];
+	u32 dev_cap[64];
+	u16 func_max_eqs, func_rsvd_eqs, func_rsvd_uars;
+	u16 clock_mhz;
+	u8 inta_pin;
+	u8 extra_aux_pages;		/* beyond one byte for every 512 of ICM */
+	u32 port_cap_mask;
+};
+
+/* Ends with an entry that has no name. */
+extern const struct card_model card_models[];
+
+const struct card_model *card_model_find(const char *name);
+
+#endif

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The PCI function: config space, bus mastering and interrupts. */
+#include <linux/pci_regs.h>
+
+#include "chip.h"
+
+/* Where every Hermon has its capabilities. */
+#define CAP_PM		0x40
+#define CAP_VPD		0x48
+#define CAP_EXPRESS	0x60
+#define CAP_MSIX	0x9c
+#define CAP_ARI		0x100
+#define CAP_SERIAL	0x148
+#define CAP_AER		0x154
+
+static const u32 writable[CARD_CONFIG_SIZE / 4] = {
+	[PCI_COMMAND / 4] = PCI_COMMAND_MEMORY | PCI_COMMAND_MASTER | PCI_COMMAND_PARITY |
+			    PCI_COMMAND_SERR | PCI_COMMAND_INTX_DISABLE,
+	[PCI_CACHE_LINE_SIZE / 4] = 0xff,
+	[PCI_BASE_ADDRESS_0 / 4] = -HERMON_BAR_CTRL_SIZE,
+	[PCI_BASE_ADDRESS_1 / 4] = UINT32_MAX,
+	[PCI_BASE_ADDRESS_2 / 4] = -CARD_UAR_BAR_SIZE,
+	[PCI_BASE_ADDRESS_3 / 4] = UINT32_MAX,
+	[PCI_INTERRUPT_LINE / 4] = 0xff,
+	[(CAP_PM + PCI_PM_CTRL) / 4] = PCI_PM_CTRL_STATE_MASK,
+	[CAP_VPD / 4] = 0xffff0000,
+	[(CAP_EXPRESS + PCI_EXP_DEVCTL) / 4] = 0xffff,
+	[(CAP_EXPRESS + PCI_EXP_LNKCTL) / 4] = 0x03cb,
+	[(CAP_EXPRESS + PCI_EXP_DEVCTL2) / 4] = 0x001f,
+	[CAP_MSIX / 4] = (u32)(PCI_MSIX_FLAGS_ENABLE | PCI_MSIX_FLAGS_MASKALL) << 16,
+	[(CAP_AER + PCI_ERR_UNCOR_MASK) / 4] = UINT32_MAX,
+	[(CAP_AER + PCI_ERR_UNCOR_SEVER) / 4] = UINT32_MAX,
+	[(CAP_AER + PCI_ERR_COR_MASK) / 4] = UINT32_MAX,
+};
+
+static u16 config16(const struct card *card, unsigned int offset)
+{
+	return card->config[offset] | card->config[offset + 1] << 8;
+}
+
+static void set_config32(struct card *card, unsigned int offset, u32 value)
+{
+	for (int i = 0; i < 4; i++)
+		card->config[offset + i] = value >> 8 * i;
+}
+
+static void add_extended(struct card *card, unsigned int offset, u16 id, u32 next)
+{
+	set_config32(card, offset, next << 20 | 1 << 16 | id);
+}
+
+void pci_reset(struct card *card)
+{
+	memset(card->config, 0, sizeof(card->config));
+	for (size_t i = 0; i < ARRAY_SIZE(card->model->config); i++)
+		set_config32(card, 4 * i, card->model->config[i]);
+	add_extended(card, CAP_ARI, PCI_EXT_CAP_ID_ARI, CAP_SERIAL);
+	add_extended(card, CAP_SERIAL, PCI_EXT_CAP_ID_DSN, CAP_AER);
+	add_extended(card, CAP_AER, PCI_EXT_CAP_ID_ERR, 0);
+	set_config32(card, CAP_SERIAL + 4, card->node.guid);
+	set_config32(card, CAP_SERIAL + 8, card->node.guid >> 32);
+}
+
+/* The product data is the product's name and no more, and cannot be written. */
+static void access_vpd(struct card *card)
+{
+	enum { TAG_NAME = 0x82, TAG_END = 0x78 };
+	size_t name_len = strlen(card->model->description);
+	u16 addr = config16(card, CAP_VPD + PCI_VPD_ADDR);
+	u8 vpd[128] = { TAG_NAME, name_len };
+
+	memcpy(vpd + 3, card->model->description, name_len);
+	vpd[3 + name_len] = TAG_END;
+	memcpy(card->config + CAP_VPD + PCI_VPD_DATA, vpd + MIN(addr, sizeof(vpd) - 4), 4);
+	card->config[CAP_VPD + PCI_VPD_ADDR + 1] ^= PCI_VPD_ADDR_F >> 8;
+}
+
+void card_config_read(struct card *card, u32 offset, u8 *data, u32 len)
+{
+	memcpy(data, card->config + offset, len);
+}
+
+void card_config_write(struct card *card, u32 offset, const u8 *data, u32 len)
+{
+	for (u32 at = offset; at < offset + len; at++) {
+		u8 mask = writable[at / 4] >> 8 * (at % 4);
+
+		card->config[at] = (card->config[at] & ~mask) | (*data++ & mask);
+		if (at == CAP_VPD + PCI_VPD_ADDR + 1)
+			access_vpd(card);
+	}
+	if (config16(card, CAP_EXPRESS + PCI_EXP_DEVCTL) & PCI_EXP_DEVCTL_BCR_FLR)
+		card_power_cycle(card);
+}
+
+unsigned int card_vectors(const struct card *card)
+{
+	return (config16(card, CAP_MSIX + PCI_MSIX_FLAGS) & PCI_MSIX_FLAGS_QSIZE) + 1;
+}
+
+bool pci_decodes_memory(const struct card *card)
+{
+	return config16(card, PCI_COMMAND) & PCI_COMMAND_MEMORY;
+}
+
+static bool is_master(const struct card *card)
+{
+	return config16(card, PCI_COMMAND) & PCI_COMMAND_MASTER;
+}
+
+void pci_interrupt(struct card *card, unsigned int vector)
+{
+	if (is_master(card))
+		card->host->interrupt(card->host, vector);
+}
+
+static bool dma(struct card *card, u64 addr, u8 *buf, size_t len, bool write)
+{
+	if (!is_master(card))
+		return false;
+	while (len) {
+		size_t part = len;
+		void *memory = card->host->memory(card->host, addr, &part, write);
+
+		if (!memory) {
+			misuse(card, "DMA %s bus address %#lx, where there is no memory",
+			       write ? "to" : "from", addr);
+			return false;
+		}
+		memcpy(write ? memory : buf, write ? buf : memory, part);
+		addr += part;
+		buf += part;
+		len -= part;
+	}
+	/* The guest runs meanwhile, and must see each transfer before the next. */
+	__atomic_thread_fence(__ATOMIC_ACQ_REL);
+	return true;
+}
+
+bool dma_read(struct card *card, u64 addr, void *buf, size_t len)
+{
+	return dma(card, addr, buf, len, false);
+}
+
+bool dma_write(struct card *card, u64 addr, const void *buf, size_t len)
+{
+	return dma(card, addr, (u8 *)buf, len, true);
+}

@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Ports, and firmware's management agents. The agents never see the wire: the
+ * host receives each MAD, brings it here by MAD_IFC and sends the answer.
+ */
+#include <stdio.h>
+
+#include "qp.h"
+
+#define VENDOR_MELLANOX		0x0002c9
+/* Locally administered, so that it is no real card's. */
+#define FIRST_GUID		0x0202c90300000100
+#define GUIDS_PER_CARD		0x10
+#define SYSTEM_GUID_OFFSET	3
+
+#define LOG_TABLE_SIZE		7
+#define MAX_VLS			8
+#define MAX_MTU_CODE		5
+#define ETHERNET_MTU		9900
+
+static struct ib_port *find_port(struct card *card, u32 number)
+{
+	return number && number <= card_num_ports(card) ? &card->ports[number] : NULL;
+}
+
+static void state_changed(struct ib_port *port, enum port_state old)
+{
+	struct hermon_eqe eqe = { .type = HERMON_EV_PORT, .port.number = port->number << 4 };
+
+	if (port_state(port) == PORT_ACTIVE)
+		eqe.subtype = HERMON_PORT_EV_ACTIVE;
+	else if (port_state(port) == PORT_DOWN)
+		eqe.subtype = HERMON_PORT_EV_DOWN;
+	else
+		return;
+	event_post(port_card(port), &eqe);
+}
+
+static u32 port_info_changes(const struct port_info *old, const struct port_info *now,
+			     const struct port_info *asked)
+{
+	return (old->sm_lid != now->sm_lid ? HERMON_CHANGED_SM_LID : 0) |
+	       (old->prefix != now->prefix ? HERMON_CHANGED_PREFIX : 0) |
+	       (old->lid != now->lid ? HERMON_CHANGED_LID : 0) |
+	       (asked->rereg_timeout & PORT_REREGISTER ? HERMON_CHANGED_REREGISTER : 0) |
+	       (nibble_lo(old->mtu_smsl ^ now->mtu_smsl) ? HERMON_CHANGED_SM_SL : 0);
+}
+
+static void was_set(struct ib_port *port, const struct mad *smp, const struct port_info *old,
+		    u32 changed)
+{
+	struct hermon_eqe eqe = {
+		.type = HERMON_EV_PORT_MGMT,
+		.subtype = be16(smp->attribute),
+		.mgmt.port = port->number,
+	};
+	struct card *card = port_card(port);
+
+	switch (eqe.subtype) {
+	case HERMON_MGMT_EV_PORT_INFO:
+		changed = port_info_changes(old, &port->info, (const void *)smp->data);
+		eqe.mgmt.changed = to_be32(changed);
+		eqe.mgmt.sm_lid = port->info.sm_lid;
+		eqe.mgmt.sm_sl = nibble_lo(port->info.mtu_smsl);
+		eqe.mgmt.lid = port->info.lid;
+		memcpy(eqe.mgmt.prefix, &port->info.prefix, sizeof(eqe.mgmt.prefix));
+		break;
+	case HERMON_MGMT_EV_GUIDS:
+	case HERMON_MGMT_EV_PKEYS:
+		eqe.mgmt.block = to_be32(be32(smp->modifier) & 0xffff);
+		eqe.mgmt.entries = to_be32(changed);
+		break;
+	case HERMON_MGMT_EV_SL2VL:
+		if (!(card->cap.events & HERMON_DEV_CAP_SL2VL_EVENT))
+			return;
+		memcpy(eqe.mgmt.sl2vl, port->sl2vl, sizeof(port->sl2vl));
+		break;
+	default:
+		return;
+	}
+	if (changed && card_has(card, HERMON_CAP_PORT_MGMT_EVENT))
+		event_post(card, &eqe);
+}
+
+/* Firmware cannot reach the wire, so a trap goes to the host's own QP0, from LID 0. */
+static void send_trap(struct ib_port *port, const struct mad *trap)
+{
+	struct headers h = {
+		.vl = VL_MANAGEMENT,
+		.dlid = be16(port->info.lid),
+		.opcode = TRANSPORT_UD | OP_SEND_ONLY,
+		.pkey = PKEY_DEFAULT,
+	};
+	u8 *payload;
+	struct packet *pkt = packet_build(&h, sizeof(*trap), &payload);
+
+	memcpy(payload, trap, sizeof(*trap));
+	link_loop_back(port, pkt);
+}
+
+static u16 vendor_attribute(struct ib_port *port, struct mad *smp, bool set)
+{
+	struct hermon_ext_port_info *info = &port_card(port)->ext_info[port->number];
+	const struct hermon_ext_port_info *asked = (void *)smp->data;
+
+	if (be16(smp->attribute) != HERMON_ATTR_EXT_PORT_INFO)
+		return MAD_BAD_ATTRIBUTE;
+	if (set)
+		info->enabled = asked->enabled & info->supported;
+	memcpy(smp->data, info, sizeof(*info));
+	return MAD_OK;
+}
+
+static const struct node_ops card_ops = {
+	.receive = wire_receive,
+	.state_changed = state_changed,
+	.send_trap = send_trap,
+	.attribute = vendor_attribute,
+	.was_set = was_set,
+};
+
+void ports_reset(struct card *card)
+{
+	snprintf(card->node.description, sizeof(card->node.description), "%s",
+		 card->model->description);
+	for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++) {
+		if (card->ports[n].powered)
+			link_power(&card->ports[n], false);
+		port_reset(&card->node, n, card->model->port_cap_mask);
+		card->ext_info[n] = (struct hermon_ext_port_info) {
+			.supported = HERMON_SPEED_FDR10,
+			.enabled = HERMON_SPEED_FDR10,
+		};
+	}
+	card->node.num_ports = card_num_ports(card);
+}
+
+void ports_init(struct card *card)
+{
+	card->node = (struct ib_node) {
+		.ops = &card_ops,
+		.type = NODE_CA,
+		.guid = FIRST_GUID + card->index * GUIDS_PER_CARD,
+		.system_guid = FIRST_GUID + card->index * GUIDS_PER_CARD + SYSTEM_GUID_OFFSET,
+		.vendor = VENDOR_MELLANOX,
+		.device = card->model->config[0] >> 16,
+		.revision = card->model->config[2] & 0xff,
+		.ports = card->ports,
+	};
+}
+
+enum hermon_status cmd_query_port(struct card *card, struct command *cmd)
+{
+	struct hermon_query_port *out = (void *)cmd->box;
+	struct ib_port *port = find_port(card, cmd->in_mod);
+
+	if (!port)
+		return HERMON_STAT_BAD_PARAM;
+	out->type = HERMON_PORT_CAN_IB | (port_state(port) != PORT_DOWN ? HERMON_PORT_LINK_UP : 0);
+	out->mtu = MAX_MTU_CODE;
+	out->eth_mtu = to_be16(ETHERNET_MTU);
+	out->widths = port->info.width_supported;
+	out->log_gids_pkeys = LOG_TABLE_SIZE << 4 | LOG_TABLE_SIZE;
+	out->log_vlans_macs = LOG_TABLE_SIZE << 4 | LOG_TABLE_SIZE;
+	out->vls = MAX_VLS;
+	return HERMON_STAT_OK;
+}
+
+enum hermon_status cmd_init_port(struct card *card, struct command *cmd)
+{
+	struct ib_port *port = find_port(card, cmd->in_mod);
+
+	if (!port)
+		return HERMON_STAT_BAD_PARAM;
+	link_power(port, true);
+	return HERMON_STAT_OK;
+}
+
+enum hermon_status cmd_close_port(struct card *card, struct command *cmd)
+{
+	struct ib_port *port = find_port(card, cmd->in_mod);
+
+	if (!port)
+		return HERMON_STAT_BAD_PARAM;
+	link_power(port, false);
+	return HERMON_STAT_OK;
+}
+
+static void report_local_change(struct ib_port *port, bool description)
+{
+	u8 details[TRAP_DETAILS_SIZE] = {};
+
+	store_be(details + 2, 2, be16(port->info.lid));
+	details[5] = description;
+	store_be(details + 6, 4, be32(port->info.cap_mask));
+	details[11] = description;
+	if (port_state(port) != PORT_DOWN)
+		agent_trap(port, TRAP_LOCAL_CHANGE, details);
+}
+
+enum hermon_status cmd_set_port(struct card *card, struct command *cmd)
+{
+	const struct hermon_set_port *in = (void *)cmd->box;
+	struct ib_port *port = find_port(card, cmd->in_mod);
+	u32 flags = be32(in->flags);
+	u32 mtu = FIELD_GET(HERMON_SET_PORT_MTU, flags);
+	u32 vls = FIELD_GET(HERMON_SET_PORT_VLS, flags);
+
+	if (!port || ((flags & HERMON_SET_PORT_NEW_MTU) && (!mtu || mtu > MAX_MTU_CODE)) ||
+	    ((flags & HERMON_SET_PORT_NEW_VLS) && (!vls || !powerof2(vls))))
+		return HERMON_STAT_BAD_PARAM;
+	if (flags & HERMON_SET_PORT_NEW_MTU)
+		set_nibble_lo(&port->info.reply_mtucap, mtu);
+	if (flags & HERMON_SET_PORT_NEW_VLS)
+		set_nibble_hi(&port->info.vlcap_init, __builtin_ffs(vls));
+	if (flags & HERMON_SET_PORT_CLEAR_QKEY)
+		port->info.qkey_violations = 0;
+	if (port->info.cap_mask != in->cap_mask) {
+		port->info.cap_mask = in->cap_mask;
+		report_local_change(port, false);
+	}
+	return HERMON_STAT_OK;
+}
+
+enum hermon_status cmd_set_node(struct card *card, struct command *cmd)
+{
+	memcpy(card->node.description, cmd->box, sizeof(card->node.description));
+	for (unsigned int n = 1; n <= card_num_ports(card); n++)
+		report_local_change(&card->ports[n], true);
+	return HERMON_STAT_OK;
+}
+
+enum hermon_status cmd_mad_ifc(struct card *card, struct command *cmd)
+{
+	struct ib_port *port = find_port(card, FIELD_GET(HERMON_MAD_IFC_PORT, cmd->in_mod));
+	struct mad *mad = (void *)cmd->box;
+
+	if (!port)
+		return HERMON_STAT_BAD_PARAM;
+	if (agent_process(port, mad, !(cmd->op_mod & HERMON_MAD_IFC_NO_MKEY),
+			  FIELD_GET(HERMON_MAD_IFC_SLID, cmd->in_mod)) ||
+	    mad->method == MAD_TRAP_REPRESS)
+		return HERMON_STAT_OK;
+	return HERMON_STAT_MAD_DROPPED;
+}
+
+/* This firmware keeps no SMP for itself: it reports none, and can be given none. */
+enum hermon_status cmd_mad_demux(struct card *card, struct command *cmd)
+{
+	static const u8 none[HERMON_MAD_SIZE];
+
+	if (!(be32(card->cap.mad_demux) & HERMON_DEV_CAP_MAD_DEMUX))
+		return HERMON_STAT_BAD_OP;
+	if (cmd->in_mod != MAD_CLASS_SMP || memcmp(cmd->box, none, sizeof(none)))
+		return HERMON_STAT_BAD_PARAM;
+	return HERMON_STAT_OK;
+}

@@ -1,0 +1,391 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A QP's states and context, and what runs in each state. */
+#include "qp.h"
+
+#define MIN_SQ_STRIDE		64
+#define MAX_RQ_STRIDE		512
+#define MAX_LOG_MSG		30
+#define FAILED_POLL_MIN		(100 * NS_PER_US)
+#define FAILED_POLL_MAX		(100 * NS_PER_MS)
+
+#define FROM(state)	BIT(HERMON_QP_##state)
+#define FROM_ANY	GENMASK(HERMON_QP_DRAINING, 0)
+
+/* Drivers build each context from zero, so a transition takes only some of it. */
+static const struct transition {
+	enum hermon_command opcode;
+	unsigned int from;
+	enum hermon_qp_state to;
+	u32 implied;			/* optional fields that it takes unasked */
+} transitions[] = {
+	{ HERMON_CMD_RST2INIT_QP, FROM(RST), HERMON_QP_INIT },
+	{ HERMON_CMD_INIT2INIT_QP, FROM(INIT), HERMON_QP_INIT },
+	{ HERMON_CMD_INIT2RTR_QP, FROM(INIT), HERMON_QP_RTR,
+	  HERMON_OPT_PATH | HERMON_OPT_SCHED | HERMON_OPT_RNR_TIMER | HERMON_OPT_RESP_RD },
+	{ HERMON_CMD_RTR2RTS_QP, FROM(RTR), HERMON_QP_RTS,
+	  HERMON_OPT_RETRIES | HERMON_OPT_RNR_RETRIES | HERMON_OPT_TIMEOUT | HERMON_OPT_INIT_RD },
+	{ HERMON_CMD_RTS2RTS_QP, FROM(RTS), HERMON_QP_RTS },
+	{ HERMON_CMD_SQERR2RTS_QP, FROM(SQE), HERMON_QP_RTS },
+	{ HERMON_CMD_RTS2SQD_QP, FROM(RTS), HERMON_QP_DRAINING },
+	{ HERMON_CMD_SQD2SQD_QP, FROM(SQD), HERMON_QP_SQD },
+	{ HERMON_CMD_SQD2RTS_QP, FROM(SQD), HERMON_QP_RTS },
+	{ HERMON_CMD_2ERR_QP, FROM_ANY, HERMON_QP_ERR },
+	{ HERMON_CMD_2RST_QP, FROM_ANY, HERMON_QP_RST },
+};
+
+/* Each optional field, as a run of bytes or as some bits of a big-endian number. */
+static const struct optional_field {
+	u32 option;
+	u8 offset, bytes;
+	u32 mask;
+} optional_fields[] = {
+#define AT(member)	offsetof(struct hermon_qpc, member)
+	{ HERMON_OPT_ALT_PATH, AT(alt_path), sizeof(struct hermon_path) },
+	{ HERMON_OPT_PATH, AT(path.grh_path_bits), AT(path.timeout) - AT(path.grh_path_bits) },
+	{ HERMON_OPT_PATH, AT(path.sgid_index), AT(path.sched) - AT(path.sgid_index) },
+	{ HERMON_OPT_SCHED, AT(path.sched), 1 },
+	{ HERMON_OPT_TIMEOUT, AT(path.timeout), 1 },
+	{ HERMON_OPT_PKEY_INDEX, AT(path.pkey_index), 1 },
+	{ HERMON_OPT_COUNTER, AT(path.counter), 1 },
+	{ HERMON_OPT_QKEY, AT(qkey), 4 },
+	{ HERMON_OPT_MIG_STATE, AT(flags), 4, HERMON_QPC_MIG_STATE },
+	{ HERMON_OPT_INIT_RD, AT(requester), 4, HERMON_QPC_LOG_RD },
+	{ HERMON_OPT_RETRIES, AT(requester), 4, HERMON_QPC_RETRIES },
+	{ HERMON_OPT_RNR_RETRIES, AT(requester), 4, HERMON_QPC_RNR_RETRIES },
+	{ HERMON_OPT_RESP_RD, AT(responder), 4, HERMON_QPC_LOG_RD },
+	{ HERMON_OPT_REMOTE_READ, AT(responder), 4, HERMON_QPC_REMOTE_READ },
+	{ HERMON_OPT_REMOTE_WRITE, AT(responder), 4, HERMON_QPC_REMOTE_WRITE },
+	{ HERMON_OPT_REMOTE_ATOMIC, AT(responder), 4, HERMON_QPC_REMOTE_ATOMIC },
+	{ HERMON_OPT_RNR_TIMER, AT(rnr_psn), 4, HERMON_QPC_RNR_TIMER },
+#undef AT
+};
+
+static void merge(struct hermon_qpc *into, const struct hermon_qpc *from, u32 options)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(optional_fields); i++) {
+		const struct optional_field *f = &optional_fields[i];
+		const void *src = (const u8 *)from + f->offset;
+		void *dst = (u8 *)into + f->offset;
+
+		if (!(options & f->option))
+			continue;
+		if (f->mask)
+			be32_replace(dst, f->mask, load_be(src, 4));
+		else
+			memcpy(dst, src, f->bytes);
+	}
+}
+
+/* The low bits of a QP's number index the table, and the rest must match too. */
+static struct qp **qp_slot(struct card *card, u32 qpn)
+{
+	return &card->chip.qps[qpn & (card->chip.tables[T_QPC].entries - 1)];
+}
+
+struct qp *qp_find(struct card *card, u32 qpn)
+{
+	struct qp *qp = card->chip.state == FW_READY ? *qp_slot(card, qpn) : NULL;
+
+	return qp && qp->qpn == qpn ? qp : NULL;
+}
+
+static bool flush_rq(struct qp *qp)
+{
+	struct recv_wqe *wqe;
+	u32 flushed = 0;
+
+	while (flushed < qp->rq.wqes && (wqe = rq_take(qp, 0))) {
+		rq_fail(qp, wqe, HERMON_SYN_FLUSHED);
+		flushed++;
+	}
+	return flushed;
+}
+
+/* Posting a receive rings no doorbell, yet in the error state it must be flushed. */
+static void poll_failed(struct timer *timer)
+{
+	struct chip *chip = container_of(timer, struct chip, failed_timer);
+	struct qp *qp;
+
+	chip->failed_interval = MIN(chip->failed_interval * 2, FAILED_POLL_MAX);
+	LIST_FOREACH(qp, &chip->failed_qps, failed_link)
+		if (flush_rq(qp))
+			chip->failed_interval = FAILED_POLL_MIN;
+	if (!LIST_EMPTY(&chip->failed_qps))
+		timer_start(timer, chip->failed_interval);
+}
+
+static void flush_receives(struct qp *qp)
+{
+	struct chip *chip = &qp->card->chip;
+
+	qp->flushed = true;
+	responder_drop_replies(qp);
+	if (qp->resp.wqe)
+		rq_fail(qp, qp->resp.wqe, HERMON_SYN_FLUSHED);
+	qp->resp.wqe = NULL;
+	if (qp_has_srq(qp))
+		event_for_queue(qp->card, HERMON_EV_LAST_WQE, qp->qpn);
+	if (!qp->rq.wqes)
+		return;
+	flush_rq(qp);
+	LIST_INSERT_HEAD(&chip->failed_qps, qp, failed_link);
+	chip->failed_interval = FAILED_POLL_MIN;
+	chip->failed_timer.fire = poll_failed;
+	timer_start(&chip->failed_timer, chip->failed_interval);
+}
+
+static void run(struct task *task)
+{
+	struct qp *qp = container_of(task, struct qp, task);
+	bool more = false;
+
+	if (qp->state == HERMON_QP_ERR || qp->state == HERMON_QP_SQE)
+		more = requester_flush(qp);
+	else if (qp->state >= HERMON_QP_RTS)
+		more = requester_run(qp);
+
+	if (qp->state != HERMON_QP_ERR)
+		more |= responder_run(qp);
+	else if (!qp->flushed)
+		flush_receives(qp);
+	if (more)
+		task_queue(task);
+}
+
+/* The flush comes later, from the QP's task, so callers may go on using their WQEs. */
+void qp_fail(struct qp *qp)
+{
+	qp->state = HERMON_QP_ERR;
+	timer_stop(&qp->req.timer);
+	task_queue(&qp->task);
+}
+
+void qp_complete(struct qp *qp, u32 cqn, struct hermon_cqe *cqe, bool solicited)
+{
+	cqe->qpn = to_be32(qp->qpn);
+	if (!cq_post(qp->card, cqn, cqe, solicited) && qp->state != HERMON_QP_ERR) {
+		event_for_queue(qp->card, HERMON_EV_QP_FATAL, qp->qpn);
+		qp_fail(qp);
+	}
+}
+
+void qp_migrate(struct qp *qp)
+{
+	u8 counter = qp->ctx.path.counter;
+
+	qp->ctx.path = qp->ctx.alt_path;
+	qp->ctx.path.counter = counter;
+	qp_set_mig_state(qp, HERMON_MIG_MIGRATED);
+	event_for_queue(qp->card, HERMON_EV_MIGRATED, qp->qpn);
+}
+
+void qp_doorbell(struct card *card, u32 uar, u32 qpn)
+{
+	struct qp *qp = qp_find(card, qpn);
+
+	if (qp && (be32(qp->ctx.uar) & HERMON_24BIT) != uar)
+		misuse(card, "UAR %u may not ring for QP %#x", uar, qpn);
+	else if (qp)
+		task_queue(&qp->task);
+}
+
+static void release(struct qp *qp)
+{
+	task_cancel(&qp->task);
+	requester_release(qp);
+	responder_drop_replies(qp);
+	if (qp->flushed && qp->rq.wqes)
+		LIST_REMOVE(qp, failed_link);
+	*qp_slot(qp->card, qp->qpn) = NULL;
+	free(qp->resp.atomics);
+	free(qp->resp.wqe);
+	free(qp);
+}
+
+void qp_release_all(struct card *card)
+{
+	for (u32 i = 0; i < card->chip.tables[T_QPC].entries; i++)
+		if (card->chip.qps[i])
+			release(card->chip.qps[i]);
+	free(card->chip.qps);
+	timer_stop(&card->chip.failed_timer);
+}
+
+static struct qp *allocate(struct card *card, u32 qpn)
+{
+	struct qp *qp = xcalloc(1, sizeof(*qp));
+
+	qp->card = card;
+	qp->qpn = qpn;
+	qp->task.run = run;
+	requester_init(qp);
+	STAILQ_INIT(&qp->resp.replies);
+	*qp_slot(card, qpn) = qp;
+	return qp;
+}
+
+static struct work_ring ring_shape(u8 shape)
+{
+	return (struct work_ring) {
+		.wqes = BIT(FIELD_GET(HERMON_QPC_LOG_WQES, shape)),
+		.stride = HERMON_SEG_SIZE << FIELD_GET(HERMON_QPC_LOG_STRIDE, shape),
+	};
+}
+
+/* Both rings are in one buffer. The one with the larger stride comes first. */
+static bool place_rings(struct qp *qp)
+{
+	struct work_ring *sq = &qp->sq, *rq = &qp->rq;
+
+	*sq = ring_shape(qp->ctx.sq_shape);
+	if (!qp_has_srq(qp) && qp->service != HERMON_ST_XRC)
+		*rq = ring_shape(qp->ctx.rq_shape);
+	/* An XRC target has no rings, and drivers leave junk in its shapes. */
+	if (qp->service == HERMON_ST_XRC && !qp->ctx.ring.mtt_hi && !qp->ctx.ring.mtt_lo) {
+		*sq = (struct work_ring) {};
+		return true;
+	}
+	if (rq->stride > sq->stride)
+		sq->offset = rq->wqes * rq->stride;
+	else
+		rq->offset = sq->wqes * sq->stride;
+	return sq->stride >= MIN_SQ_STRIDE && sq->stride <= MAX_WQE_SIZE &&
+	       rq->stride <= MAX_RQ_STRIDE && be64(qp->ctx.db_addr) % sizeof(__be32) == 0 &&
+	       MAX(sq->wqes, rq->wqes) <= BIT(qp->card->cap.log_max_qp_wqes & HERMON_LOG5) &&
+	       span_of_ring(qp->card, &qp->ctx.ring, sq->wqes * sq->stride + rq->wqes * rq->stride,
+			    &qp->ring);
+}
+
+static enum hermon_status configure(struct qp *qp, const struct hermon_qpc *ctx)
+{
+	const unsigned int services = BIT(HERMON_ST_RC) | BIT(HERMON_ST_UC) | BIT(HERMON_ST_UD) |
+				      BIT(HERMON_ST_XRC) | BIT(HERMON_ST_MLX);
+	u32 service = FIELD_GET(HERMON_QPC_SERVICE, be32(ctx->flags));
+	struct card *card = qp->card;
+	u32 special = card->chip.special_qpn;
+	bool is_special = special && qp->qpn - special < HERMON_SPECIAL_QPS;
+
+	if (service > HERMON_ST_MLX || !(services & BIT(service)) || ctx->offloads ||
+	    (be32(ctx->flags) & HERMON_QPC_RSS) ||
+	    (is_special ? service != HERMON_ST_MLX : service == HERMON_ST_MLX))
+		return HERMON_STAT_BAD_PARAM;
+	qp->ctx = *ctx;
+	qp->service = service;
+	qp->who = (struct accessor) {
+		.pd = be32(ctx->pd) & HERMON_24BIT,
+		.qpn = qp->qpn,
+		.privileged = ctx->privileges & HERMON_QPC_RESERVED_LKEY,
+	};
+	if (!cq_exists(card, be32(ctx->send_cqn)) || !cq_exists(card, be32(ctx->recv_cqn)) ||
+	    (qp_has_srq(qp) && !srq_exists(card, be32(ctx->srqn) & HERMON_24BIT)))
+		return HERMON_STAT_BAD_RESOURCE;
+	return place_rings(qp) ? HERMON_STAT_OK : HERMON_STAT_BAD_PARAM;
+}
+
+static enum hermon_status check_icm(struct card *card, u32 qpn)
+{
+	u32 index = qpn & (card->chip.tables[T_QPC].entries - 1);
+	enum hermon_status status = queue_check(card, T_QPC, HERMON_CMPT_QP, index);
+
+	for (enum table_id id = T_ALTC; !status && id <= T_RDMARC; id++)
+		status = table_check(card, id, index);
+	return status;
+}
+
+static bool context_is_valid(struct card *card, const struct hermon_qpc *ctx)
+{
+	unsigned int mtu = FIELD_GET(HERMON_QPC_MTU, ctx->mtu_msg);
+	unsigned int log_msg = FIELD_GET(HERMON_QPC_LOG_MSG, ctx->mtu_msg);
+
+	return mtu && mtu_bytes(mtu) <= MAX_MTU &&
+	       log_msg <= MIN(card->cap.log_max_msg, MAX_LOG_MSG) &&
+	       path_port(card, &ctx->path)->number <= card_num_ports(card) &&
+	       FIELD_GET(HERMON_QPC_LOG_RD, be32(ctx->responder)) <=
+	       (be64(card->chip.hca.rdmarc_base_log) & HERMON_BASE_LOG_RD);
+}
+
+static enum hermon_status advance(struct qp *qp, const struct transition *t,
+				  const struct hermon_qp_mailbox *in)
+{
+	bool was_armed = qp_mig_state(qp) == HERMON_MIG_ARMED;
+	struct hermon_qpc ctx = qp->ctx;
+
+	merge(&ctx, &in->qpc, be32(in->optional) | t->implied);
+	if (t->opcode == HERMON_CMD_INIT2RTR_QP) {
+		ctx.mtu_msg = in->qpc.mtu_msg;
+		ctx.remote_qpn = in->qpc.remote_qpn;
+	}
+	if (t->to != HERMON_QP_INIT && !context_is_valid(qp->card, &ctx))
+		return HERMON_STAT_BAD_PARAM;
+
+	qp->ctx = ctx;
+	if (t->opcode == HERMON_CMD_INIT2RTR_QP)
+		qp->resp.psn = be32(in->qpc.rnr_psn) & HERMON_24BIT;
+	if (t->opcode == HERMON_CMD_RTR2RTS_QP)
+		requester_start(qp, be32(in->qpc.send_psn) & HERMON_24BIT);
+	if (t->opcode == HERMON_CMD_SQERR2RTS_QP)
+		requester_start(qp, qp->req.assigned);
+	if (was_armed && qp_mig_state(qp) == HERMON_MIG_MIGRATED)
+		qp_migrate(qp);
+	return HERMON_STAT_OK;
+}
+
+enum hermon_status cmd_modify_qp(struct card *card, struct command *cmd)
+{
+	const struct hermon_qp_mailbox *in = (void *)cmd->box;
+	const struct transition *t = transitions;
+	u32 qpn = cmd->in_mod & HERMON_24BIT;
+	enum hermon_status status = check_icm(card, qpn);
+	struct qp *qp = *qp_slot(card, qpn);
+
+	while (t->opcode != cmd->opcode)
+		t++;
+	if (status)
+		return status;
+	if ((qp && qp->qpn != qpn) || !(t->from & BIT(qp ? qp->state : HERMON_QP_RST)))
+		return HERMON_STAT_BAD_QP_STATE;
+	if (!qp)
+		qp = allocate(card, qpn);
+
+	if (t->opcode == HERMON_CMD_RST2INIT_QP)
+		status = configure(qp, &in->qpc);
+	else if (t->to != HERMON_QP_RST && t->to != HERMON_QP_ERR)
+		status = advance(qp, t, in);
+	if (!status) {
+		qp->state = t->to;
+		qp->notify_drained = cmd->in_mod & HERMON_RTS2SQD_NOTIFY;
+		task_queue(&qp->task);
+	}
+	if (qp->state == HERMON_QP_ERR)
+		qp_fail(qp);
+	else if (qp->state == HERMON_QP_RST)
+		release(qp);
+	return status;
+}
+
+enum hermon_status cmd_query_qp(struct card *card, struct command *cmd)
+{
+	struct hermon_qpc *out = &((struct hermon_qp_mailbox *)cmd->box)->qpc;
+	struct qp *qp = qp_find(card, cmd->in_mod);
+
+	if (qp) {
+		*out = qp->ctx;
+		be32_replace(&out->flags, HERMON_QPC_STATE,
+			     FIELD_PREP(HERMON_QPC_STATE, qp->state));
+		be32_replace(&out->rnr_psn, HERMON_24BIT, qp->resp.psn);
+		out->send_psn = to_be32(qp->req.sending);
+	}
+	return check_icm(card, cmd->in_mod);
+}
+
+enum hermon_status cmd_conf_special_qp(struct card *card, struct command *cmd)
+{
+	const struct table *table = &card->chip.tables[T_QPC];
+
+	if (cmd->in_mod % HERMON_SPECIAL_QPS || cmd->in_mod >= table->entries ||
+	    (cmd->in_mod && cmd->in_mod < table->reserved))
+		return HERMON_STAT_BAD_PARAM;
+	card->chip.special_qpn = cmd->in_mod;
+	return HERMON_STAT_OK;
+}

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The send queue: fetching and checking WQEs, and writing their completions. */
+#include "qp.h"
+
+#define RELIABLE	(BIT(HERMON_ST_RC) | BIT(HERMON_ST_XRC))
+#define CONNECTED	(RELIABLE | BIT(HERMON_ST_UC))
+#define EVERY		(CONNECTED | BIT(HERMON_ST_UD) | BIT(HERMON_ST_MLX))
+
+static const struct {
+	unsigned int services, traits;
+	size_t memory_op;		/* bytes of its one segment */
+} ops[HERMON_WQE_OP + 1] = {
+	[HERMON_OP_NOP]			= { EVERY },
+	[HERMON_OP_SEND]		= { EVERY, IS_SEND },
+	[HERMON_OP_SEND_IMM]		= { EVERY, IS_SEND | HAS_IMM },
+	[HERMON_OP_SEND_INV]		= { RELIABLE, IS_SEND | HAS_INV },
+	[HERMON_OP_LSO]			= { BIT(HERMON_ST_UD), IS_SEND },
+	[HERMON_OP_WRITE]		= { CONNECTED, IS_WRITE },
+	[HERMON_OP_WRITE_IMM]		= { CONNECTED, IS_WRITE | HAS_IMM },
+	[HERMON_OP_READ]		= { RELIABLE, IS_READ },
+	[HERMON_OP_CMP_SWAP]		= { RELIABLE, IS_ATOMIC },
+	[HERMON_OP_FETCH_ADD]		= { RELIABLE, IS_ATOMIC },
+	[HERMON_OP_MASKED_CMP_SWAP]	= { RELIABLE, IS_ATOMIC | HAS_MASKS },
+	[HERMON_OP_MASKED_FETCH_ADD]	= { RELIABLE, IS_ATOMIC },
+	[HERMON_OP_BIND]		= { CONNECTED, 0, sizeof(struct hermon_bind_seg) },
+	[HERMON_OP_FAST_REG]		= { CONNECTED, 0, sizeof(struct hermon_fast_reg_seg) },
+	[HERMON_OP_LOCAL_INV]		= { CONNECTED, 0, sizeof(struct hermon_inv_seg) },
+};
+
+struct cursor {
+	const struct send_wqe *wqe;
+	size_t at, end;
+};
+
+/* Runs past the end when the WQE is too short, but never past its buffer. */
+static const void *take(struct cursor *c, size_t len)
+{
+	const void *seg = c->wqe->bytes + MIN(c->at, MAX_WQE_SIZE - HERMON_BLOCK_SIZE);
+
+	c->at += len;
+	return seg;
+}
+
+static bool parse_data(struct cursor *c, struct sg_list *list)
+{
+	while (c->at < c->end) {
+		const struct hermon_data_seg *seg = (const void *)(c->wqe->bytes + c->at);
+		struct sge *sge = &list->sges[list->count++];
+		u32 len = be32(seg->len);
+
+		if (len & HERMON_SEG_INLINE) {
+			len &= ~HERMON_SEG_INLINE;
+			if (c->at % HERMON_BLOCK_SIZE + sizeof(seg->len) + len > HERMON_BLOCK_SIZE)
+				return false;
+			*sge = (struct sge) { .len = len, .inline_data = (const u8 *)&seg->lkey };
+			c->at += roundup(sizeof(seg->len) + len, HERMON_SEG_SIZE);
+		} else {
+			*sge = (struct sge) { be64(seg->addr), len ?: BIT(31), be32(seg->lkey) };
+			c->at += sizeof(*seg);
+		}
+		list->len += sge->len;
+	}
+	return c->at == c->end;
+}
+
+static enum hermon_syndrome parse(struct qp *qp, struct send_wqe *wqe, size_t size)
+{
+	struct cursor c = { wqe, sizeof(wqe->ctrl), size };
+	unsigned int traits = ops[wqe->op].traits;
+
+	if (!(ops[wqe->op].services & BIT(qp->service)))
+		return HERMON_SYN_LOCAL_QP_OP;
+	if (!traits) {
+		wqe->memory_op = take(&c, ops[wqe->op].memory_op);
+		return c.at <= size ? HERMON_SYN_NONE : HERMON_SYN_LOCAL_QP_OP;
+	}
+
+	if (qp->service == HERMON_ST_UD)
+		wqe->ud = take(&c, sizeof(*wqe->ud));
+	if (wqe->op == HERMON_OP_LSO) {
+		wqe->lso = take(&c, 0);
+		take(&c, roundup(sizeof(*wqe->lso) +
+				 FIELD_GET(HERMON_LSO_HEADER_LEN, be32(wqe->lso->mss_len)),
+				 HERMON_SEG_SIZE));
+	}
+	if (!(traits & IS_SEND))
+		wqe->raddr = take(&c, sizeof(*wqe->raddr));
+	if (traits & IS_ATOMIC)
+		wqe->atomic = take(&c, sizeof(*wqe->atomic));
+	if (traits & HAS_MASKS)
+		wqe->masks = take(&c, sizeof(*wqe->masks));
+	if (!parse_data(&c, &wqe->data) || ((traits & IS_READ) && size > HERMON_MAX_READ_WQE))
+		return HERMON_SYN_LOCAL_QP_OP;
+	if (wqe->data.len > qp_max_message(qp) ||
+	    ((traits & IS_ATOMIC) && wqe->data.len != sizeof(u64)))
+		return HERMON_SYN_LOCAL_LENGTH;
+
+	/* A datagram needs no answer, so sending it counts as a local step. */
+	if (!qp_is_datagram(qp))
+		wqe->traits = traits;
+	return HERMON_SYN_NONE;
+}
+
+/* Takes the next WQE from the ring, if software has finished it. */
+struct send_wqe *sq_fetch(struct qp *qp)
+{
+	const struct work_ring *sq = &qp->sq;
+	u32 n = qp->req.fetched;
+	struct send_wqe *wqe;
+	__be32 owner_op;
+	size_t size;
+	u64 at;
+
+	if (!sq->wqes)
+		return NULL;
+	at = sq->offset + n % sq->wqes * sq->stride;
+	if (!span_read(qp->card, &qp->ring, at, &owner_op, sizeof(owner_op)) ||
+	    !(be32(owner_op) & HERMON_WQE_OWNER) != !(n & sq->wqes))
+		return NULL;
+
+	wqe = xcalloc(1, sizeof(*wqe));
+	wqe->index = qp->req.fetched++;
+	wqe->syndrome = HERMON_SYN_LOCAL_QP_OP;
+	if (!span_read(qp->card, &qp->ring, at, wqe->bytes, sq->stride))
+		return wqe;
+	wqe->op = FIELD_GET(HERMON_WQE_OP, be32(wqe->ctrl.owner_op));
+	wqe->flags = be32(wqe->ctrl.flags);
+	wqe->fenced = be32(wqe->ctrl.size) & HERMON_WQE_FENCE;
+	size = FIELD_GET(HERMON_WQE_SEGS, be32(wqe->ctrl.size)) * HERMON_SEG_SIZE;
+	if (size && size <= sq->stride)
+		wqe->syndrome = parse(qp, wqe, size);
+	return wqe;
+}
+
+void sq_complete(struct qp *qp, const struct send_wqe *wqe)
+{
+	static const enum hermon_diag counters[] = {
+		[HERMON_SYN_LOCAL_LENGTH]	= HERMON_DIAG_SQ_LOCAL_LENGTH,
+		[HERMON_SYN_LOCAL_QP_OP]	= HERMON_DIAG_SQ_LOCAL_QP_OP,
+		[HERMON_SYN_LOCAL_PROT]		= HERMON_DIAG_SQ_LOCAL_PROT,
+		[HERMON_SYN_FLUSHED]		= HERMON_DIAG_SQ_FLUSHED,
+		[HERMON_SYN_BIND]		= HERMON_DIAG_SQ_BIND,
+		[HERMON_SYN_BAD_RESPONSE]	= HERMON_DIAG_SQ_BAD_RESPONSE,
+		[HERMON_SYN_REMOTE_INVALID]	= HERMON_DIAG_SQ_REMOTE_INVALID,
+		[HERMON_SYN_REMOTE_ACCESS]	= HERMON_DIAG_SQ_REMOTE_ACCESS,
+		[HERMON_SYN_REMOTE_OP]		= HERMON_DIAG_SQ_REMOTE_OP,
+		[HERMON_SYN_RETRY_EXCEEDED]	= HERMON_DIAG_SQ_RETRY_EXCEEDED,
+		[HERMON_SYN_RNR_EXCEEDED]	= HERMON_DIAG_SQ_RNR_EXCEEDED,
+	};
+	struct hermon_cqe cqe = { .wqe_index = to_be16(wqe->index), .owner_op = HERMON_CQE_SEND };
+
+	if (wqe->syndrome) {
+		qp_count(qp, counters[wqe->syndrome]);
+		cqe.syndrome = wqe->syndrome;
+		cqe.owner_op |= HERMON_CQE_OP_ERROR;
+	} else if (wqe->flags & HERMON_WQE_SIGNAL) {
+		cqe.len = to_be32(wqe->data.len);
+		cqe.owner_op |= wqe->op;
+	} else {
+		return;
+	}
+	qp_complete(qp, be32(qp->ctx.send_cqn), &cqe, false);
+}

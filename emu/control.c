@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a person in the machine room could do: pull cables, swap firmware, spoil links. */
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <sys/socket.h>
+
+#include "control.h"
+#include "server.h"
+
+#define MAX_WORDS	4
+#define ANSWER_SIZE	128
+
+static struct {
+	struct server server;
+	struct card **cards;
+	unsigned int num_cards;
+	char line[256];
+	size_t filled;
+} control;
+
+bool parse_number(const char *text, u64 max, u64 *value)
+{
+	char *end;
+
+	errno = 0;
+	*value = strtoull(text, &end, 0);
+	return isdigit((unsigned char)*text) && !*end && !errno && *value <= max;
+}
+
+bool parse_percent(const char *text, u32 *in_a_million)
+{
+	char *end;
+	double percent = strtod(text, &end);
+
+	if (end == text || (*end && strcmp(end, "%")) || !(percent >= 0 && percent <= 100))
+		return false;
+	*in_a_million = percent * 10000;
+	return true;
+}
+
+static struct card *find_card(const char *text)
+{
+	u64 index;
+
+	return parse_number(text, control.num_cards - 1, &index) ? control.cards[index] : NULL;
+}
+
+/* Each command returns NULL, or what is wrong. It may write a result to @out. */
+static const char *cable(char **word, char *out)
+{
+	struct card *card = find_card(word[1]);
+	bool plug = !strcmp(word[3], "plug");
+	u64 port;
+
+	if (!card || !parse_number(word[2], HERMON_MAX_PORTS, &port) || !port)
+		return "no such card or port";
+	if (!plug && strcmp(word[3], "pull"))
+		return "the last word is plug or pull";
+	link_plug(card_port(card, port), plug);
+	return NULL;
+}
+
+static const char *fault(char **word, char *out)
+{
+	u32 *chance = !strcmp(word[0], "drop") ? &link_faults.drop :
+		      !strcmp(word[0], "delay") ? &link_faults.delay : &link_faults.duplicate;
+
+	return parse_percent(word[1], chance) ? NULL : "not a percentage";
+}
+
+static const char *seed(char **word, char *out)
+{
+	u64 value;
+
+	if (!parse_number(word[1], UINT64_MAX, &value))
+		return "not a number";
+	link_seed(value);
+	return NULL;
+}
+
+static const char *cap(char **word, char *out)
+{
+	struct card *card = find_card(word[1]);
+	u64 offset, value;
+
+	if (!card)
+		return "no such card";
+	if (!parse_number(word[2], UINT8_MAX, &offset) || !parse_number(word[3], UINT8_MAX, &value))
+		return "offset and byte run from 0 to 0xff";
+	return card_patch_cap(card, offset, value) ? NULL : "unload the driver first";
+}
+
+static const char *misuses(char **word, char *out)
+{
+	unsigned long sum = 0;
+
+	for (unsigned int i = 0; i < control.num_cards; i++)
+		sum += card_misuses(control.cards[i]);
+	snprintf(out, ANSWER_SIZE, " %lu", sum);
+	return NULL;
+}
+
+static const struct {
+	const char *name;
+	int words;
+	const char *(*run)(char **word, char *out);
+	const char *usage;
+} commands[] = {
+	{ "cable",	4, cable,	"usage: cable CARD PORT plug|pull" },
+	{ "drop",	2, fault,	"usage: drop PERCENT" },
+	{ "duplicate",	2, fault,	"usage: duplicate PERCENT" },
+	{ "delay",	2, fault,	"usage: delay PERCENT" },
+	{ "seed",	2, seed,	"usage: seed NUMBER" },
+	{ "cap",	4, cap,		"usage: cap CARD OFFSET BYTE" },
+	{ "misuses",	1, misuses,	"usage: misuses" },
+};
+
+static const char *execute(char *line, char *out)
+{
+	char *word[MAX_WORDS + 1], *rest;
+	int words = 0;
+
+	while (words <= MAX_WORDS && (word[words] = strtok_r(words ? NULL : line, " \t\r", &rest)))
+		words++;
+	for (size_t i = 0; words && i < ARRAY_SIZE(commands); i++)
+		if (!strcmp(word[0], commands[i].name))
+			return words == commands[i].words ? commands[i].run(word, out) :
+							    commands[i].usage;
+	return "commands are cable, drop, duplicate, delay, seed, cap and misuses";
+}
+
+static bool answer(void)
+{
+	char out[ANSWER_SIZE] = "", text[2 * ANSWER_SIZE];
+	const char *error = "the line is too long";
+
+	if (control.filled < sizeof(control.line)) {
+		control.line[control.filled] = '\0';
+		error = execute(control.line, out);
+	}
+	control.filled = 0;
+	snprintf(text, sizeof(text), "%s%s\n", error ? "error: " : "ok", error ?: out);
+	return server_send(&control.server, text, strlen(text));
+}
+
+static bool readable(struct server *server)
+{
+	char bytes[256];
+	ssize_t got = recv(server->client, bytes, sizeof(bytes), MSG_DONTWAIT);
+
+	for (ssize_t i = 0; i < got; i++) {
+		if (bytes[i] == '\n' && !answer())
+			return false;
+		if (bytes[i] != '\n' && control.filled < sizeof(control.line))
+			control.line[control.filled++] = bytes[i];
+	}
+	return got > 0 || (got < 0 && errno == EAGAIN);
+}
+
+static void hung_up(struct server *server)
+{
+	control.filled = 0;
+}
+
+void control_serve(const char *path, struct card **cards, unsigned int num_cards)
+{
+	control.cards = cards;
+	control.num_cards = num_cards;
+	control.server.readable = readable;
+	control.server.hung_up = hung_up;
+	server_listen(&control.server, path);
+}

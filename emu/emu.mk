@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The emulator and its unit tests. Included by the top-level Makefile.
+
+EMU_SOURCES := $(wildcard emu/*.c emu/card/*.c emu/fabric/*.c)
+EMU_TESTS := $(wildcard emu/tests/*.c)
+EMU_FLAGS := -std=gnu11 -D_GNU_SOURCE -fno-strict-aliasing -Wall -Wextra -Wmissing-prototypes \
+	-Wshadow -Wno-unused-parameter -Wno-missing-field-initializers -Wno-sign-compare
+EMU_CFLAGS ?= -O2 -g
+SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+EMU_OBJECTS := $(EMU_SOURCES:%.c=build/obj/%.o)
+EMU_TEST_OBJECTS := $(patsubst %.c,build/sanitized/%.o,\
+	$(filter-out emu/main.c,$(EMU_SOURCES)) $(EMU_TESTS))
+
+build/obj/emu/%.o: emu/%.c
+	@mkdir -p $(@D)
+	$(CC) $(EMU_FLAGS) $(EMU_CFLAGS) -MMD -MP -c -o $@ $<
+
+build/sanitized/emu/%.o: emu/%.c
+	@mkdir -p $(@D)
+	$(CC) $(EMU_FLAGS) $(SANITIZERS) -MMD -MP -c -o $@ $<
+
+build/hermon-emu: $(EMU_OBJECTS)
+	$(CC) $(EMU_CFLAGS) $(LDFLAGS) -o $@ $^
+
+build/emu-tests: $(EMU_TEST_OBJECTS)
+	$(CC) $(SANITIZERS) -o $@ $^ -lcmocka
+
+-include $(EMU_OBJECTS:.o=.d) $(EMU_TEST_OBJECTS:.o=.d)
+
+.PHONY: emu-check
+emu-check:
+	$(CC) $(EMU_FLAGS) -Werror -fsyntax-only $(EMU_SOURCES) $(EMU_TESTS)
+	echo $(EMU_SOURCES) | xargs -n 1 sparse -std=gnu11 -D_GNU_SOURCE -Wsparse-error \
+		-gcc-base-dir $$($(CC) -print-file-name=) -multiarch-dir $$($(CC) -print-multiarch)
