@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+
+.PHONY: module emu demo test lint clean help guest-programs
+
+module: ## build ib_hermon.ko against KDIR (the default target)
+	@test -f "$(KDIR)/Makefile" || { \
+		echo "No kernel headers in $(KDIR): install them, or set KDIR." >&2; exit 1; }
+	$(MAKE) -C "$(KDIR)" M="$(CURDIR)" CONFIG_INFINIBAND_HERMON=m modules
+
+emu: build/hermon-emu ## build the emulator
+
+demo: ## boot the driver on emulated cards, and run IPoIB and NVMe-oF
+	@tools/lab run -- tools/demo
+
+test: ## run the tests, on ib_hermon and on mlx4
+	@tests/run
+
+lint: ## run checkpatch, sparse, W=1 and shellcheck
+	@tools/lab exec -- tools/lint
+
+clean: ## remove all that was built here; the lab's cache stays
+	rm -rf build Module.symvers modules.order
+	find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' -o -name '*.mod' \
+		-o -name '*.mod.c' -o -name '.*.cmd' \) -exec rm {} +
+
+help: ## list these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
+
+include emu/emu.mk
+include tests/programs.mk

@@ -1,0 +1,85 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# The cards and the switch, as the diagnostic tools see them.
+
+port_guid() { ibstat "$1" "$2" | awk '/Port GUID/ { print $3 }'; }
+lid() { echo $(($(<"/sys/class/infiniband/$1/ports/$2/lid"))); }
+
+ports_are_active() {
+	local device port out
+
+	assert_bound
+	for device in "$A" "$B"; do
+		contains "$(ibstat "$device")" 'CA type: MT4103'
+		contains "$(ibstat "$device")" 'Firmware version: 2\.42\.5000'
+		for port in 1 2; do
+			out=$(ibstat "$device" $port)
+			contains "$out" 'State: Active'
+			contains "$out" 'Physical state: LinkUp'
+			contains "$out" 'Rate: 56'
+			contains "$out" 'Base lid: [1-9]'
+		done
+	done
+}
+
+# Every reply is a packet that one card's host built and another's parsed.
+topology_is_whole() {
+	local out device port
+
+	out=$(ibnetdiscover -C "$A" -P 1 --ports)
+	for device in "$A" "$B"; do
+		for port in 1 2; do
+			contains "$out" "^CA +$(lid "$device" $port) +$port $(port_guid "$device" $port) 4x FDR - SW"
+		done
+	done
+}
+
+remote_counter() {
+	perfquery -C "$A" -P 1 "${@:2}" "$(lid "$B" 1)" 1 | awk -F '[.:]+' -v name="$1" '$1 == name { print $2 }'
+}
+
+perfquery_agrees_with_sysfs() {
+	local before narrow wide after
+
+	before=$(counter "$B" 1 port_rcv_packets)
+	narrow=$(remote_counter PortRcvPkts)
+	wide=$(remote_counter PortRcvPkts -x)
+	after=$(counter "$B" 1 port_rcv_packets)
+	((before < narrow && narrow < wide && wide <= after)) ||
+		fail "packets received should rise: $before, $narrow, $wide, $after"
+
+	perfquery -C "$A" -P 1 -x -R "$(lid "$B" 1)" 1
+	(($(counter "$B" 1 port_rcv_packets) < before)) || fail "the counter was not cleared"
+}
+
+# What owners of ConnectX-3 cards have posted from ibv_devinfo -v.
+limits_are_a_real_cards() {
+	local out limit limits=(
+		fw_ver=2.42.5000 vendor_id=0x02c9 vendor_part_id=4103 hw_ver=0x0 phys_port_cnt=2
+		board_id=MT_1090111019 max_qp_wr=16351 max_sge=32 max_sge_rd=30 max_cq=65408
+		max_cqe=4194303 max_mr=524032 max_pd=32764 max_qp_rd_atom=16
+		max_qp_init_rd_atom=128 atomic_cap=ATOMIC_HCA max_mcast_grp=8192
+		max_mcast_qp_attach=248 max_total_mcast_qp_attach=2031616 max_srq=65472
+		max_srq_wr=16383 max_srq_sge=31 max_pkeys=128 local_ca_ack_delay=15
+		max_ah=2147483647 hca_core_clock=427000kHZ max_mtu=4096 active_mtu=4096
+		max_msg_sz=0x40000000 pkey_tbl_len=128 gid_tbl_len=128 subnet_timeout=18
+		port_cap_flags=0x0251486a max_vl_num=8)
+
+	assert_bound
+	if [[ $DRIVER == mlx4 ]]; then
+		# Their kernels also showed three flags (0x488000) that are now internal.
+		limits+=(max_mr_size=0xffffffffffffffff page_size_cap=0xfffffe00 max_mw=0
+			device_cap_flags=0x05361c76 max_qp=131000 max_res_rd_atom=2096000)
+	else
+		limits+=(page_size_cap=0xfffffe00 max_qp=262072)
+	fi
+	out=$(ibv_devinfo -v -d "$A")
+	for limit in "${limits[@]}"; do
+		contains "$out" "^\s+${limit%=*}:\s+${limit#*=}\b"
+	done
+}
+
+check "ibstat shows four active ports" ports_are_active
+check "ibnetdiscover finds every cable" crosses "$B" "$A" 256 topology_is_whole
+check "perfquery reads and clears another card's counters" perfquery_agrees_with_sysfs
+check "ibv_devinfo shows a real card's limits" limits_are_a_real_cards

@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Loading and unloading the driver, with traffic in between.
+
+# All that a driver could leave behind and that has a name.
+named_things() {
+	cat /proc/iomem
+	awk '$1 ~ /^[0-9]+:/ { print $1 }' /proc/interrupts
+	ls /sys/class/{infiniband,infiniband_verbs,infiniband_mad,net} /sys/bus/pci/drivers
+	grep -c ioremap /proc/vmallocinfo
+	awk '/nr_foll_pin_acquired/ { n = $2 } /nr_foll_pin_released/ { print n - $2 }' /proc/vmstat
+	cat /sys/bus/pci/devices/*/enable
+	[[ ! -d /sys/kernel/debug/dma-api ]] || wc -l </sys/kernel/debug/dma-api/dump
+}
+
+# Free memory and the page cache together: what nobody holds. Slab has its own check.
+spare_kib() {
+	awk '/^(MemFree|Cached|Slab|AnonPages|PageTables|KernelStack):/ { n += $2 } END { print n }' \
+		/proc/meminfo
+	# Pages on the per-CPU lists are free too.
+	awk '$1 == "count:" { n += $2 } END { print n * 4 }' /proc/zoneinfo
+}
+
+one_round_trip() {
+	local server
+
+	ibv_rc_pingpong -d "$B" -e -c -n 10 >/tmp/server.out &
+	server=$!
+	eventually 60 listening 18515
+	ibv_rc_pingpong -d "$A" -e -c -n 10 127.0.0.1 | grep '^10 iters'
+	wait $server
+	! grep 'invalid data' /tmp/server.out || fail "the payload was damaged"
+}
+
+cycle() {
+	load_driver
+	lab-sm start
+	crosses "$A" "$B" 40960 one_round_trip
+	unload_driver
+}
+
+ten_cycles() {
+	local things spare lost round
+
+	unload_driver
+	cycle
+	things=$(named_things)
+	spare=$(spare_kib | paste -sd+)
+	for ((round = 0; round < 10; round++)); do
+		cycle
+	done
+	diff <(echo "$things") <(named_things)
+	lost=$((spare - ($(spare_kib | paste -sd+))))
+	echo "$lost KiB are unaccounted for"
+	# Two cards hold over 30 MiB while loaded. KASAN's own books move by more than this.
+	[[ $LAB_KERNEL == debug ]] || ((lost < 2048))
+}
+
+LIMIT=900 check "ten load and unload cycles leave nothing behind" ten_cycles
+load_driver && lab-sm start

@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# The main job. Stock mlx4 goes first: it is what makes the emulator evidence.
+
+guest "--driver mlx4" fabric pingpong ipoib nvme reload
