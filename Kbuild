@@ -2,7 +2,26 @@
 
 obj-$(CONFIG_INFINIBAND_HERMON) += ib_hermon.o
 
-ib_hermon-y := main.o
+# One line for each layer, from the bottom up. Calls go only downward.
+ib_hermon-y := pci.o cmd.o fw.o hca_caps.o
+ib_hermon-y += profile.o extent.o dma.o icm.o pool.o mtt.o ring.o eq.o hca.o
+ib_hermon-y += ucontext.o pd.o ah.o mr.o cq.o srq.o qp.o qp_modify.o mcast.o port.o
+ib_hermon-y += post.o post_sqp.o poll.o mad.o
+ib_hermon-y += sysfs.o health.o verbs.o main.o
+
+# Feature tests for compat.h. Distributions backport, so a version number would not do.
+hermon-has = $(shell grep -qsE '$(2)' $(srctree)/include/$(3) && echo -DHAVE_$(1))
+hermon-features := \
+	$(call hermon-has,DMAH,struct ib_dmah,rdma/ib_verbs.h) \
+	$(call hermon-has,RESIZE_USER_CQ,resize_user_cq,rdma/ib_verbs.h) \
+	$(call hermon-has,UMEM_GET_VA,ib_umem_get_va,rdma/ib_umem.h) \
+	$(call hermon-has,VM_FLAGS_CLEAR,vm_flags_clear,linux/mm.h)
+subdir-ccflags-y += $(hermon-features)
+
+obj-$(CONFIG_INFINIBAND_HERMON_KUNIT_TEST) += tests/kunit/
 
 # The lab also builds the modules that tests load.
 obj-$(HERMON_LAB) += tests/kernel/
+ifeq ($(HERMON_LAB)$(CONFIG_KUNIT),yy)
+obj-y += tests/kunit/
+endif

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* All that differs from Linux 6.1 to 7.3. Kbuild defines HAVE_* by looking at the headers. */
+#ifndef HERMON_COMPAT_H
+#define HERMON_COMPAT_H
+
+#include <linux/mm.h>
+#include <linux/pci.h>
+#include <rdma/ib_umem.h>
+#include <rdma/ib_verbs.h>
+#include <rdma/uverbs_ioctl.h>
+
+#if __has_include(<rdma/iter.h>)
+#include <rdma/iter.h>
+#endif
+
+#if __has_include(<kunit/visibility.h>)
+#include <kunit/visibility.h>
+#else
+#define EXPORT_SYMBOL_IF_KUNIT(symbol)	static_assert(sizeof(&(symbol)))
+#endif
+
+#ifndef PCI_IRQ_INTX
+#define PCI_IRQ_INTX			PCI_IRQ_LEGACY
+#endif
+
+#ifndef HAVE_UMEM_GET_VA
+#define ib_umem_get_va			ib_umem_get
+#endif
+
+#ifndef HAVE_VM_FLAGS_CLEAR
+static inline void vm_flags_clear(struct vm_area_struct *vma, unsigned long flags)
+{
+	vma->vm_flags &= ~flags;
+}
+#endif
+
+/* create_cq gets the attribute bundle, or on older kernels the udata inside it. */
+#define HERMON_CQ_TAKES_UDATA							\
+	__same_type(((struct ib_device_ops *)NULL)->create_cq,			\
+		    int (*)(struct ib_cq *, const struct ib_cq_init_attr *, struct ib_udata *))
+
+#define hermon_cq_args								\
+	typeof(*__builtin_choose_expr(HERMON_CQ_TAKES_UDATA, (struct ib_udata *)NULL,	\
+				      (struct uverbs_attr_bundle *)NULL))
+
+static inline struct ib_udata *hermon_cq_udata(void *args)
+{
+	if (!args || HERMON_CQ_TAKES_UDATA)
+		return args;
+	return &((struct uverbs_attr_bundle *)args)->driver_udata;
+}
+
+/* reg_user_mr has gained a DMA handle, which is NULL for a driver that cannot make one. */
+#ifdef HAVE_DMAH
+#define HERMON_REG_MR_ARGS		struct ib_dmah *dmah, struct ib_udata *udata
+#else
+#define HERMON_REG_MR_ARGS		struct ib_udata *udata
+#endif
+
+/* Newer kernels resize user CQs alone. */
+#ifdef HAVE_RESIZE_USER_CQ
+#define hermon_cqe_count		unsigned int
+#else
+#define hermon_cqe_count		int
+#define resize_user_cq			resize_cq
+#endif
+
+#endif

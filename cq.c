@@ -1,0 +1,364 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Completion queues: their life, their events, resizing, and purging a QP from one. */
+#include <rdma/mlx4-abi.h>
+
+#include "objects.h"
+
+static void report_error(struct hermon_cq *cq)
+{
+	struct ib_event event = {
+		.device = cq->ibcq.device,
+		.event = IB_EVENT_CQ_ERR,
+		.element.cq = &cq->ibcq,
+	};
+
+	hermon_warn(to_hdev(event.device), "CQ %#x of %s[%d] has overrun, or cannot be written\n",
+		    cq->queue.number, cq->owner, cq->pid);
+	if (cq->ibcq.event_handler)
+		cq->ibcq.event_handler(&event, cq->ibcq.cq_context);
+}
+
+static void cq_event(struct hermon_queue *queue, enum hermon_event type)
+{
+	struct hermon_cq *cq = container_of(queue, struct hermon_cq, queue);
+
+	if (unlikely(type != HERMON_EV_COMPLETION)) {
+		report_error(cq);
+		return;
+	}
+	WRITE_ONCE(cq->sequence, cq->sequence + 1);
+	WRITE_ONCE(cq->armed, false);
+	if (likely(cq->ibcq.comp_handler))
+		cq->ibcq.comp_handler(&cq->ibcq, cq->ibcq.cq_context);
+}
+
+static bool has_work(struct list_head *queues)
+{
+	struct hermon_wq *wq;
+
+	list_for_each_entry(wq, queues, cq_link)
+		if (READ_ONCE(wq->head) != wq->tail)
+			return true;
+	return false;
+}
+
+/* Once the card is dead, whatever is outstanding counts as complete. See poll.c. */
+static void notify_flush(struct work_struct *work)
+{
+	struct hermon_cq *cq = container_of(work, struct hermon_cq, flush_work);
+	bool due;
+
+	spin_lock_irq(&cq->lock);
+	due = has_work(&cq->send_queues) || has_work(&cq->recv_queues) ||
+	      hermon_entry_ready(hermon_cqe_at(cq, cq->consumer), cq->consumer, cq->entries);
+	spin_unlock_irq(&cq->lock);
+	if (!due || !READ_ONCE(cq->armed))
+		return;
+
+	/* Handlers expect to be in an interrupt, after which the softirq they raise runs. */
+	local_bh_disable();
+	local_irq_disable();
+	cq_event(&cq->queue, HERMON_EV_COMPLETION);
+	local_irq_enable();
+	local_bh_enable();
+}
+
+/* One entry more than asked for, which a resize needs. The provider rounds the same way. */
+static int entries_for(const struct hermon_dev *dev, unsigned int cqes)
+{
+	return cqes && cqes < dev->caps.max_cqes ? roundup_pow_of_two(cqes + 1) : -EINVAL;
+}
+
+static struct hermon_ring *pin_ring(struct hermon_dev *dev, u64 addr, u32 entries)
+{
+	return hermon_ring_pin(dev, addr, (size_t)entries * dev->caps.cqe_size, 0,
+			       IB_ACCESS_LOCAL_WRITE);
+}
+
+static int get_memory(struct hermon_dev *dev, struct hermon_cq *cq, struct ib_udata *udata)
+{
+	struct mlx4_ib_create_cq req = {};
+	int err = udata ? hermon_udata_in(udata, &req, sizeof(req)) : 0;
+
+	if (err)
+		return err;
+	cq->ring = udata ? pin_ring(dev, req.buf_addr, cq->entries) :
+			   hermon_ring_alloc_entries(dev, cq->entries, cq->entry_size);
+	if (IS_ERR(cq->ring))
+		return PTR_ERR(cq->ring);
+	err = hermon_record_get(dev, &cq->record, udata, req.db_addr,
+				sizeof(struct hermon_cq_record));
+	if (err)
+		hermon_ring_free(dev, cq->ring);
+	return err;
+}
+
+static int give_to_card(struct hermon_dev *dev, struct hermon_cq *cq, u32 uar, bool timestamps)
+{
+	struct hermon_cqc ctx = {
+		.flags = cpu_to_be32(timestamps ? HERMON_CQC_TIMESTAMPS : 0),
+		.size_uar = cpu_to_be32(FIELD_PREP(HERMON_CQC_LOG_ENTRIES, ilog2(cq->entries)) | uar),
+		.eqn = cq->eq->eqn,
+		.ring = hermon_ring_addr(cq->ring),
+		.db_addr = cpu_to_be64(cq->record.bus),
+	};
+
+	return hermon_fw_give(dev, HERMON_CMD_SW2HW_CQ, cq->queue.number, &ctx, sizeof(ctx));
+}
+
+static void init_cq(struct hermon_dev *dev, struct hermon_cq *cq, u32 entries, bool user)
+{
+	spin_lock_init(&cq->lock);
+	mutex_init(&cq->resize_lock);
+	INIT_LIST_HEAD(&cq->send_queues);
+	INIT_LIST_HEAD(&cq->recv_queues);
+	INIT_WORK(&cq->flush_work, notify_flush);
+	cq->entries = entries;
+	cq->ibcq.cqe = entries - 1;
+	cq->entry_size = dev->caps.cqe_size;
+	/* The card starts at 0, and ignores an arming that repeats its number. */
+	cq->sequence = 1;
+	cq->queue.event = cq_event;
+	cq->user = user;
+	strscpy(cq->owner, user ? current->comm : "the kernel", sizeof(cq->owner));
+	cq->pid = user ? task_tgid_nr(current) : 0;
+}
+
+int hermon_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr, hermon_cq_args *args)
+{
+	struct ib_udata *udata = hermon_cq_udata(args);
+	struct hermon_dev *dev = to_hdev(ibcq->device);
+	struct mlx4_ib_create_cq_resp resp = {};
+	struct hermon_cq *cq = to_hcq(ibcq);
+	int entries = entries_for(dev, attr->cqe), err;
+
+	/* A timestamp takes the place of the source LID, which kernel consumers rely on. */
+	if (attr->flags & ~(udata && dev->caps.core_clock_khz ?
+			    IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION : 0))
+		return -EOPNOTSUPP;
+	if (entries < 0 || attr->comp_vector >= dev->num_comp_vectors)
+		return -EINVAL;
+	init_cq(dev, cq, entries, udata);
+	cq->comp_vector = attr->comp_vector;
+
+	err = get_memory(dev, cq, udata);
+	if (err)
+		return err;
+	err = hermon_pool_alloc(dev, &dev->cqs, &cq->queue.number);
+	if (err)
+		goto free_memory;
+	cq->eq = hermon_eq_get(dev, cq->comp_vector);
+	err = PTR_ERR_OR_ZERO(cq->eq);
+	if (err)
+		goto free_number;
+	resp.cqn = cq->queue.number;
+	err = hermon_udata_out(udata, &resp, sizeof(resp), sizeof(resp.cqn)) ?:
+	      give_to_card(dev, cq, hermon_uar_of(udata), attr->flags);
+	if (err)
+		goto put_eq;
+	hermon_pool_publish(&dev->cqs, cq->queue.number, &cq->queue);
+	return 0;
+
+put_eq:
+	hermon_eq_put(dev, cq->eq, cq->comp_vector);
+free_number:
+	hermon_pool_free(dev, &dev->cqs, cq->queue.number);
+free_memory:
+	hermon_record_put(dev, &cq->record);
+	hermon_ring_free(dev, cq->ring);
+	return err;
+}
+
+int hermon_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
+{
+	struct hermon_dev *dev = to_hdev(ibcq->device);
+	struct hermon_cq *cq = to_hcq(ibcq);
+
+	hermon_fw_take_back(dev, HERMON_CMD_HW2SW_CQ, cq->queue.number, 0);
+	hermon_pool_hide(&dev->cqs, cq->queue.number);
+	hermon_eq_put(dev, cq->eq, cq->comp_vector);
+	cancel_work_sync(&cq->flush_work);
+	hermon_pool_free(dev, &dev->cqs, cq->queue.number);
+	hermon_record_put(dev, &cq->record);
+	hermon_ring_free(dev, cq->ring);
+	return 0;
+}
+
+static int modify(struct hermon_cq *cq, u8 op_mod, const struct hermon_cqc *ctx)
+{
+	struct hermon_cmd cmd = {
+		.op = HERMON_CMD_MODIFY_CQ,
+		.op_mod = op_mod,
+		.in_mod = cq->queue.number,
+		.in = ctx,
+		.in_len = sizeof(*ctx),
+	};
+	int err = hermon_cmd(to_hdev(cq->ibcq.device), &cmd);
+
+	/* More completions are waiting than the new size holds. */
+	return err == -ENOSPC ? -EINVAL : err;
+}
+
+int hermon_modify_cq(struct ib_cq *ibcq, u16 count, u16 period)
+{
+	struct hermon_cqc ctx = { .period_us = cpu_to_be16(period), .max_count = cpu_to_be16(count) };
+
+	return modify(to_hcq(ibcq), HERMON_MODIFY_CQ_MODERATE, &ctx);
+}
+
+static u32 count_unread(const struct hermon_cq *cq)
+{
+	u32 n = cq->consumer;
+
+	while (n - cq->consumer < cq->entries &&
+	       hermon_entry_ready(hermon_cqe_at(cq, n), n, cq->entries))
+		n++;
+	/* Read those entries only after their owner bits. */
+	dma_rmb();
+	return n - cq->consumer;
+}
+
+/* Makes @cqe entry @n of a ring. */
+static void move_cqe(const struct hermon_cqe *cqe, struct hermon_cqe *to, u32 n, u32 entries)
+{
+	*to = *cqe;
+	to->owner_op = (cqe->owner_op & ~HERMON_ENTRY_OWNER) | (n & entries ? HERMON_ENTRY_OWNER : 0);
+}
+
+/* For whoever comes first to the CQE that ends the old ring: the poller, or the resizer. */
+void hermon_cq_swap_rings(struct hermon_cq *cq)
+{
+	lockdep_assert_held(&cq->lock);
+	swap(cq->ring, cq->other_ring);
+	cq->entries = cq->new_entries;
+	cq->new_entries = 0;
+}
+
+/* Counting goes on in the new ring, so unread entries move up by one, over the marker. */
+static bool move_unread(struct hermon_cq *cq)
+{
+	u32 unread = count_unread(cq), n;
+
+	for (n = cq->consumer; n != cq->consumer + unread; n++) {
+		const struct hermon_cqe *cqe = hermon_cqe_at(cq, n);
+
+		if ((cqe->owner_op & HERMON_CQE_OP) == HERMON_CQE_OP_RESIZE) {
+			hermon_cq_swap_rings(cq);
+			cq->consumer++;
+			hermon_cq_consumed(cq);
+			return true;
+		}
+		move_cqe(cqe, hermon_entry_at(cq->other_ring, n + 1, cq->new_entries, cq->entry_size),
+			 n + 1, cq->new_entries);
+	}
+	return false;
+}
+
+/* Leaves in cq->other_ring whichever ring is no longer needed. */
+static int switch_ring(struct hermon_dev *dev, struct hermon_cq *cq, struct hermon_ring *ring,
+		       u32 entries)
+{
+	struct hermon_cqc ctx = {
+		.size_uar = cpu_to_be32(FIELD_PREP(HERMON_CQC_LOG_ENTRIES, ilog2(entries))),
+		.ring = hermon_ring_addr(ring),
+	};
+	bool lost = false;
+	int err;
+
+	spin_lock_irq(&cq->lock);
+	cq->other_ring = ring;
+	cq->new_entries = entries;
+	err = !cq->user && count_unread(cq) >= entries ? -EINVAL : 0;
+	spin_unlock_irq(&cq->lock);
+
+	err = err ?: modify(cq, HERMON_MODIFY_CQ_RESIZE, &ctx);
+
+	spin_lock_irq(&cq->lock);
+	/* The provider moves a user's entries. */
+	if (!err && cq->user)
+		hermon_cq_swap_rings(cq);
+	else if (!err && cq->new_entries)
+		lost = !move_unread(cq);
+	cq->new_entries = 0;
+	cq->ibcq.cqe = cq->entries - 1;
+	spin_unlock_irq(&cq->lock);
+
+	if (lost)
+		hermon_kill(dev, "it resized CQ %#x and left no mark", cq->queue.number);
+	return lost ? -EIO : err;
+}
+
+int hermon_resize_cq(struct ib_cq *ibcq, hermon_cqe_count cqes, struct ib_udata *udata)
+{
+	struct hermon_dev *dev = to_hdev(ibcq->device);
+	int entries = entries_for(dev, cqes), err = 0;
+	struct hermon_cq *cq = to_hcq(ibcq);
+	struct mlx4_ib_resize_cq req;
+	struct hermon_ring *ring;
+
+	if (entries < 0)
+		return entries;
+	if (cq->user)
+		err = hermon_udata_in(udata, &req, sizeof(req));
+	if (err)
+		return err;
+
+	mutex_lock(&cq->resize_lock);
+	if (entries != cq->entries) {
+		/* Only the card knows which lap the new ring starts on, so it sets the owners. */
+		ring = cq->user ? pin_ring(dev, req.buf_addr, entries) :
+				  hermon_ring_alloc(dev, (size_t)entries * cq->entry_size);
+		err = PTR_ERR_OR_ZERO(ring) ?: switch_ring(dev, cq, ring, entries);
+		hermon_ring_free(dev, cq->other_ring);
+		cq->other_ring = NULL;
+	}
+	mutex_unlock(&cq->resize_lock);
+	return err;
+}
+
+/* For a kernel QP that is leaving RESET. hermon_cq_purge() undoes it. */
+void hermon_cq_add_qp(struct hermon_cq *cq, struct hermon_qp *qp)
+{
+	spin_lock_irq(&cq->lock);
+	if (cq == qp->send_cq)
+		list_move_tail(&qp->sq.cq_link, &cq->send_queues);
+	if (cq == qp->recv_cq)
+		list_move_tail(&qp->rq.cq_link, &cq->recv_queues);
+	spin_unlock_irq(&cq->lock);
+}
+
+/*
+ * Removes the CQEs of a kernel QP that the card has let go of. The card may be
+ * adding others at the far end, so those that stay close up towards it.
+ */
+void hermon_cq_purge(struct hermon_cq *cq, struct hermon_qp *qp)
+{
+	struct hermon_srq *srq = qp->ibqp.srq ? to_hsrq(qp->ibqp.srq) : NULL;
+	u32 from, to;
+
+	mutex_lock(&cq->resize_lock);
+	spin_lock_irq(&cq->lock);
+	cq->last_qp = NULL;
+	to = cq->consumer + count_unread(cq);
+	for (from = to; from != cq->consumer;) {
+		const struct hermon_cqe *cqe = hermon_cqe_at(cq, --from);
+
+		if ((be32_to_cpu(cqe->qpn) & HERMON_24BIT) == qp->queue.number) {
+			if (srq && !(cqe->owner_op & HERMON_CQE_SEND))
+				hermon_srq_release(srq, be16_to_cpu(cqe->wqe_index));
+		} else if (--to != from) {
+			move_cqe(cqe, hermon_cqe_at(cq, to), to, cq->entries);
+		}
+	}
+	cq->consumer = to;
+	hermon_cq_consumed(cq);
+
+	/* Its outstanding requests go too, so a dead card's poller must not flush them. */
+	if (cq == qp->send_cq)
+		list_del_init(&qp->sq.cq_link);
+	if (cq == qp->recv_cq)
+		list_del_init(&qp->rq.cq_link);
+	spin_unlock_irq(&cq->lock);
+	mutex_unlock(&cq->resize_lock);
+}
+EXPORT_SYMBOL_IF_KUNIT(hermon_cq_purge);

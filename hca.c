@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From a card just out of reset to one that takes objects, and back. */
+#include <rdma/ib_mad.h>
+
+#include "hermon.h"
+
+#define WANT_PDS	BIT(15)
+/* An SRQ's context has 16 bits for it. */
+#define MAX_XRCDS	BIT(16)
+
+static void stop_firmware(struct hermon_dev *dev)
+{
+	hermon_fw_take_back(dev, HERMON_CMD_UNMAP_FA, 0, 0);
+	hermon_dma_free(dev, &dev->fw_area);
+}
+
+static int start_firmware(struct hermon_dev *dev)
+{
+	static const struct hermon_stat_cfg small_pages = { .set_page_size = 1 };
+	int err;
+
+	err = hermon_query_fw(dev) ?:
+	      hermon_dma_alloc(dev, &dev->fw_area, dev->caps.fw_pages * HERMON_PAGE_SIZE) ?:
+	      hermon_fw_map(dev, HERMON_CMD_MAP_FA, &dev->fw_area, 0);
+	if (err) {
+		hermon_dma_free(dev, &dev->fw_area);
+		return err;
+	}
+	err = hermon_fw_do(dev, HERMON_CMD_RUN_FW, 0, 0) ?:
+	      hermon_fw_give(dev, HERMON_CMD_MOD_STAT_CFG, 0, &small_pages, sizeof(small_pages)) ?:
+	      hermon_query_caps(dev);
+	if (err)
+		stop_firmware(dev);
+	return err;
+}
+
+static int plan(struct hermon_dev *dev)
+{
+	if (!dev->caps.ports[0].can_ib) {
+		hermon_err(dev, "port 1 is set to Ethernet, and this driver is for InfiniBand\n");
+		return -ENODEV;
+	}
+	if (hermon_make_profile(&dev->profile, &dev->caps, (u64)totalram_pages() << PAGE_SHIFT)) {
+		hermon_err(dev, "QUERY_DEV_CAP reports an impossible max_icm_size: %llu\n",
+			   dev->caps.max_icm_size);
+		return -ENODEV;
+	}
+	return 0;
+}
+
+static void close_hca(struct hermon_dev *dev)
+{
+	hermon_fw_take_back(dev, HERMON_CMD_CLOSE_HCA, 0, 0);
+}
+
+/* Firmware names the SMPs that it insists on handling itself, and must be told that it may. */
+static int allow_mad_demux(struct hermon_dev *dev)
+{
+	u8 attributes[HERMON_MAD_SIZE];
+	struct hermon_cmd get = {
+		.op = HERMON_CMD_MAD_DEMUX,
+		.op_mod = HERMON_MAD_DEMUX_GET,
+		.in_mod = IB_MGMT_CLASS_SUBN_LID_ROUTED,
+		.out = attributes,
+		.out_len = sizeof(attributes),
+	};
+
+	if (!dev->caps.mad_demux)
+		return 0;
+	return hermon_cmd(dev, &get) ?:
+	       hermon_fw_give(dev, get.op, get.in_mod, attributes, sizeof(attributes));
+}
+
+static int open_hca(struct hermon_dev *dev)
+{
+	struct hermon_init_hca *hca = kmalloc(sizeof(*hca), GFP_KERNEL);
+	int err;
+
+	if (!hca)
+		return -ENOMEM;
+	hermon_profile_to_hca(&dev->profile, &dev->caps, hca);
+	err = hermon_fw_give(dev, HERMON_CMD_INIT_HCA, 0, hca, sizeof(*hca));
+	if (!err) {
+		err = hermon_query_running(dev, hca) ?: allow_mad_demux(dev);
+		if (err)
+			close_hca(dev);
+	}
+	kfree(hca);
+	return err;
+}
+
+static void init_table_pool(struct hermon_dev *dev, struct hermon_pool *pool,
+			    enum hermon_table_id id, unsigned long more_tables)
+{
+	const struct hermon_table_layout *table = &dev->profile.tables[id];
+
+	hermon_pool_init(pool, table->reserved, table->entries, BIT(id) | more_tables);
+}
+
+static int init_allocators(struct hermon_dev *dev)
+{
+	const struct hermon_table_layout *tables = dev->profile.tables;
+	const struct hermon_caps *caps = &dev->caps;
+
+	hermon_pool_init(&dev->qps, dev->profile.special_qpn + HERMON_SPECIAL_QPS,
+			 tables[HERMON_QPC].entries,
+			 BIT(HERMON_QPC) | BIT(HERMON_ALTC) | BIT(HERMON_AUXC) |
+			 BIT(HERMON_RDMARC) | BIT(HERMON_QP_CMPT));
+	init_table_pool(dev, &dev->cqs, HERMON_CQC, BIT(HERMON_CQ_CMPT));
+	init_table_pool(dev, &dev->srqs, HERMON_SRQC, BIT(HERMON_SRQ_CMPT));
+	init_table_pool(dev, &dev->mpts, HERMON_DMPT, 0);
+	init_table_pool(dev, &dev->mgms, HERMON_MGM, 0);
+	hermon_pool_init(&dev->eqs, caps->first_eq, caps->end_eq, 0);
+	hermon_pool_init(&dev->pds, caps->reserved_pds, min_t(u32, caps->max_pds, WANT_PDS), 0);
+	/* The first free domain is for SRQs that have none, so that no XRC QP reaches them. */
+	hermon_pool_init(&dev->xrcds, caps->reserved_xrcds + 1,
+			 min_t(u32, caps->max_xrcds, MAX_XRCDS), 0);
+	/* A process gets a whole host page of UARs, and uses the first. */
+	hermon_pool_init(&dev->uars, caps->uar_mapped >> PAGE_SHIFT,
+			 caps->uar_mib * (SZ_1M >> PAGE_SHIFT), 0);
+
+	mutex_init(&dev->mtt_lock);
+	hermon_extents_init(&dev->mtts, tables[HERMON_MTT].reserved, tables[HERMON_MTT].entries);
+
+	spin_lock_init(&dev->doorbell_lock);
+	/* A cache line each, since different CPUs write them. */
+	dev->records = dma_pool_create("hermon_record", &dev->pdev->dev, L1_CACHE_BYTES,
+				       L1_CACHE_BYTES, 0);
+	return dev->records ? 0 : -ENOMEM;
+}
+
+static void cleanup_allocators(struct hermon_dev *dev)
+{
+	struct hermon_pool *pools[] = {
+		&dev->qps, &dev->cqs, &dev->srqs, &dev->mpts, &dev->mgms, &dev->eqs, &dev->pds,
+		&dev->xrcds, &dev->uars,
+	};
+	size_t i;
+
+	dma_pool_destroy(dev->records);
+	for (i = 0; i < ARRAY_SIZE(pools); i++)
+		hermon_pool_cleanup(pools[i]);
+}
+
+int hermon_hca_start(struct hermon_dev *dev)
+{
+	int err;
+
+	err = hermon_cmd_init(dev);
+	if (err)
+		return err;
+	err = start_firmware(dev);
+	if (err)
+		goto cleanup_cmd;
+	err = plan(dev) ?: hermon_icm_init(dev);
+	if (err)
+		goto stop_firmware;
+	err = open_hca(dev);
+	if (err)
+		goto cleanup_icm;
+	err = init_allocators(dev);
+	if (err)
+		goto close_hca;
+	err = hermon_eq_init(dev);
+	if (err)
+		goto cleanup_allocators;
+	err = hermon_fw_do(dev, HERMON_CMD_CONF_SPECIAL_QP, dev->profile.special_qpn, 0);
+	if (err)
+		goto cleanup_eqs;
+	return 0;
+
+cleanup_eqs:
+	hermon_eq_cleanup(dev);
+cleanup_allocators:
+	cleanup_allocators(dev);
+close_hca:
+	close_hca(dev);
+cleanup_icm:
+	hermon_icm_cleanup(dev);
+stop_firmware:
+	stop_firmware(dev);
+cleanup_cmd:
+	hermon_cmd_cleanup(dev);
+	return err;
+}
+
+void hermon_hca_stop(struct hermon_dev *dev)
+{
+	hermon_fw_do(dev, HERMON_CMD_CONF_SPECIAL_QP, 0, 0);
+	hermon_eq_cleanup(dev);
+	cleanup_allocators(dev);
+	close_hca(dev);
+	hermon_icm_cleanup(dev);
+	stop_firmware(dev);
+	hermon_cmd_cleanup(dev);
+}

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Noticing that the card has died, and letting its consumers go. A dead card
+ * stays registered, with every request flushed, until the driver is unbound.
+ */
+#include "objects.h"
+
+#define POLL_INTERVAL		(HZ / 8)
+#define DUMP_DWORDS		16
+
+struct hermon_health {
+	struct hermon_dev *dev;
+	struct delayed_work poll;
+	struct work_struct obituary;
+};
+
+/* Firmware that has crashed raises no event. It fills a buffer in its BAR. */
+static void poll_error_buffer(struct work_struct *work)
+{
+	struct hermon_health *health = container_of(work, struct hermon_health, poll.work);
+	struct hermon_dev *dev = health->dev;
+	void __iomem *buffer = hermon_place_addr(dev, &dev->caps.error_buffer);
+	u32 first = hermon_read(buffer), dwords, i;
+	__be32 dump[DUMP_DWORDS];
+
+	if (!first) {
+		queue_delayed_work(dev->wq, &health->poll, POLL_INTERVAL);
+	} else if (first == U32_MAX) {
+		hermon_kill(dev, "it has left the bus");
+	} else {
+		dwords = min_t(u32, dev->caps.error_buffer_dwords, DUMP_DWORDS);
+		for (i = 0; i < dwords; i++)
+			dump[i] = cpu_to_be32(hermon_read(buffer + i * sizeof(u32)));
+		hermon_kill(dev, "firmware has failed: %*phN", (int)(dwords * sizeof(u32)), dump);
+	}
+}
+
+static void flush_cq(struct hermon_dev *dev, struct hermon_queue *queue)
+{
+	struct hermon_cq *cq = container_of(queue, struct hermon_cq, queue);
+
+	if (!cq->user)
+		queue_work(dev->wq, &cq->flush_work);
+}
+
+/* Consumers with an SRQ wait for this before they destroy a QP. */
+static void report_last_wqe(struct hermon_dev *dev, struct hermon_queue *queue)
+{
+	if (container_of(queue, struct hermon_qp, queue)->ibqp.srq)
+		queue->event(queue, HERMON_EV_LAST_WQE);
+}
+
+static void for_each_queue(struct hermon_dev *dev, struct hermon_pool *pool,
+			   void (*act)(struct hermon_dev *dev, struct hermon_queue *queue))
+{
+	struct hermon_queue *queue;
+	unsigned long number;
+
+	xa_for_each(&pool->objects, number, queue) {
+		/* The lock keeps it from being hidden, and so from being freed. */
+		xa_lock(&pool->objects);
+		queue = xa_load(&pool->objects, number);
+		if (queue)
+			act(dev, queue);
+		xa_unlock(&pool->objects);
+		cond_resched();
+	}
+}
+
+static void announce_death(struct work_struct *work)
+{
+	struct hermon_dev *dev = container_of(work, struct hermon_health, obituary)->dev;
+	struct ib_event event = { .device = &dev->ibdev, .event = IB_EVENT_DEVICE_FATAL };
+
+	/*
+	 * Posting, arming and interrupts are all RCU readers. After this, each
+	 * has either finished, or will see that the card is dead and flush.
+	 */
+	synchronize_rcu();
+	for_each_queue(dev, &dev->cqs, flush_cq);
+	for_each_queue(dev, &dev->qps, report_last_wqe);
+	hermon_announce(dev, &event);
+}
+
+static void set_obituary(struct hermon_dev *dev, struct work_struct *work)
+{
+	mutex_lock(&dev->death_lock);
+	dev->obituary = work;
+	mutex_unlock(&dev->death_lock);
+}
+
+int hermon_health_start(struct hermon_dev *dev)
+{
+	struct hermon_health *health = kzalloc(sizeof(*health), GFP_KERNEL);
+
+	if (!health)
+		return -ENOMEM;
+	health->dev = dev;
+	INIT_DELAYED_WORK(&health->poll, poll_error_buffer);
+	INIT_WORK(&health->obituary, announce_death);
+	dev->health = health;
+	set_obituary(dev, &health->obituary);
+	queue_delayed_work(dev->wq, &health->poll, POLL_INTERVAL);
+	return 0;
+}
+
+void hermon_health_stop(struct hermon_dev *dev)
+{
+	cancel_delayed_work_sync(&dev->health->poll);
+	set_obituary(dev, NULL);
+	cancel_work_sync(&dev->health->obituary);
+	kfree(dev->health);
+}

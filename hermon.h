@@ -1,0 +1,300 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The device, and the two lowest layers: firmware and resources. objects.h has
+ * the rest. Documentation/architecture.rst gives lock order and lifetimes.
+ */
+#ifndef HERMON_H
+#define HERMON_H
+
+#include <linux/bitfield.h>
+#include <linux/dmapool.h>
+#include <linux/io.h>
+#include <linux/semaphore.h>
+#include <linux/xarray.h>
+
+#include "compat.h"
+#include "extent.h"
+#include "hw/ctx.h"
+#include "hw/regs.h"
+#include "hw/ring.h"
+#include "profile.h"
+
+#define HERMON_CMD_SLOTS	8
+
+/* Coherent memory in blocks of one size, so that none has to be larger than a page. */
+struct hermon_dma {
+	struct hermon_block {
+		void *cpu;
+		dma_addr_t bus;
+	} *blocks;
+	size_t size;
+	unsigned int shift;
+};
+
+/* One firmware command. A mailbox is used if its pointer is set. */
+struct hermon_cmd {
+	enum hermon_command op;
+	u8 op_mod;
+	u32 in_mod;
+	u64 in_param;
+	const void *in;
+	void *out;
+	size_t in_len, out_len;
+	unsigned int timeout_ms;	/* 0 for the default */
+	bool quiet;			/* the caller expects that it may be refused */
+
+	enum hermon_status status;
+	u64 out_param;
+};
+
+struct hermon_cmd_slot {
+	struct hermon_block in, out;
+	struct hermon_cmd *cmd;		/* set while its event is awaited */
+	struct completion done;
+	u16 token;
+	bool taken;
+};
+
+struct hermon_cmdif {
+	struct semaphore free_slots;
+	spinlock_t lock;		/* the slots */
+	struct hermon_cmd_slot slots[HERMON_CMD_SLOTS];
+	struct dma_pool *mailboxes;
+	struct mutex hcr_lock;		/* the register and its toggle */
+	bool toggle, events;
+};
+
+struct hermon_table {
+	const struct hermon_table_layout *layout;
+	struct mutex lock;		/* all below; held across commands */
+	struct xarray chunks;
+	struct hermon_chunk *spare;	/* mapped, and used by nothing */
+	u64 mapped_bytes;
+};
+
+/* The numbers of one kind of object, and the tables that have an entry for each. */
+struct hermon_pool {
+	struct xarray objects;
+	struct xa_limit range;
+	u32 next;
+	unsigned long tables;
+};
+
+struct hermon_mtt {
+	struct hermon_extent extent;
+	unsigned int page_shift;
+};
+
+/* The memory of a queue: either the kernel's, or pinned from a process. */
+struct hermon_ring {
+	struct hermon_dma dma;
+	struct ib_umem *umem;
+	struct hermon_mtt mtt;
+};
+
+struct hermon_eq {
+	struct hermon_ring *ring;
+	void __iomem *doorbell;
+	u32 eqn, entries, consumer;
+	u32 cqs, max_cqs;
+};
+
+/* One interrupt. Its EQs are added while it is live, and removed only after it. */
+struct hermon_irq {
+	struct hermon_dev *dev;
+	struct hermon_eq *eqs[3];	/* at most: the async EQ, a small one and a large one */
+	unsigned int num_eqs, vector;
+	int irq;
+	char name[48];
+};
+
+/* What the event dispatcher knows of a CQ, QP or SRQ. */
+struct hermon_queue {
+	u32 number;
+	/* Called in the interrupt handler. */
+	void (*event)(struct hermon_queue *queue, enum hermon_event type);
+};
+
+struct hermon_dev {
+	struct ib_device ibdev;
+	struct pci_dev *pdev;
+	void __iomem *ctrl_bar, *uar_bar;
+	struct hermon_caps caps;
+	struct hermon_profile profile;
+
+	/* Once set, the card does no more DMA, and no command reaches it. */
+	bool dead;
+	struct mutex death_lock;	/* makes every killer wait until that is so */
+	struct work_struct *obituary;	/* queued at death, if set */
+	struct workqueue_struct *wq;
+
+	struct hermon_cmdif cmd;
+	struct hermon_dma fw_area, aux_area;
+	struct hermon_table tables[HERMON_TABLES];
+	struct hermon_pool qps, cqs, srqs, mpts, eqs, mgms, pds, xrcds, uars;
+	struct mutex mtt_lock;		/* mtts */
+	struct hermon_extents mtts;
+	struct dma_pool *records;
+	spinlock_t doorbell_lock;	/* keeps the halves of a CQ doorbell together, on 32 bits */
+
+	struct hermon_irq *irqs;
+	unsigned int num_irqs, num_comp_vectors;
+	bool small_eqs;
+	struct mutex eq_lock;		/* adding EQs, and counting their CQs */
+	/* Called in the interrupt handler. */
+	void (*port_event)(struct hermon_dev *dev, const struct hermon_eqe *eqe);
+
+	/* The upper layers keep these to themselves. */
+	struct hermon_port *ports;
+	struct hermon_mcast *mcast;
+	struct hermon_health *health;
+	struct hermon_icm_dir *icm_dir;
+	u32 vendor_id, hw_rev;
+	__be64 system_guid;
+	spinlock_t desc_lock;		/* ibdev.node_desc */
+	spinlock_t announce_lock;	/* the two below */
+	bool announcing;
+	unsigned long missed_events[HERMON_MAX_PORTS];
+};
+
+#define hermon_err(hdev, ...)	dev_err(&(hdev)->pdev->dev, __VA_ARGS__)
+#define hermon_info(hdev, ...)	dev_info(&(hdev)->pdev->dev, __VA_ARGS__)
+/* For whatever firmware, the wire or a user can cause again and again. */
+#define hermon_warn(hdev, ...)	dev_warn_ratelimited(&(hdev)->pdev->dev, __VA_ARGS__)
+
+static inline struct hermon_dev *to_hdev(struct ib_device *ibdev)
+{
+	return container_of(ibdev, struct hermon_dev, ibdev);
+}
+
+static inline bool hermon_is_dead(const struct hermon_dev *dev)
+{
+	return unlikely(READ_ONCE(dev->dead));
+}
+
+/* Registers are big-endian. Like writel(), a write follows all earlier stores to memory. */
+static inline u32 hermon_read(const void __iomem *reg)
+{
+	return swab32(readl(reg));
+}
+
+static inline void hermon_write(u32 value, void __iomem *reg)
+{
+	writel(swab32(value), reg);
+}
+
+static inline void __iomem *hermon_place_addr(struct hermon_dev *dev,
+					      const struct hermon_place *place)
+{
+	return (place->bar == HERMON_BAR_CTRL ? dev->ctrl_bar : dev->uar_bar) + place->offset;
+}
+
+/* The kernel's UAR is the first above those that hold EQ doorbells. */
+#define HERMON_KERNEL_UAR	HERMON_EQ_UARS
+
+static inline void __iomem *hermon_kernel_uar(struct hermon_dev *dev)
+{
+	return dev->uar_bar + HERMON_KERNEL_UAR * HERMON_PAGE_SIZE;
+}
+
+static inline void *hermon_dma_at(const struct hermon_dma *dma, size_t offset)
+{
+	return dma->blocks[offset >> dma->shift].cpu + (offset & (BIT(dma->shift) - 1));
+}
+
+/* Entry @n of a CQ or EQ: the last 32 bytes of its slot. */
+static inline void *hermon_entry_at(const struct hermon_ring *ring, u32 n, u32 entries, u32 size)
+{
+	return hermon_dma_at(&ring->dma, (size_t)(n & (entries - 1)) * size) + size -
+	       HERMON_ENTRY_SIZE;
+}
+
+static inline bool hermon_entry_ready(const void *entry, u32 n, u32 entries)
+{
+	u8 owner = READ_ONCE(((const u8 *)entry)[HERMON_ENTRY_SIZE - 1]);
+
+	return !(owner & HERMON_ENTRY_OWNER) == !(n & entries);
+}
+
+static inline u64 hermon_mtt_offset(const struct hermon_mtt *mtt)
+{
+	return (u64)mtt->extent.start * sizeof(__be64);
+}
+
+static inline u32 hermon_pool_size(const struct hermon_pool *pool)
+{
+	return pool->range.max - pool->range.min + 1;
+}
+
+/* pci.c */
+int hermon_pci_open(struct hermon_dev *dev);
+void hermon_pci_close(struct hermon_dev *dev);
+__printf(2, 3) void hermon_kill(struct hermon_dev *dev, const char *fmt, ...);
+
+/* cmd.c */
+int hermon_cmd_init(struct hermon_dev *dev);
+void hermon_cmd_cleanup(struct hermon_dev *dev);
+void hermon_cmd_use_events(struct hermon_dev *dev, bool on);
+void hermon_cmd_event(struct hermon_dev *dev, const struct hermon_eqe *eqe);
+int hermon_cmd(struct hermon_dev *dev, struct hermon_cmd *cmd);
+const char *hermon_cmd_name(enum hermon_command op);
+
+/* fw.c */
+int hermon_fw_do(struct hermon_dev *dev, enum hermon_command op, u32 in_mod, u64 in_param);
+int hermon_fw_give(struct hermon_dev *dev, enum hermon_command op, u32 in_mod, const void *in,
+		   size_t len);
+int hermon_fw_query(struct hermon_dev *dev, enum hermon_command op, u32 in_mod, void *out,
+		    size_t len);
+int hermon_fw_take_back(struct hermon_dev *dev, enum hermon_command op, u32 in_mod, u64 in_param);
+int hermon_fw_map(struct hermon_dev *dev, enum hermon_command op, const struct hermon_dma *dma,
+		  u64 icm_addr);
+
+/* dma.c */
+int hermon_dma_alloc(struct hermon_dev *dev, struct hermon_dma *dma, size_t size);
+void hermon_dma_free(struct hermon_dev *dev, struct hermon_dma *dma);
+
+/* icm.c */
+int hermon_icm_init(struct hermon_dev *dev);
+void hermon_icm_cleanup(struct hermon_dev *dev);
+int hermon_table_get(struct hermon_dev *dev, enum hermon_table_id id, u32 first, u32 count);
+void hermon_table_put(struct hermon_dev *dev, enum hermon_table_id id, u32 first, u32 count);
+void *hermon_table_at(struct hermon_dev *dev, enum hermon_table_id id, u32 index, u32 *count);
+unsigned long hermon_chunk_of(u64 offset, u64 *start, size_t *size);
+
+/* pool.c */
+void hermon_pool_init(struct hermon_pool *pool, u32 first, u32 end, unsigned long tables);
+void hermon_pool_cleanup(struct hermon_pool *pool);
+int hermon_pool_alloc(struct hermon_dev *dev, struct hermon_pool *pool, u32 *number);
+int hermon_pool_claim(struct hermon_dev *dev, struct hermon_pool *pool, u32 number);
+void hermon_pool_publish(struct hermon_pool *pool, u32 number, struct hermon_queue *queue);
+void hermon_pool_hide(struct hermon_pool *pool, u32 number);
+void hermon_pool_free(struct hermon_dev *dev, struct hermon_pool *pool, u32 number);
+
+/* mtt.c */
+int hermon_mtt_alloc(struct hermon_dev *dev, struct hermon_mtt *mtt, size_t count);
+int hermon_mtt_from_dma(struct hermon_dev *dev, struct hermon_mtt *mtt,
+			const struct hermon_dma *dma);
+int hermon_mtt_from_umem(struct hermon_dev *dev, struct hermon_mtt *mtt, struct ib_umem *umem,
+			 u64 iova);
+void hermon_mtt_free(struct hermon_dev *dev, struct hermon_mtt *mtt);
+
+/* ring.c */
+struct hermon_ring *hermon_ring_alloc(struct hermon_dev *dev, size_t size);
+struct hermon_ring *hermon_ring_alloc_entries(struct hermon_dev *dev, u32 entries, u32 size);
+struct hermon_ring *hermon_ring_pin(struct hermon_dev *dev, u64 addr, size_t size, u64 iova,
+				    int access);
+void hermon_ring_free(struct hermon_dev *dev, struct hermon_ring *ring);
+struct hermon_ring_addr hermon_ring_addr(const struct hermon_ring *ring);
+
+/* eq.c */
+int hermon_eq_init(struct hermon_dev *dev);
+void hermon_eq_cleanup(struct hermon_dev *dev);
+struct hermon_eq *hermon_eq_get(struct hermon_dev *dev, unsigned int comp_vector);
+void hermon_eq_put(struct hermon_dev *dev, struct hermon_eq *eq, unsigned int comp_vector);
+void hermon_eq_sync(struct hermon_dev *dev);
+
+/* hca.c */
+int hermon_hca_start(struct hermon_dev *dev);
+void hermon_hca_stop(struct hermon_dev *dev);
+
+#endif

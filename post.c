@@ -1,0 +1,446 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Posting work requests. Nothing here sleeps, allocates or gives a command.
+ *
+ * The card reads send slots ahead of time, a block at a time, and believes any
+ * block that does not begin with the stamp. So the first dword of each block
+ * is written after the rest of it, and the owner bit after everything.
+ */
+#include "objects.h"
+
+/* A WQE while it is being built. */
+struct wqe {
+	struct hermon_ctrl_seg *ctrl;
+	void *end;
+	u32 op, flags;
+};
+
+static __always_inline void *add_seg(struct wqe *wqe, size_t size)
+{
+	void *seg = wqe->end;
+
+	wqe->end += size;
+	return seg;
+}
+
+/* From last to first, so that the segment which begins a block is the last written in it. */
+static __always_inline void add_data(struct wqe *wqe, const struct ib_send_wr *wr)
+{
+	struct hermon_data_seg *first = add_seg(wqe, wr->num_sge * sizeof(*first));
+	const struct ib_sge *sge = wr->sg_list + wr->num_sge;
+	struct hermon_data_seg *seg = wqe->end;
+
+	while (seg != first) {
+		seg--;
+		sge--;
+		seg->lkey = cpu_to_be32(sge->lkey);
+		seg->addr = cpu_to_be64(sge->addr);
+		/* The rest of the block, before the dword that may be its stamp. */
+		dma_wmb();
+		/* Zero would mean 2 GiB. An empty inline segment means nothing. */
+		WRITE_ONCE(seg->len, cpu_to_be32(sge->length ?: HERMON_SEG_INLINE));
+	}
+}
+
+static __always_inline void add_remote(struct wqe *wqe, u64 addr, u32 rkey)
+{
+	*(struct hermon_raddr_seg *)add_seg(wqe, sizeof(struct hermon_raddr_seg)) =
+		(struct hermon_raddr_seg) { cpu_to_be64(addr), cpu_to_be32(rkey) };
+}
+
+static __always_inline void add_atomic(struct wqe *wqe, const struct ib_atomic_wr *wr, u32 op,
+				       u64 swap_add, u64 compare)
+{
+	wqe->op = op;
+	add_remote(wqe, wr->remote_addr, wr->rkey);
+	*(struct hermon_atomic_seg *)add_seg(wqe, sizeof(struct hermon_atomic_seg)) =
+		(struct hermon_atomic_seg) { cpu_to_be64(swap_add), cpu_to_be64(compare) };
+}
+
+/* Consumers may change the region's iova after mapping it, so it is read only here. */
+static __always_inline void add_fast_reg(struct wqe *wqe, const struct ib_reg_wr *wr)
+{
+	const struct ib_mr *mr = wr->mr;
+
+	*(struct hermon_fast_reg_seg *)add_seg(wqe, sizeof(struct hermon_fast_reg_seg)) =
+		(struct hermon_fast_reg_seg) {
+			.rights = cpu_to_be32(hermon_rights(wr->access) << HERMON_WQE_RIGHTS_SHIFT),
+			.key = cpu_to_be32(wr->key),
+			.page_list = cpu_to_be64(to_hmr(mr)->list_bus),
+			.start = cpu_to_be64(mr->iova),
+			.length = cpu_to_be64(mr->length),
+			.page_shift = cpu_to_be32(ilog2(mr->page_size)),
+		};
+}
+
+static __always_inline int build_atomic(struct hermon_qp *qp, const struct ib_atomic_wr *wr,
+					struct wqe *wqe)
+{
+	/* Slots are sized for no more. */
+	if (qp->service != HERMON_ST_RC || wr->wr.num_sge != 1)
+		return -EINVAL;
+
+	switch (wr->wr.opcode) {
+	case IB_WR_ATOMIC_CMP_AND_SWP:
+		add_atomic(wqe, wr, HERMON_OP_CMP_SWAP, wr->swap, wr->compare_add);
+		return 0;
+	case IB_WR_ATOMIC_FETCH_AND_ADD:
+		add_atomic(wqe, wr, HERMON_OP_FETCH_ADD, wr->compare_add, 0);
+		return 0;
+	case IB_WR_MASKED_ATOMIC_FETCH_AND_ADD:
+		add_atomic(wqe, wr, HERMON_OP_MASKED_FETCH_ADD, wr->compare_add,
+			   wr->compare_add_mask);
+		return 0;
+	case IB_WR_MASKED_ATOMIC_CMP_AND_SWP:
+		add_atomic(wqe, wr, HERMON_OP_MASKED_CMP_SWAP, wr->swap, wr->compare_add);
+		*(struct hermon_mask_seg *)add_seg(wqe, sizeof(struct hermon_mask_seg)) =
+			(struct hermon_mask_seg) {
+				cpu_to_be64(wr->swap_mask), cpu_to_be64(wr->compare_add_mask)
+			};
+		return 0;
+	default:
+		return -EINVAL;
+	}
+}
+
+static __always_inline int build_connected(struct hermon_qp *qp, const struct ib_send_wr *wr,
+					   struct wqe *wqe)
+{
+	switch (wr->opcode) {
+	case IB_WR_SEND:
+		wqe->op = HERMON_OP_SEND;
+		break;
+	case IB_WR_SEND_WITH_IMM:
+		wqe->op = HERMON_OP_SEND_IMM;
+		wqe->ctrl->imm = wr->ex.imm_data;
+		break;
+	case IB_WR_SEND_WITH_INV:
+		wqe->op = HERMON_OP_SEND_INV;
+		wqe->ctrl->imm = cpu_to_be32(wr->ex.invalidate_rkey);
+		break;
+	case IB_WR_RDMA_WRITE_WITH_IMM:
+		wqe->op = HERMON_OP_WRITE_IMM;
+		wqe->ctrl->imm = wr->ex.imm_data;
+		add_remote(wqe, rdma_wr(wr)->remote_addr, rdma_wr(wr)->rkey);
+		break;
+	case IB_WR_RDMA_WRITE:
+	case IB_WR_RDMA_READ:
+		wqe->op = wr->opcode == IB_WR_RDMA_READ ? HERMON_OP_READ : HERMON_OP_WRITE;
+		add_remote(wqe, rdma_wr(wr)->remote_addr, rdma_wr(wr)->rkey);
+		break;
+	/* Without strong order, these two could overtake requests that still use the key. */
+	case IB_WR_REG_MR:
+		wqe->op = HERMON_OP_FAST_REG;
+		wqe->flags |= HERMON_WQE_STRONG_ORDER;
+		add_fast_reg(wqe, reg_wr(wr));
+		return 0;
+	case IB_WR_LOCAL_INV:
+		wqe->op = HERMON_OP_LOCAL_INV;
+		wqe->flags |= HERMON_WQE_STRONG_ORDER;
+		*(struct hermon_inv_seg *)add_seg(wqe, sizeof(struct hermon_inv_seg)) =
+			(struct hermon_inv_seg) { .key = cpu_to_be32(wr->ex.invalidate_rkey) };
+		return 0;
+	default:
+		if (build_atomic(qp, atomic_wr(wr), wqe))
+			return -EINVAL;
+	}
+	add_data(wqe, wr);
+	return 0;
+}
+
+static __always_inline int build_lso(struct hermon_qp *qp, const struct ib_ud_wr *wr,
+				     struct wqe *wqe)
+{
+	size_t size = ALIGN(sizeof(struct hermon_lso_seg) + wr->hlen, HERMON_SEG_SIZE);
+	size_t room = min_t(size_t, BIT(qp->sq.shift), FIELD_MAX(HERMON_WQE_SEGS) * HERMON_SEG_SIZE);
+	struct hermon_lso_seg *seg = add_seg(wqe, size);
+
+	if (unlikely(wr->hlen < 0 ||
+		     wqe->end + wr->wr.num_sge * HERMON_SEG_SIZE > (void *)wqe->ctrl + room))
+		return -EINVAL;
+	/* A header that runs into the next block cannot keep its stamp, so the card is warned. */
+	wqe->op = HERMON_OP_LSO | (size > HERMON_BLOCK_SIZE ? HERMON_WQE_BIG_LSO_HEADER : 0);
+	memcpy(seg->header, wr->header, wr->hlen);
+	add_data(wqe, &wr->wr);
+	/* This segment begins a block: the header and data first. */
+	dma_wmb();
+	WRITE_ONCE(seg->mss_len, cpu_to_be32(FIELD_PREP(HERMON_LSO_MSS, wr->mss) | wr->hlen));
+	return 0;
+}
+
+/* The core drains any send queue with an empty RDMA write, which is flushed unread. */
+static __always_inline int build_drain(struct hermon_qp *qp, const struct ib_send_wr *wr,
+				       struct wqe *wqe)
+{
+	wqe->op = HERMON_OP_SEND;
+	return wr->opcode == IB_WR_RDMA_WRITE && READ_ONCE(qp->state) == IB_QPS_ERR ? 0 : -EINVAL;
+}
+
+static __always_inline int build_datagram(struct hermon_qp *qp, const struct ib_send_wr *wr,
+					  struct wqe *wqe)
+{
+	const struct ib_ud_wr *ud = ud_wr(wr);
+
+	if (wr->opcode == IB_WR_SEND_WITH_IMM) {
+		wqe->op = HERMON_OP_SEND_IMM;
+		wqe->ctrl->imm = wr->ex.imm_data;
+	} else if (likely(wr->opcode == IB_WR_SEND || wr->opcode == IB_WR_LSO)) {
+		wqe->op = HERMON_OP_SEND;
+	} else {
+		return build_drain(qp, wr, wqe);
+	}
+	if (wr->send_flags & IB_SEND_IP_CSUM)
+		wqe->flags |= HERMON_WQE_IP_CSUM | HERMON_WQE_L4_CSUM;
+	*(struct hermon_ud_seg *)add_seg(wqe, sizeof(struct hermon_ud_seg)) = (struct hermon_ud_seg) {
+		to_hah(ud->ah)->av, cpu_to_be32(ud->remote_qpn), cpu_to_be32(ud->remote_qkey)
+	};
+	if (wr->opcode == IB_WR_LSO)
+		return build_lso(qp, ud, wqe);
+	add_data(wqe, wr);
+	return 0;
+}
+
+/* Returns the dword that heads the segment. The caller writes it, once its block is whole. */
+static __be32 *add_inline(struct wqe *wqe, const void *data, size_t len)
+{
+	__be32 *head = add_seg(wqe, ALIGN(sizeof(*head) + len, HERMON_SEG_SIZE));
+
+	memcpy(head + 1, data, len);
+	return head;
+}
+
+static void seal_inline(__be32 *head, size_t len)
+{
+	/* The rest of the block, before the dword that may be its stamp. */
+	dma_wmb();
+	WRITE_ONCE(*head, cpu_to_be32(HERMON_SEG_INLINE | len));
+}
+
+/* Headers, payload, and four inline bytes that the card replaces with the ICRC. */
+static int build_special(struct hermon_qp *qp, const struct ib_send_wr *wr, struct wqe *wqe)
+{
+	/* An inline segment may not leave its block, which the control segment began. */
+	const size_t room = HERMON_BLOCK_SIZE - sizeof(*wqe->ctrl) - sizeof(__be32);
+	struct hermon_special special;
+	__be32 *rest = NULL;
+	struct wqe tail;
+	u32 icrc = 0;
+	size_t first;
+	int err;
+
+	if (wr->opcode != IB_WR_SEND && wr->opcode != IB_WR_SEND_WITH_IMM)
+		return build_drain(qp, wr, wqe);
+	err = hermon_special_headers(qp, ud_wr(wr), &special);
+	if (err)
+		return err;
+	wqe->op = HERMON_OP_SEND;
+	wqe->flags = (wqe->flags & HERMON_WQE_SIGNAL) | special.flags;
+	wqe->ctrl->imm = be32_encode_bits(special.dlid, HERMON_WQE_MLX_DLID);
+
+	first = min(special.len, room);
+	seal_inline(add_inline(wqe, special.headers, first), first);
+	if (special.len > first)
+		rest = add_inline(wqe, special.headers + first, special.len - first);
+	tail.end = wqe->end + wr->num_sge * sizeof(struct hermon_data_seg);
+	seal_inline(add_inline(&tail, &icrc, sizeof(icrc)), sizeof(icrc));
+	add_data(wqe, wr);
+	if (rest)
+		seal_inline(rest, special.len - first);
+	wqe->end = tail.end;
+	return 0;
+}
+
+static __always_inline void restamp(struct hermon_qp *qp, u32 n)
+{
+	struct hermon_ctrl_seg *ctrl = hermon_wqe_at(qp, &qp->sq, n);
+	u32 used = be32_get_bits(ctrl->size, HERMON_WQE_SEGS) * HERMON_SEG_SIZE, at;
+
+	for (at = HERMON_BLOCK_SIZE; at < used; at += HERMON_BLOCK_SIZE)
+		*(__be32 *)((void *)ctrl + at) = cpu_to_be32(HERMON_STAMP);
+}
+
+static __always_inline bool is_full(const struct hermon_wq *wq, u32 head)
+{
+	/* Pairs with the poller, which reads a slot's wr_id before it moves the tail past it. */
+	return head - smp_load_acquire(&wq->tail) >= wq->max_wrs;
+}
+
+/* A dead card completes nothing, so have the CQ flush what has just been posted. */
+static __always_inline void flush_if_dead(struct hermon_qp *qp, struct hermon_cq *cq)
+{
+	struct hermon_dev *dev = to_hdev(qp->ibqp.device);
+
+	if (hermon_is_dead(dev))
+		queue_work(dev->wq, &cq->flush_work);
+}
+
+typedef int build_fn(struct hermon_qp *qp, const struct ib_send_wr *wr, struct wqe *wqe);
+
+static __always_inline int post_one(struct hermon_qp *qp, const struct ib_send_wr *wr, u32 n,
+				    build_fn *build)
+{
+	struct hermon_ctrl_seg *ctrl = hermon_wqe_at(qp, &qp->sq, n);
+	struct wqe wqe = { ctrl, ctrl + 1, 0, qp->signal_all };
+	struct hermon_wq *sq = &qp->sq;
+	int err;
+
+	if (unlikely(is_full(sq, n)))
+		return -ENOMEM;
+	if (unlikely((u32)wr->num_sge > sq->max_sge))
+		return -EINVAL;
+	if (wr->send_flags & IB_SEND_SIGNALED)
+		wqe.flags |= HERMON_WQE_SIGNAL;
+	if (wr->send_flags & IB_SEND_SOLICITED)
+		wqe.flags |= HERMON_WQE_SOLICITED;
+	ctrl->imm = 0;
+	err = build(qp, wr, &wqe);
+	if (unlikely(err))
+		return err;
+
+	sq->wr_ids[n & (sq->wqes - 1)] = wr->wr_id;
+	/* The card may complete the request before the doorbell. Pairs with the poller. */
+	smp_store_release(&sq->head, n + 1);
+	ctrl->flags = cpu_to_be32(wqe.flags);
+	ctrl->size = cpu_to_be32((wqe.end - (void *)ctrl) / HERMON_SEG_SIZE |
+				 (wr->send_flags & IB_SEND_FENCE ? HERMON_WQE_FENCE : 0));
+	/* The whole WQE, before the owner bit that gives it away. */
+	dma_wmb();
+	WRITE_ONCE(ctrl->owner_op, cpu_to_be32(wqe.op | (n & sq->wqes ? HERMON_WQE_OWNER : 0)));
+	/* One more slot is about to come within the card's reach. */
+	restamp(qp, n + sq->wqes - sq->max_wrs);
+	return 0;
+}
+
+/* Instantiated once for each kind of QP, so that the loop asks nothing about the kind. */
+static __always_inline int post_chain(struct hermon_qp *qp, const struct ib_send_wr *wr,
+				      const struct ib_send_wr **bad_wr, build_fn *build)
+{
+	struct hermon_wq *sq = &qp->sq;
+	unsigned long flags;
+	u32 first, n;
+	int err = 0;
+
+	spin_lock_irqsave(&sq->lock, flags);
+	first = sq->head;
+	for (n = first; wr; wr = wr->next, n++) {
+		err = post_one(qp, wr, n, build);
+		if (unlikely(err)) {
+			*bad_wr = wr;
+			break;
+		}
+	}
+	if (likely(n != first))
+		hermon_write(FIELD_PREP(HERMON_SEND_DB_QPN, qp->queue.number), qp->doorbell);
+	flush_if_dead(qp, qp->send_cq);
+	spin_unlock_irqrestore(&sq->lock, flags);
+	return err;
+}
+
+static noinline int post_datagrams(struct hermon_qp *qp, const struct ib_send_wr *wr,
+				   const struct ib_send_wr **bad_wr)
+{
+	return post_chain(qp, wr, bad_wr, build_datagram);
+}
+
+static noinline int post_special(struct hermon_qp *qp, const struct ib_send_wr *wr,
+				 const struct ib_send_wr **bad_wr)
+{
+	return post_chain(qp, wr, bad_wr, build_special);
+}
+
+int hermon_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
+		     const struct ib_send_wr **bad_wr)
+{
+	struct hermon_qp *qp = to_hqp(ibqp);
+
+	if (qp->service == HERMON_ST_UD)
+		return post_datagrams(qp, wr, bad_wr);
+	if (unlikely(qp->service == HERMON_ST_MLX))
+		return post_special(qp, wr, bad_wr);
+	return post_chain(qp, wr, bad_wr, build_connected);
+}
+EXPORT_SYMBOL_IF_KUNIT(hermon_post_send);
+
+/* Empty buffers are left out, since the card may take their length for 2 GiB. */
+static __always_inline void write_scatter(struct hermon_data_seg *seg, const void *end,
+					  const struct ib_recv_wr *wr)
+{
+	const struct ib_sge *sge;
+
+	for (sge = wr->sg_list; sge != wr->sg_list + wr->num_sge; sge++)
+		if (likely(sge->length))
+			*seg++ = (struct hermon_data_seg) {
+				cpu_to_be32(sge->length), cpu_to_be32(sge->lkey), cpu_to_be64(sge->addr)
+			};
+	if (seg != end)
+		*seg = (struct hermon_data_seg) { .lkey = cpu_to_be32(HERMON_LKEY_END) };
+}
+
+/* No doorbell: the card reads the record when a packet needs a buffer. */
+static __always_inline void count_posted(struct hermon_record *record, u32 posted)
+{
+	/* The WQEs, before the count that shows them. */
+	dma_wmb();
+	WRITE_ONCE(*(__be32 *)record->cpu, cpu_to_be32(posted & U16_MAX));
+}
+
+int hermon_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
+		     const struct ib_recv_wr **bad_wr)
+{
+	struct hermon_qp *qp = to_hqp(ibqp);
+	struct hermon_wq *rq = &qp->rq;
+	unsigned long flags;
+	int err = 0;
+	u32 n;
+
+	/* A QP with an SRQ has no room here, and no record. */
+	if (unlikely(!rq->wqes)) {
+		*bad_wr = wr;
+		return -EINVAL;
+	}
+	spin_lock_irqsave(&rq->lock, flags);
+	for (n = rq->head; wr; wr = wr->next, n++) {
+		struct hermon_data_seg *seg = hermon_wqe_at(qp, rq, n);
+
+		if (unlikely(is_full(rq, n) || (u32)wr->num_sge > rq->max_sge)) {
+			err = (u32)wr->num_sge > rq->max_sge ? -EINVAL : -ENOMEM;
+			*bad_wr = wr;
+			break;
+		}
+		write_scatter(seg, seg + rq->max_sge, wr);
+		rq->wr_ids[n & (rq->wqes - 1)] = wr->wr_id;
+	}
+	/* Pairs with the poller, which trusts only the wr_ids below the head. */
+	smp_store_release(&rq->head, n);
+	count_posted(&qp->record, n);
+	flush_if_dead(qp, qp->recv_cq);
+	spin_unlock_irqrestore(&rq->lock, flags);
+	return err;
+}
+EXPORT_SYMBOL_IF_KUNIT(hermon_post_recv);
+
+int hermon_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
+			 const struct ib_recv_wr **bad_wr)
+{
+	struct hermon_srq *srq = to_hsrq(ibsrq);
+	unsigned long flags;
+	int err = 0;
+
+	spin_lock_irqsave(&srq->lock, flags);
+	for (; wr; wr = wr->next, srq->posted++) {
+		struct hermon_srq_link *link = hermon_srq_wqe_at(srq, srq->first_free);
+
+		if (unlikely(srq->first_free == srq->last_free || (u32)wr->num_sge > srq->max_sge)) {
+			err = (u32)wr->num_sge > srq->max_sge ? -EINVAL : -ENOMEM;
+			*bad_wr = wr;
+			break;
+		}
+		write_scatter((void *)(link + 1), (void *)link + BIT(srq->shift), wr);
+		srq->wr_ids[srq->first_free] = wr->wr_id;
+		srq->first_free = be16_to_cpu(link->next) & (srq->wqes - 1);
+	}
+	count_posted(&srq->record, srq->posted);
+	spin_unlock_irqrestore(&srq->lock, flags);
+	return err;
+}
+EXPORT_SYMBOL_IF_KUNIT(hermon_post_srq_recv);

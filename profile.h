@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* How many of each object the driver provides for, and where their tables lie in ICM. */
+#ifndef HERMON_PROFILE_H
+#define HERMON_PROFILE_H
+
+#include "hca_caps.h"
+
+enum hermon_table_id {
+	HERMON_QPC,
+	HERMON_ALTC,
+	HERMON_AUXC,
+	HERMON_RDMARC,
+	HERMON_CQC,
+	HERMON_SRQC,
+	HERMON_EQC,
+	HERMON_MTT,
+	HERMON_DMPT,
+	HERMON_MGM,
+	/* The four parts of the cMPT, in the card's order. */
+	HERMON_CMPT,
+	HERMON_QP_CMPT = HERMON_CMPT + HERMON_CMPT_QP,
+	HERMON_SRQ_CMPT = HERMON_CMPT + HERMON_CMPT_SRQ,
+	HERMON_CQ_CMPT = HERMON_CMPT + HERMON_CMPT_CQ,
+	HERMON_EQ_CMPT = HERMON_CMPT + HERMON_CMPT_EQ,
+	HERMON_TABLES
+};
+
+struct hermon_table_layout {
+	u64 base, size;		/* size is a power of two, and base a multiple of it */
+	u32 entry_size, entries;
+	u32 reserved;		/* these come first, and are mapped for as long as the card runs */
+};
+
+struct hermon_profile {
+	struct hermon_table_layout tables[HERMON_TABLES];
+	u64 icm_size;
+	u32 reads_per_qp;
+	u32 special_qpn;
+	u32 mcast_groups;	/* that fit however they hash */
+	u32 qps_per_group;
+};
+
+int hermon_make_profile(struct hermon_profile *profile, const struct hermon_caps *caps,
+			u64 ram_bytes);
+void hermon_profile_to_hca(const struct hermon_profile *profile, const struct hermon_caps *caps,
+			   struct hermon_init_hca *hca);
+
+#endif

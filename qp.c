@@ -1,0 +1,371 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Creating, sizing and destroying QPs, and delivering their events. The card
+ * first hears of a QP when it leaves RESET: see qp_modify.c.
+ */
+#include <rdma/mlx4-abi.h>
+
+#include "objects.h"
+
+/* How the provider tells, in a CQE, that it must look for an XRC SRQ and not a QP. */
+#define XRC_TARGET_QPN		BIT(23)
+
+#define LSO_HEADER_ROOM		128
+/* LRH, GRH, BTH, DETH and an immediate, in two inline segments. */
+#define SPECIAL_HEADER_ROOM	80
+
+/* In the order of delivery: what went wrong comes before the last WQE. */
+static const struct {
+	enum hermon_event type;
+	enum ib_event_type ib_type;
+} qp_events[] = {
+	{ HERMON_EV_ESTABLISHED,	IB_EVENT_COMM_EST },
+	{ HERMON_EV_MIGRATION_FAILED,	IB_EVENT_PATH_MIG_ERR },
+	{ HERMON_EV_MIGRATED,		IB_EVENT_PATH_MIG },
+	{ HERMON_EV_SQ_DRAINED,		IB_EVENT_SQ_DRAINED },
+	{ HERMON_EV_QP_INVALID_REQUEST,	IB_EVENT_QP_REQ_ERR },
+	{ HERMON_EV_QP_ACCESS,		IB_EVENT_QP_ACCESS_ERR },
+	{ HERMON_EV_QP_FATAL,		IB_EVENT_QP_FATAL },
+	{ HERMON_EV_LAST_WQE,		IB_EVENT_QP_LAST_WQE_REACHED },
+};
+
+static void deliver_events(struct work_struct *work)
+{
+	struct hermon_qp *qp = container_of(work, struct hermon_qp, event_work);
+	unsigned long events = xchg(&qp->events, 0);
+	struct ib_qp *ibqp = &qp->ibqp;
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(qp_events); i++) {
+		struct ib_event event = {
+			.device = ibqp->device,
+			.event = qp_events[i].ib_type,
+			.element.qp = ibqp,
+		};
+
+		if ((events & BIT(qp_events[i].type)) && ibqp->event_handler)
+			ibqp->event_handler(&event, ibqp->qp_context);
+	}
+}
+
+/* Some consumers' handlers sleep. A bit for each event needs no allocation, so none is lost. */
+static void qp_event(struct hermon_queue *queue, enum hermon_event type)
+{
+	struct hermon_qp *qp = container_of(queue, struct hermon_qp, queue);
+
+	set_bit(type, &qp->events);
+	queue_work(to_hdev(qp->ibqp.device)->wq, &qp->event_work);
+}
+
+static int choose_service(struct hermon_dev *dev, struct hermon_qp *qp,
+			  const struct ib_qp_init_attr *init, bool user)
+{
+	u32 allowed = IB_QP_CREATE_BLOCK_MULTICAST_LOOPBACK;
+	bool supported;
+
+	switch (init->qp_type) {
+	case IB_QPT_RC:
+		qp->service = HERMON_ST_RC;
+		supported = true;
+		break;
+	case IB_QPT_UC:
+		qp->service = HERMON_ST_UC;
+		supported = dev->caps.flags & HERMON_CAP_UC;
+		break;
+	case IB_QPT_UD:
+		qp->service = HERMON_ST_UD;
+		supported = true;
+		if (!user && hermon_has_lso(dev))
+			allowed |= IB_QP_CREATE_IPOIB_UD_LSO;
+		break;
+	case IB_QPT_XRC_INI:
+	case IB_QPT_XRC_TGT:
+		/* A target outlives its process, so the core makes it as a kernel QP. */
+		qp->service = HERMON_ST_XRC;
+		supported = (dev->caps.flags & HERMON_CAP_XRC) &&
+			    (init->qp_type == IB_QPT_XRC_INI ? user : !user);
+		break;
+	case IB_QPT_SMI:
+	case IB_QPT_GSI:
+		qp->service = HERMON_ST_MLX;
+		supported = !user;
+		break;
+	default:
+		return -EOPNOTSUPP;
+	}
+	return supported && !(init->create_flags & ~allowed) && !init->rwq_ind_tbl ? 0 : -EOPNOTSUPP;
+}
+
+/* The provider rounds the same way, and takes max_recv_wr for the size of its ring. */
+static int size_rq(struct hermon_dev *dev, struct hermon_qp *qp, struct ib_qp_init_attr *init)
+{
+	struct ib_qp_cap *cap = &init->cap;
+	struct hermon_wq *rq = &qp->rq;
+
+	if (!init->srq && qp->service != HERMON_ST_XRC) {
+		if (cap->max_recv_wr > hermon_max_qp_wr(dev) ||
+		    cap->max_recv_sge > hermon_max_sge(dev))
+			return -EINVAL;
+		rq->wqes = roundup_pow_of_two(cap->max_recv_wr ?: 1);
+		rq->max_sge = roundup_pow_of_two(cap->max_recv_sge ?: 1);
+		rq->shift = ilog2(rq->max_sge) + HERMON_SEG_SHIFT;
+		rq->max_wrs = qp->user ? rq->wqes : min(rq->wqes, hermon_max_qp_wr(dev));
+	}
+	cap->max_recv_wr = rq->max_wrs;
+	cap->max_recv_sge = rq->max_sge;
+	return 0;
+}
+
+/* Bytes of a send WQE that are not the consumer's data segments. */
+static u32 send_overhead(const struct hermon_qp *qp)
+{
+	u32 ctrl = sizeof(struct hermon_ctrl_seg);
+
+	if (qp->service == HERMON_ST_MLX)
+		return ctrl + SPECIAL_HEADER_ROOM + HERMON_SEG_SIZE;
+	if (qp->service != HERMON_ST_UD)
+		return ctrl + sizeof(struct hermon_raddr_seg);
+	return ctrl + sizeof(struct hermon_ud_seg) +
+	       (qp->create_flags & IB_QP_CREATE_IPOIB_UD_LSO ? LSO_HEADER_ROOM : 0);
+}
+
+static int size_kernel_sq(struct hermon_dev *dev, struct hermon_qp *qp, struct ib_qp_cap *cap)
+{
+	u32 overhead = send_overhead(qp), size;
+	struct hermon_wq *sq = &qp->sq;
+
+	if (cap->max_send_wr > hermon_max_qp_wr(dev) || cap->max_send_sge > hermon_max_sge(dev))
+		return -EINVAL;
+	size = overhead + cap->max_send_sge * HERMON_SEG_SIZE;
+	/* Any RC QP has room for a masked compare-and-swap, with its one data segment. */
+	if (qp->service == HERMON_ST_RC)
+		size = max_t(u32, size, overhead + sizeof(struct hermon_atomic_seg) +
+					sizeof(struct hermon_mask_seg) + HERMON_SEG_SIZE);
+	if (size > dev->caps.max_sq_desc_size)
+		return -EINVAL;
+
+	sq->shift = max_t(u32, order_base_2(size), HERMON_BLOCK_SHIFT);
+	sq->wqes = roundup_pow_of_two(cap->max_send_wr + hermon_sq_spare(sq->shift));
+	sq->max_wrs = sq->wqes - hermon_sq_spare(sq->shift);
+	size = min_t(u32, BIT(sq->shift), dev->caps.max_sq_desc_size);
+	sq->max_sge = min((size - overhead) / HERMON_SEG_SIZE, hermon_max_sge(dev));
+
+	cap->max_send_wr = min(sq->max_wrs, hermon_max_qp_wr(dev));
+	cap->max_send_sge = sq->max_sge;
+	cap->max_inline_data = 0;
+	return 0;
+}
+
+static int size_user_sq(struct hermon_dev *dev, struct hermon_qp *qp,
+			const struct mlx4_ib_create_qp *req)
+{
+	if (req->inl_recv_sz)
+		return -EOPNOTSUPP;
+	if (req->log_sq_bb_count > ilog2(dev->caps.max_qp_wqes) ||
+	    req->log_sq_stride < HERMON_BLOCK_SHIFT ||
+	    req->log_sq_stride > order_base_2(dev->caps.max_sq_desc_size))
+		return -EINVAL;
+	qp->sq.wqes = BIT(req->log_sq_bb_count);
+	qp->sq.shift = req->log_sq_stride;
+	qp->no_prefetch = req->sq_no_prefetch;
+	return 0;
+}
+
+/* The card expects the ring with the larger stride first. Returns the size of both. */
+static size_t place_rings(struct hermon_qp *qp)
+{
+	size_t sq_size = qp->sq.wqes << qp->sq.shift, rq_size = qp->rq.wqes << qp->rq.shift;
+
+	if (qp->rq.shift > qp->sq.shift)
+		qp->sq.offset = rq_size;
+	else
+		qp->rq.offset = sq_size;
+	return sq_size + rq_size;
+}
+
+/* Gives every send slot to software, and stamps every block that the card might prefetch. */
+static void clear_kernel_rings(struct hermon_qp *qp)
+{
+	u32 n, at;
+
+	for (n = 0; n < qp->sq.wqes; n++) {
+		struct hermon_ctrl_seg *ctrl = hermon_wqe_at(qp, &qp->sq, n);
+
+		ctrl->owner_op = cpu_to_be32(HERMON_WQE_OWNER);
+		ctrl->size = 0;
+		for (at = HERMON_BLOCK_SIZE; at < BIT(qp->sq.shift); at += HERMON_BLOCK_SIZE)
+			*(__be32 *)((void *)ctrl + at) = cpu_to_be32(HERMON_STAMP);
+	}
+	qp->sq.head = 0;
+	qp->sq.tail = 0;
+	qp->rq.head = 0;
+	qp->rq.tail = 0;
+	if (qp->record.cpu)
+		*(__be32 *)qp->record.cpu = 0;
+}
+
+static void put_memory(struct hermon_dev *dev, struct hermon_qp *qp)
+{
+	kvfree(qp->sq.wr_ids);
+	hermon_record_put(dev, &qp->record);
+	hermon_ring_free(dev, qp->ring);
+}
+
+/* After a failure, put_memory() releases what was got. */
+static int get_memory(struct hermon_dev *dev, struct hermon_qp *qp, struct ib_qp_init_attr *init,
+		      struct ib_udata *udata)
+{
+	struct mlx4_ib_create_qp req = {};
+	struct hermon_ring *ring;
+	int err;
+
+	if (udata)
+		err = hermon_udata_in(udata, &req, sizeof(req)) ?: size_user_sq(dev, qp, &req);
+	else
+		err = size_kernel_sq(dev, qp, &init->cap);
+	err = err ?: size_rq(dev, qp, init);
+	if (err)
+		return err;
+
+	ring = udata ? hermon_ring_pin(dev, req.buf_addr, place_rings(qp), 0, 0) :
+		       hermon_ring_alloc(dev, place_rings(qp));
+	if (IS_ERR(ring))
+		return PTR_ERR(ring);
+	qp->ring = ring;
+	if (qp->rq.wqes)
+		err = hermon_record_get(dev, &qp->record, udata, req.db_addr, sizeof(__be32));
+	if (err || udata)
+		return err;
+
+	qp->sq.wr_ids = kvcalloc(qp->sq.wqes + qp->rq.wqes, sizeof(u64), GFP_KERNEL);
+	if (!qp->sq.wr_ids)
+		return -ENOMEM;
+	qp->rq.wr_ids = qp->sq.wr_ids + qp->sq.wqes;
+	clear_kernel_rings(qp);
+	return 0;
+}
+
+static u32 table_index(const struct hermon_qp *qp)
+{
+	return qp->queue.number & ~XRC_TARGET_QPN;
+}
+
+static int get_number(struct hermon_dev *dev, struct hermon_qp *qp,
+		      const struct ib_qp_init_attr *init)
+{
+	int err;
+
+	if (qp->service == HERMON_ST_MLX) {
+		if (!rdma_is_port_valid(&dev->ibdev, init->port_num))
+			return -EINVAL;
+		qp->port = init->port_num;
+		qp->ibqp.qp_num = init->qp_type == IB_QPT_GSI;
+		qp->queue.number = dev->profile.special_qpn + qp->ibqp.qp_num * HERMON_MAX_PORTS +
+				   qp->port - 1;
+		return hermon_pool_claim(dev, &dev->qps, qp->queue.number);
+	}
+	err = hermon_pool_alloc(dev, &dev->qps, &qp->queue.number);
+	if (init->qp_type == IB_QPT_XRC_TGT)
+		qp->queue.number |= XRC_TARGET_QPN;
+	qp->ibqp.qp_num = qp->queue.number;
+	return err;
+}
+
+static void init_qp(struct hermon_dev *dev, struct hermon_qp *qp,
+		    const struct ib_qp_init_attr *init, struct ib_udata *udata)
+{
+	mutex_init(&qp->lock);
+	spin_lock_init(&qp->sq.lock);
+	spin_lock_init(&qp->rq.lock);
+	INIT_LIST_HEAD(&qp->sq.cq_link);
+	INIT_LIST_HEAD(&qp->rq.cq_link);
+	INIT_WORK(&qp->event_work, deliver_events);
+	qp->queue.event = qp_event;
+	qp->state = IB_QPS_RESET;
+	qp->user = udata;
+	qp->uar = hermon_uar_of(udata);
+	qp->doorbell = hermon_kernel_uar(dev) + HERMON_UAR_SEND;
+	qp->create_flags = init->create_flags;
+	qp->signal_all = init->sq_sig_type == IB_SIGNAL_ALL_WR ? HERMON_WQE_SIGNAL : 0;
+
+	if (init->qp_type == IB_QPT_XRC_TGT) {
+		const struct hermon_xrcd *xrcd = to_hxrcd(init->xrcd);
+
+		qp->xrcdn = xrcd->xrcdn;
+		qp->pdn = xrcd->pdn;
+		qp->send_cq = to_hcq(xrcd->cq);
+	} else {
+		qp->pdn = to_hpd(qp->ibqp.pd)->pdn;
+		qp->send_cq = to_hcq(init->send_cq);
+	}
+	qp->recv_cq = qp->service == HERMON_ST_XRC ? qp->send_cq : to_hcq(init->recv_cq);
+}
+
+int hermon_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib_udata *udata)
+{
+	struct hermon_dev *dev = to_hdev(ibqp->device);
+	struct hermon_qp *qp = to_hqp(ibqp);
+	int err;
+
+	err = choose_service(dev, qp, init, udata);
+	if (err)
+		return err;
+	if (init->qp_type != IB_QPT_XRC_TGT &&
+	    (!init->send_cq || (!init->recv_cq && qp->service != HERMON_ST_XRC) ||
+	     (init->srq && qp->service == HERMON_ST_XRC)))
+		return -EINVAL;
+	init_qp(dev, qp, init, udata);
+
+	err = get_memory(dev, qp, init, udata) ?: get_number(dev, qp, init);
+	if (err) {
+		put_memory(dev, qp);
+		return err;
+	}
+	hermon_pool_publish(&dev->qps, table_index(qp), &qp->queue);
+	return 0;
+}
+
+/* Takes the QP back from the card, and leaves it as it was when new. This cannot fail. */
+void hermon_qp_reset(struct hermon_qp *qp)
+{
+	struct hermon_dev *dev = to_hdev(qp->ibqp.device);
+
+	if (qp->state == IB_QPS_RESET)
+		return;
+	hermon_set_link(qp, false);
+	hermon_fw_take_back(dev, HERMON_CMD_2RST_QP, qp->queue.number, 0);
+	qp->state = IB_QPS_RESET;
+	if (qp->user)
+		return;
+	hermon_cq_purge(qp->recv_cq, qp);
+	if (qp->send_cq != qp->recv_cq)
+		hermon_cq_purge(qp->send_cq, qp);
+	clear_kernel_rings(qp);
+}
+
+/* A port's link is up just while its QP0 can answer the SM. Other QPs have no say. */
+int hermon_set_link(struct hermon_qp *qp, bool up)
+{
+	int err;
+
+	if (qp->ibqp.qp_type != IB_QPT_SMI || up == qp->link_up)
+		return 0;
+	err = hermon_fw_do(to_hdev(qp->ibqp.device), up ? HERMON_CMD_INIT_PORT : HERMON_CMD_CLOSE_PORT,
+			   qp->port, 0);
+	qp->link_up = up && !err;
+	return err;
+}
+
+int hermon_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
+{
+	struct hermon_dev *dev = to_hdev(ibqp->device);
+	struct hermon_qp *qp = to_hqp(ibqp);
+
+	hermon_qp_reset(qp);
+	hermon_pool_hide(&dev->qps, table_index(qp));
+	hermon_eq_sync(dev);
+	cancel_work_sync(&qp->event_work);
+	hermon_pool_free(dev, &dev->qps, table_index(qp));
+	put_memory(dev, qp);
+	return 0;
+}
