@@ -2,6 +2,9 @@
 /* The multicast table: a chained hash table in ICM, which the driver maintains. */
 #include "chip.h"
 
+/* As many as the card has groups. A driver may make the table far larger. */
+#define MAX_CHAIN	8192
+
 static u32 entry_size(const struct card *card)
 {
 	return card->chip.tables[T_MGM].entry_size;
@@ -43,8 +46,8 @@ const struct hermon_mgm *mcast_find(struct card *card, const u8 *gid, void *buf)
 	u32 entries = card->chip.tables[T_MGM].entries, index = hash(card, gid);
 	struct hermon_mgm *mgm = buf;
 
-	/* A chain that is longer than the table has a loop. */
-	for (u32 steps = 0; steps < entries && index < entries; steps++) {
+	/* A longer chain has a loop, and following it would hold up every card. */
+	for (u32 steps = 0; steps < MAX_CHAIN && index < entries; steps++) {
 		u64 addr = table_addr(card, T_MGM, index);
 
 		if (!icm_read(card, addr, mgm, sizeof(*mgm)) || !members(mgm))
