@@ -69,6 +69,13 @@ static const char *fault(char **word, char *out)
 	return parse_percent(word[1], chance) ? NULL : "not a percentage";
 }
 
+static const char *faults(char **word, char *out)
+{
+	snprintf(out, ANSWER_SIZE, " %u %u %u", link_faults_done.drop, link_faults_done.duplicate,
+		 link_faults_done.delay);
+	return NULL;
+}
+
 static const char *seed(char **word, char *out)
 {
 	u64 value;
@@ -111,6 +118,7 @@ static const struct {
 	{ "drop",	2, fault,	"usage: drop PERCENT" },
 	{ "duplicate",	2, fault,	"usage: duplicate PERCENT" },
 	{ "delay",	2, fault,	"usage: delay PERCENT" },
+	{ "faults",	1, faults,	"usage: faults" },
 	{ "seed",	2, seed,	"usage: seed NUMBER" },
 	{ "cap",	4, cap,		"usage: cap CARD OFFSET BYTE" },
 	{ "misuses",	1, misuses,	"usage: misuses" },
@@ -127,7 +135,7 @@ static const char *execute(char *line, char *out)
 		if (!strcmp(word[0], commands[i].name))
 			return words == commands[i].words ? commands[i].run(word, out) :
 							    commands[i].usage;
-	return "commands are cable, drop, duplicate, delay, seed, cap and misuses";
+	return "commands are cable, drop, duplicate, delay, faults, seed, cap and misuses";
 }
 
 static bool answer(void)

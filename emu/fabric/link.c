@@ -4,7 +4,7 @@
 
 #define MAX_DELAY_US	2000
 
-struct link_faults link_faults;
+struct link_faults link_faults, link_faults_done;
 
 static void deliver_all(struct task *task);
 
@@ -128,24 +128,27 @@ void link_seed(u64 seed)
 		random_state[i] = seed >> 16 * i;
 }
 
-static bool by_chance(u32 in_a_million)
+static bool by_chance(u32 in_a_million, u32 *done)
 {
-	return in_a_million && nrand48(random_state) % 1000000 < in_a_million;
+	bool strikes = in_a_million && nrand48(random_state) % 1000000 < in_a_million;
+
+	*done += strikes;
+	return strikes;
 }
 
 static void launch_unreliably(struct packet *pkt)
 {
-	if (by_chance(link_faults.drop)) {
+	if (by_chance(link_faults.drop, &link_faults_done.drop)) {
 		free(pkt);
 		return;
 	}
-	if (by_chance(link_faults.duplicate)) {
+	if (by_chance(link_faults.duplicate, &link_faults_done.duplicate)) {
 		struct packet *twin = packet_from_bytes(pkt->data, pkt->len);
 
 		twin->to = pkt->to;
 		launch(twin);
 	}
-	if (by_chance(link_faults.delay)) {
+	if (by_chance(link_faults.delay, &link_faults_done.delay)) {
 		pkt->delay.fire = launch_late;
 		timer_start(&pkt->delay, (1 + nrand48(random_state) % MAX_DELAY_US) * NS_PER_US);
 		return;

@@ -65,6 +65,8 @@ struct link_faults {
 };
 
 extern struct link_faults link_faults;
+/* How many packets each of those has struck. */
+extern struct link_faults link_faults_done;
 
 /* link.c */
 void link_connect(struct ib_port *a, struct ib_port *b);
