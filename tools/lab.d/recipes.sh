@@ -82,10 +82,15 @@ nvme_target_down() {
 
 # nvme_connect TARGET_ADDRESS HOST_ADDRESS [OPTION...]: sets DISK.
 nvme_connect() {
-	local deadline=$((SECONDS + 60))
-
 	modprobe nvme-rdma
 	nvme connect -t rdma -a "$1" -w "$2" -s 4420 -n $NQN "${@:3}"
+	nvme_find_disk
+}
+
+# Sets DISK.
+nvme_find_disk() {
+	local deadline=$((SECONDS + 60))
+
 	until DISK=$(compgen -G '/dev/nvme[0-9]*n[0-9]'); do
 		((SECONDS < deadline)) || { echo "no disk appeared" >&2; return 1; }
 		sleep 0.1

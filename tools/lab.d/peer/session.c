@@ -109,9 +109,12 @@ static int pump(int sock, int pidfd)
 			    pidfd : -1;
 		if (poll(fds, STREAMS + 2, -1) < 0)
 			return -1;
-		for (int i = 0; i < STREAMS; i++)
-			if (fds[i].revents)
-				(streams[i].outgoing ? read_stream : write_stream)(sock, &streams[i]);
+		for (int i = 0; i < STREAMS; i++) {
+			if (fds[i].revents && streams[i].outgoing)
+				read_stream(sock, &streams[i]);
+			else if (fds[i].revents)
+				write_stream(sock, &streams[i]);
+		}
 		if (!link->revents)
 			continue;
 		if (!frame_receive(sock, &frame))
