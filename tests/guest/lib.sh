@@ -8,6 +8,7 @@
 # With --driver none, the caller says in DRIVER which one the scenario is to load.
 DRIVER=${DRIVER:-$LAB_DRIVER}
 LABEL=$DRIVER
+[[ -z ${LAB_PEER_DRIVER:-} ]] || LABEL+=,$LAB_PEER_DRIVER
 [[ $LAB_KERNEL == 6.12 ]] || LABEL+=-$LAB_KERNEL
 if [[ $DRIVER == mlx4 ]]; then
 	MODULES=(mlx4_ib mlx4_core) PCI_DRIVER=mlx4_core
@@ -75,6 +76,7 @@ assert_bound() {
 	local device
 
 	for device in "$A" "$B"; do
+		[[ $device == "$A" || $LAB_CARDS != 1 ]] || continue
 		[[ $(readlink "/sys/class/infiniband/$device/device/driver") == */$PCI_DRIVER ]] ||
 			fail "$device is not bound to $PCI_DRIVER"
 	done

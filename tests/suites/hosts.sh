@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Real consumers across two hosts, with every pairing of the drivers.
+
+for drivers in mlx4,mlx4 hermon,hermon hermon,mlx4 mlx4,hermon; do
+	guest "--hosts 2 --cards 1 --driver $drivers --packages 'iperf3 netpipe-openmpi openmpi-bin'" \
+		hosts-ipoib hosts-nvme hosts-mpi
+done
