@@ -120,8 +120,10 @@ bool cq_post(struct card *card, u32 cqn, struct hermon_cqe *cqe, bool solicited)
 		return false;
 	}
 	if (cq->timestamps) {
-		cqe->sl_slid = to_be32(chip_clock(card) >> 16);
-		store_be(cqe->clock_lo, 2, chip_clock(card));
+		u64 clock = chip_clock(card);
+
+		cqe->sl_slid = to_be32(clock >> 16);
+		store_be(cqe->clock_lo, 2, clock);
 	}
 	if (!put(cq, cqe))
 		return false;
@@ -203,6 +205,8 @@ static enum hermon_status resize(struct cq *cq, const struct hermon_cqc *ctx)
 	if (!out_ring_clear(cq->card, &ring) || !put(cq, &marker))
 		return HERMON_STAT_INTERNAL;
 	cq->ring = ring;
+	/* What is unread moves up by one, into the place of the marker. */
+	cq->solicited_end++;
 	return HERMON_STAT_OK;
 }
 

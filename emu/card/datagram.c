@@ -2,6 +2,9 @@
 /* UD QPs, and the special QPs whose headers software writes. */
 #include "qp.h"
 
+/* All of a WQE's packets are built at once. TCP's smallest segments stay within this. */
+#define MAX_LSO_PACKETS	8192
+
 static enum hermon_syndrome send_raw(struct qp *qp, const struct send_wqe *wqe)
 {
 	u8 bytes[sizeof_field(struct packet, data)];
@@ -61,7 +64,9 @@ enum hermon_syndrome datagram_send(struct qp *qp, const struct send_wqe *wqe)
 		return send_raw(qp, wqe);
 	if (!address(qp, wqe, &h) || (wqe->lso && !mss))
 		return HERMON_SYN_LOCAL_QP_OP;
-	if (header_len + mss > qp_mtu(qp))
+	if (header_len + mss > qp_mtu(qp) ||
+	    (wqe->lso && (total > BIT(qp->card->cap.log_max_lso & HERMON_LOG5) ||
+			  total / mss > MAX_LSO_PACKETS)))
 		return HERMON_SYN_LOCAL_LENGTH;
 
 	for (u32 index = 0; !index || sent < total; index++) {

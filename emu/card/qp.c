@@ -241,8 +241,9 @@ static bool place_rings(struct qp *qp)
 	*sq = ring_shape(qp->ctx.sq_shape);
 	if (!qp_has_srq(qp) && qp->service != HERMON_ST_XRC)
 		*rq = ring_shape(qp->ctx.rq_shape);
-	/* An XRC target has no rings, and drivers leave junk in its shapes. */
-	if (qp->service == HERMON_ST_XRC && !qp->ctx.ring.mtt_hi && !qp->ctx.ring.mtt_lo) {
+	/* An XRC target never sends. Drivers give it no ring, or one too narrow for a WQE. */
+	if (qp->service == HERMON_ST_XRC &&
+	    (sq->stride < MIN_SQ_STRIDE || (!qp->ctx.ring.mtt_hi && !qp->ctx.ring.mtt_lo))) {
 		*sq = (struct work_ring) {};
 		return true;
 	}

@@ -72,6 +72,12 @@ struct requester {
 	struct timer timer;
 };
 
+/* What became of a request: an AETH syndrome, and how its receiver learns of an error. */
+struct verdict {
+	u8 syndrome;
+	enum hermon_syndrome local;	/* for the receive WQE in use; else an event is raised */
+};
+
 /* An answer that waits its turn. */
 struct reply {
 	unsigned int kind;		/* IS_ACK, IS_DATA or IS_ATOMIC */
@@ -80,6 +86,7 @@ struct reply {
 	u64 value;			/* the address to read, or an atomic's result */
 	u32 rkey, left;
 	bool begun;
+	bool repeat;			/* of one that the requester may have already */
 	struct accessor who;
 
 	STAILQ_ENTRY(reply) link;
@@ -101,7 +108,8 @@ struct responder {
 
 	STAILQ_HEAD(, reply) replies;
 	struct reply *last_reply;
-	unsigned int queued_reads;
+	unsigned int queued_reads, queued_repeats;
+	struct verdict doom;		/* of the request at psn, once the replies have gone */
 	struct atomic_result *atomics;	/* the latest, for answering duplicates */
 	u32 num_atomics;
 };

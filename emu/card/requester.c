@@ -329,8 +329,8 @@ static struct send_wqe *fetch(struct qp *qp)
 	struct requester *req = &qp->req;
 	struct send_wqe *wqe = TAILQ_FIRST(&req->wqes);
 
-	/* Software cannot have posted more than the ring holds. */
-	if (wqe && (u16)(req->fetched - wqe->index) >= qp->sq.wqes)
+	/* Software cannot have posted more than the ring holds. Some WQEs use up no PSN. */
+	if (wqe && (u16)(req->fetched - wqe->index) >= MIN(qp->sq.wqes, WINDOW))
 		return NULL;
 	wqe = sq_fetch(qp);
 	if (!wqe)
@@ -389,9 +389,13 @@ bool requester_run(struct qp *qp)
 	bool stepped;
 
 	do {
+		u32 psn = qp->req.sending;
+
 		stepped = step(qp);
+		/* With LSO, one step is many packets. */
+		budget -= qp_is_datagram(qp) ? MAX(psn_after(qp->req.sending, psn), 1) : 1;
 		retire(qp);
-	} while (stepped && --budget);
+	} while (stepped && budget > 0);
 
 	first = TAILQ_FIRST(&qp->req.wqes);
 	if (qp->state == HERMON_QP_DRAINING && (!first || !first->started)) {
@@ -399,7 +403,7 @@ bool requester_run(struct qp *qp)
 		if (qp->notify_drained)
 			event_for_queue(qp->card, HERMON_EV_SQ_DRAINED, qp->qpn);
 	}
-	return !budget;
+	return stepped;
 }
 
 bool requester_flush(struct qp *qp)

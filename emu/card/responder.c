@@ -4,12 +4,6 @@
 
 #define HALF_PSN_CIRCLE	BIT(23)
 
-/* What became of a request: an AETH syndrome, and how its receiver learns of an error. */
-struct verdict {
-	u8 syndrome;
-	enum hermon_syndrome local;	/* for the receive WQE in use; else an event is raised */
-};
-
 static const struct verdict accepted = { AETH_ACK };
 static const struct verdict not_ready = { AETH_RNR };
 static const struct verdict invalid = { AETH_NAK_INVALID, HERMON_SYN_REMOTE_INVALID };
@@ -25,6 +19,12 @@ static u32 read_psns(const struct qp *qp, const struct headers *h)
 static u32 max_reads(const struct qp *qp)
 {
 	return BIT(FIELD_GET(HERMON_QPC_LOG_RD, be32(qp->ctx.responder)));
+}
+
+/* Repeats do not count: the requester may have moved on without them. */
+static bool is_full(const struct qp *qp)
+{
+	return qp->resp.queued_reads - qp->resp.queued_repeats >= max_reads(qp);
 }
 
 static struct reply *queue_reply(struct qp *qp, unsigned int kind, u32 psn, u8 syndrome)
@@ -53,6 +53,7 @@ static void drop_first_reply(struct qp *qp)
 
 	STAILQ_REMOVE_HEAD(&resp->replies, link);
 	resp->queued_reads -= reply->kind != IS_ACK;
+	resp->queued_repeats -= reply->repeat;
 	if (reply == resp->last_reply)
 		resp->last_reply = NULL;
 	free(reply);
@@ -113,7 +114,9 @@ static void send_data(struct qp *qp, struct reply *reply)
 				 HERMON_MPT_REMOTE_READ, &span) ||
 		    !span_read(qp->card, &span, 0, payload, len))) {
 		free(pkt);
-		reject(qp, reply->psn, forbidden);
+		reply->left = 0;
+		if (!reply->repeat)
+			reject(qp, reply->psn, forbidden);
 		return;
 	}
 	wire_send(qp, pkt);
@@ -130,6 +133,8 @@ bool responder_run(struct qp *qp)
 		struct reply *reply = STAILQ_FIRST(&qp->resp.replies);
 		u8 *payload;
 
+		if (!reply && qp->resp.doom.syndrome && qp->state != HERMON_QP_ERR)
+			reject(qp, qp->resp.psn, qp->resp.doom);
 		if (!reply || qp->state == HERMON_QP_ERR)
 			return false;
 		if (reply->kind == IS_DATA)
@@ -228,8 +233,7 @@ static struct verdict take_read(struct qp *qp, const struct headers *h, const st
 	struct reply *reply;
 	struct span span;
 
-	if (!permits(qp, HERMON_QPC_REMOTE_READ) || qp->resp.queued_reads >= max_reads(qp) ||
-	    h->dma_len > qp_max_message(qp))
+	if (!permits(qp, HERMON_QPC_REMOTE_READ) || is_full(qp) || h->dma_len > qp_max_message(qp))
 		return invalid;
 	if (h->dma_len && !key_resolve(qp->card, who, h->rkey, h->addr, h->dma_len,
 				       HERMON_MPT_REMOTE_READ, &span))
@@ -268,8 +272,7 @@ static struct verdict take_atomic(struct qp *qp, const struct headers *h,
 	struct span span;
 	u64 old, value;
 
-	if (!permits(qp, HERMON_QPC_REMOTE_ATOMIC) || resp->queued_reads >= max_reads(qp) ||
-	    h->addr % sizeof(old))
+	if (!permits(qp, HERMON_QPC_REMOTE_ATOMIC) || is_full(qp) || h->addr % sizeof(old))
 		return invalid;
 	if (!key_resolve(qp->card, who, h->rkey, h->addr, sizeof(old), HERMON_MPT_ATOMIC, &span) ||
 	    !span_read(qp->card, &span, 0, &old, sizeof(old)))
@@ -318,6 +321,24 @@ static void advance(struct qp *qp, const struct headers *h)
 	resp->message = h->traits & IS_LAST ? 0 : h->traits & IS_REQUEST;
 	resp->msn = psn_add(resp->msn, !resp->message);
 	resp->nak_sent = false;
+	if (h->traits & (IS_READ | IS_ATOMIC))
+		resp->last_reply->msn = resp->msn;
+}
+
+static bool repeat_atomic(struct qp *qp, u32 psn)
+{
+	struct responder *resp = &qp->resp;
+
+	for (u32 i = 0; i < MIN(resp->num_atomics, MAX_RD_ATOMIC); i++) {
+		struct atomic_result *result =
+			&resp->atomics[(resp->num_atomics - 1 - i) % MAX_RD_ATOMIC];
+
+		if (result->psn == psn) {
+			queue_reply(qp, IS_ATOMIC, psn, AETH_ACK)->value = result->value;
+			return true;
+		}
+	}
+	return false;
 }
 
 /* The requester has gone back, and will ask again for everything from here on. */
@@ -325,7 +346,6 @@ static void answer_again(struct qp *qp, const struct headers *h, const struct ac
 {
 	struct responder *resp = &qp->resp;
 	struct reply *first = STAILQ_FIRST(&resp->replies);
-	struct verdict verdict = accepted;
 
 	qp_count(qp, HERMON_DIAG_RQ_DUPLICATE);
 	if (h->traits & (IS_SEND | IS_WRITE)) {
@@ -338,19 +358,10 @@ static void answer_again(struct qp *qp, const struct headers *h, const struct ac
 	if (resp->queued_reads >= max_reads(qp))
 		return;
 
-	if (h->traits & IS_READ)
-		verdict = take_read(qp, h, who);
 	/* The copy of a read may arrive after its key has gone, and must break nothing. */
-	if (verdict.syndrome || (h->traits & IS_READ))
-		return;
-	for (u32 i = 0; i < MIN(resp->num_atomics, MAX_RD_ATOMIC); i++) {
-		struct atomic_result *result =
-			&resp->atomics[(resp->num_atomics - 1 - i) % MAX_RD_ATOMIC];
-
-		if (result->psn == h->psn) {
-			queue_reply(qp, IS_ATOMIC, h->psn, AETH_ACK)->value = result->value;
-			return;
-		}
+	if (h->traits & IS_READ ? !take_read(qp, h, who).syndrome : repeat_atomic(qp, h->psn)) {
+		resp->last_reply->repeat = true;
+		resp->queued_repeats++;
 	}
 }
 
@@ -366,6 +377,8 @@ static void receive_reliable(struct qp *qp, const struct headers *h)
 			answer_again(qp, h, &who);
 		return;
 	}
+	if (resp->doom.syndrome)
+		return;
 	if (h->psn != resp->psn) {
 		if (!resp->nak_sent) {
 			qp_count(qp, HERMON_DIAG_RQ_OUT_OF_SEQ);
@@ -387,7 +400,7 @@ static void receive_reliable(struct qp *qp, const struct headers *h)
 			    AETH_RNR | FIELD_GET(HERMON_QPC_RNR_TIMER, be32(qp->ctx.rnr_psn)));
 		resp->nak_sent = true;
 	} else {
-		reject(qp, h->psn, verdict);
+		resp->doom = verdict;
 	}
 }
 
