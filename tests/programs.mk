@@ -1,4 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Programs that run in a guest. The lab builds them before each run.
 
-guest-programs:
+VERBS_OBJECTS := $(patsubst %.c,build/obj/%.o,$(wildcard tests/verbs/*.c))
+# Without inlining and at a fixed address, so that a failure can name the lines that led to it.
+VERBS_FLAGS := -std=gnu11 -D_GNU_SOURCE -Og -g -fno-pie -Wall -Wextra -Werror -Wshadow \
+	-Wmissing-prototypes -Wno-unused-parameter -Wno-missing-field-initializers -Wno-sign-compare
+
+build/obj/tests/verbs/%.o: tests/verbs/%.c $(wildcard tests/verbs/*.h)
+	@mkdir -p $(@D)
+	$(CC) $(VERBS_FLAGS) -c -o $@ $<
+
+build/verbs-test: $(VERBS_OBJECTS)
+	$(CC) -no-pie -o $@ $^ -libverbs -lmlx4
+
+guest-programs: build/verbs-test

@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Runs build/verbs-test, whose cases are in tests/verbs.
+
+# What a process could leave behind in the kernel.
+holdings() {
+	rdma resource show
+	awk '/nr_foll_pin_acquired/ { n = $2 } /nr_foll_pin_released/ { print n - $2 }' /proc/vmstat
+}
+
+# left_no_trace HOLDINGS MISUSES
+left_no_trace() {
+	assert_bound
+	diff <(echo "$1") <(holdings)
+	(($(lab-emu misuses) == $2)) || fail "misuse: $(tail -n 20 /lab/emulator.log)"
+}
+
+# cases GROUP[:TEXT]...: reports each case as a check. Lines that start with # are figures.
+cases() {
+	local log=/tmp/case.log held misuses line verdict seconds name
+
+	held=$(holdings) misuses=$(lab-emu misuses)
+	: >$log
+	while IFS= read -r line; do
+		read -r verdict seconds name <<<"$line"
+		case $verdict in
+		passed | failed)
+			[[ $verdict == passed ]]
+			report $? "${VARIANT:+$VARIANT: }$name" $log
+			((${seconds%.*} < ${SLOW:-5})) || echo "# that took $seconds s"
+			: >$log ;;
+		'#') echo "$line" ;;
+		*) echo "$line" >>$log ;;
+		esac
+	done < <(build/verbs-test "$DRIVER" "$A" "$B" "$@" 2>&1 || (($? == 1)) || echo "failed 0 $*")
+	[[ ! -s $log ]] || report 1 "$*: did not run to the end" $log
+	check "${VARIANT:+$VARIANT: }nothing leaked or misused in ${*%%:*}" \
+		left_no_trace "$held" "$misuses"
+}

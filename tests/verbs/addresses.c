@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* GRHs, service levels and keys; and LIDs and partitions under a differently configured SM. */
+#include "fixture.h"
+
+#define LEN	1000
+#define LMC	2
+#define PREFIX	0xfec0000000000077
+
+/* All are full members of the first, none of the second, and only A's first port of the third. */
+enum { PKEY_FULL = 0x11, PKEY_LIMITED, PKEY_MIXED, FULL_MEMBER = 0x8000 };
+
+static struct ibv_wc send_datagram(struct pair *p, u32 qkey)
+{
+	struct ibv_send_wr *wr = request(p, IBV_WR_SEND, 0, LEN);
+	struct ibv_wc wc;
+
+	wr->wr.ud.remote_qkey = qkey;
+	scramble(a->buf, LEN);
+	perform(p, wr, IBV_WC_SUCCESS);
+	wc = expect_wc(&p->rx, 0, IBV_WC_SUCCESS);
+	expect_crossed(b->buf + GRH_SIZE, a->buf, LEN);
+	return wc;
+}
+
+static void grh_on_datagrams(long unused)
+{
+	struct pair *p = plan(IBV_QPT_UD), *back;
+	struct ibv_grh *grh = (void *)b->buf;
+	union ibv_gid source;
+	struct ibv_wc wc;
+
+	add_grh(&p->tx, b);
+	post_receive(&join(p)->rx, 0, GRH_SIZE + LEN);
+	wc = send_datagram(p, QKEY);
+	require(wc.wc_flags & IBV_WC_GRH);
+	succeeds(ibv_query_gid(a->ctx, 1, 0, &source));
+	expect_same(&grh->sgid, &source, sizeof(source));
+	expect_same(&grh->dgid, &p->tx.attr.ah_attr.grh.dgid, sizeof(source));
+	require_eq(be32toh(grh->version_tclass_flow), 0x65cabcde);
+	require_eq(grh->hop_limit, p->tx.attr.ah_attr.grh.hop_limit);
+
+	back = reversed(p);
+	back->tx.ah = made(ibv_create_ah_from_wc(b->pd, &wc, grh, 1));
+	back->tx.attr.ah_attr.is_global = 1;
+	exchange(back, IBV_WR_SEND, LEN);
+}
+
+/* The header shows only in what the port counts. */
+static void grh_on_connections(long type)
+{
+	const u32 packets = 200, mtu = 1024;
+	struct pair *p = plan(type);
+	u64 before = device_number(b, "ports/1/counters/port_rcv_data");
+
+	add_grh(&p->tx, b);
+	add_grh(&p->rx, a);
+	exchange(join(p), IBV_WR_SEND, packets * mtu);
+	require((device_number(b, "ports/1/counters/port_rcv_data") - before) * 4 >
+		packets * (mtu + GRH_SIZE));
+	exchange(p, type == IBV_QPT_RC ? IBV_WR_RDMA_READ : IBV_WR_RDMA_WRITE_WITH_IMM, 5000);
+}
+
+static void service_levels(long type)
+{
+	for (u8 sl = 0; sl < 16; sl += 3) {
+		struct pair *p = plan(type);
+		struct ibv_wc wc;
+
+		p->tx.attr.ah_attr.sl = sl;
+		wc = exchange(join(p), IBV_WR_SEND, LEN);
+		require_eq(wc.sl, sl);
+		require_eq(wc.slid, port_of(a, 1).lid);
+	}
+}
+
+static void qkeys(long unused)
+{
+	struct ibv_port_attr before = port_of(b, 1);
+	struct pair *p = joined(IBV_QPT_UD);
+
+	post_receive(&p->rx, 0, GRH_SIZE + LEN);
+	for (int bit = 0; bit < 3; bit++) {
+		struct ibv_send_wr *wr = request(p, IBV_WR_SEND, 0, LEN);
+
+		wr->wr.ud.remote_qkey ^= 1 << 15 * bit;
+		perform(p, wr, IBV_WC_SUCCESS);
+	}
+	expect_no_wc(&p->rx);
+	require_eq(port_of(b, 1).qkey_viol_cntr, before.qkey_viol_cntr + 3);
+	require_eq(port_of(b, 1).bad_pkey_cntr, before.bad_pkey_cntr);
+	/* The top bit asks for the sending QP's own key. */
+	send_datagram(p, 1U << 31);
+}
+
+const struct test_case address_cases[] = {
+	{ "UD: a GRH arrives whole, and can be answered", grh_on_datagrams },
+	{ "RC: a path with a GRH", grh_on_connections, IBV_QPT_RC },
+	{ "UC: a path with a GRH", grh_on_connections, IBV_QPT_UC },
+	{ "RC: completions tell the SL and the source", service_levels, IBV_QPT_RC },
+	{ "UD: completions tell the SL and the source", service_levels, IBV_QPT_UD },
+	{ "a wrong Q_Key is dropped and counted", qkeys },
+	{}
+};
+
+static int pkey_index(struct side *side, u16 pkey)
+{
+	int index = ibv_get_pkey_index(side->ctx, 1, htobe16(pkey | FULL_MEMBER));
+
+	return index >= 0 ? index : ibv_get_pkey_index(side->ctx, 1, htobe16(pkey));
+}
+
+static bool is_reconfigured(struct side *side)
+{
+	struct ibv_port_attr port = port_of(side, 1);
+	union ibv_gid gid;
+
+	succeeds(ibv_query_gid(side->ctx, 1, 0, &gid));
+	return port.lmc == LMC && port.state == IBV_PORT_ACTIVE &&
+	       be64toh(gid.global.subnet_prefix) == PREFIX && pkey_index(side, PKEY_MIXED) > 0;
+}
+
+/* A new prefix shows only in the GID table: ib_core keeps that event to itself. */
+static void new_sm(long unused)
+{
+	const u32 changes = 1 << IBV_EVENT_LID_CHANGE | 1 << IBV_EVENT_PKEY_CHANGE |
+			    1 << IBV_EVENT_CLIENT_REREGISTER;
+	FILE *partitions = made(fopen("/tmp/partitions.conf", "w"));
+	struct side *twin = second_context(a);
+	union ibv_gid gid;
+
+	succeeds(ibv_query_gid(a->ctx, 1, 0, &gid));
+	fprintf(partitions, "Default=0x7fff, ipoib: ALL=full;\n");
+	fprintf(partitions, "a=%#x: ALL=full;\nb=%#x: ALL=limited;\n", PKEY_FULL, PKEY_LIMITED);
+	fprintf(partitions, "c=%#x: ALL=limited, %#lx=full;\n", PKEY_MIXED,
+		be64toh(gid.global.interface_id));
+	succeeds(fclose(partitions));
+	shell("echo subnet_prefix %#lx >/tmp/opensm.conf", PREFIX);
+	shell("lab-sm stop && lab-sm start -F /tmp/opensm.conf -P /tmp/partitions.conf --lmc %d",
+	      LMC);
+
+	/* The SM gave its own port LID 1, which cannot stay under an LMC. */
+	expect_port_events(a, 1, changes);
+	expect_port_events(twin, 1, changes);
+	wait_until(is_reconfigured(a) && is_reconfigured(b));
+	shell("lab-wait active");
+	exchange_all(joined(IBV_QPT_RC), LEN);
+}
+
+static void path_bits(long type)
+{
+	require(is_reconfigured(b));
+	for (u8 bits = 0; bits < 1 << LMC; bits++) {
+		u8 source_bits = (1 << LMC) - 1 - bits;
+		struct pair *p = plan(type);
+		struct ibv_wc wc;
+
+		p->tx.attr.ah_attr.dlid += bits;
+		p->tx.attr.ah_attr.src_path_bits = source_bits;
+		p->rx.attr.ah_attr.dlid += source_bits;
+		p->rx.attr.ah_attr.src_path_bits = bits;
+		wc = exchange(join(p), IBV_WR_SEND, LEN);
+		require_eq(wc.dlid_path_bits, bits);
+		require_eq(wc.slid, port_of(a, 1).lid + source_bits);
+		if (type == IBV_QPT_RC)
+			require_eq(query(&p->tx).ah_attr.src_path_bits, source_bits);
+	}
+}
+
+static struct pair *in_partitions(enum ibv_qp_type type, u16 from, u16 to)
+{
+	struct pair *p = plan(type);
+
+	p->tx.attr.pkey_index = pkey_index(a, from);
+	p->rx.attr.pkey_index = pkey_index(b, to);
+	/* One packet, and so one violation. */
+	p->tx.attr.retry_cnt = 0;
+	p->tx.attr.timeout = 14;
+	return join(p);
+}
+
+static void expect_shut_out(enum ibv_qp_type type, u16 from, u16 to)
+{
+	struct pair *p = in_partitions(type, from, to);
+	u32 before = port_of(b, 1).bad_pkey_cntr;
+
+	post_receive(&p->rx, 0, GRH_SIZE + LEN);
+	perform(p, request(p, IBV_WR_SEND, 0, LEN),
+		type == IBV_QPT_RC ? IBV_WC_RETRY_EXC_ERR : IBV_WC_SUCCESS);
+	expect_no_wc(&p->rx);
+	require_eq(port_of(b, 1).bad_pkey_cntr, before + 1);
+}
+
+static void pkeys(long type)
+{
+	struct pair *p = in_partitions(type, PKEY_MIXED, PKEY_MIXED);
+
+	exchange(in_partitions(type, PKEY_FULL, PKEY_FULL), IBV_WR_SEND, LEN);
+	exchange(p, IBV_WR_SEND, LEN);
+	exchange(reversed(p), IBV_WR_SEND, LEN);
+	require_eq(query(&p->rx).pkey_index, p->rx.attr.pkey_index);
+	expect_shut_out(type, PKEY_FULL, PKEY_MIXED);
+	expect_shut_out(type, PKEY_LIMITED, PKEY_LIMITED);
+}
+
+/* The first case leaves the subnet as the others need it. */
+const struct test_case subnet_cases[] = {
+	{ "every context learns of new LIDs, GIDs and P_Keys", new_sm },
+	{ "RC: path bits under an LMC", path_bits, IBV_QPT_RC },
+	{ "UD: path bits under an LMC", path_bits, IBV_QPT_UD },
+	{ "UD: a GRH carries the new prefix", grh_on_datagrams },
+	{ "RC: a wrong P_Key is dropped and counted", pkeys, IBV_QPT_RC },
+	{ "UC: a wrong P_Key is dropped and counted", pkeys, IBV_QPT_UC },
+	{ "UD: a wrong P_Key is dropped and counted", pkeys, IBV_QPT_UD },
+	{}
+};

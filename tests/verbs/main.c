@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * verbs-test DRIVER CARD_A CARD_B GROUP[:TEXT]...
+ *
+ * Runs the cases of each group, or those with TEXT in their names. After what
+ * a case prints comes a line of "passed" or "failed", its seconds and its name.
+ */
+#include <sys/wait.h>
+
+#include "fixture.h"
+
+#define CASE_SECONDS	300
+#define SCALE_SECONDS	3600
+
+struct side *a, *b;
+bool on_hermon;
+u64 bytes_crossed;
+
+static const struct group {
+	const char *name;
+	const struct test_case *cases;
+	unsigned int seconds;
+} groups[] = {
+	{ "transfers", transfer_cases },
+	{ "atomics", atomic_cases },
+	{ "srq", srq_cases },
+	{ "xrc", xrc_cases },
+	{ "regions", region_cases },
+	{ "windows", window_cases },
+	{ "cq", cq_cases },
+	{ "timestamps", timestamp_cases },
+	{ "states", state_cases },
+	{ "errors", error_cases },
+	{ "events", event_cases },
+	{ "addresses", address_cases },
+	{ "cables", cable_cases },
+	{ "subnet", subnet_cases },
+	{ "multicast", multicast_cases },
+	{ "loss", loss_cases },
+	{ "sizes", size_cases },
+	{ "variant", variant_cases },
+	{ "counts", count_cases, SCALE_SECONDS },
+	{ "costs", cost_cases, SCALE_SECONDS },
+};
+
+static struct ibv_device *cards[2];
+
+static struct ibv_device *find_card(struct ibv_device **list, const char *name)
+{
+	for (; *list; list++)
+		if (!strcmp(ibv_get_device_name(*list), name))
+			return *list;
+	fail("there is no device %s", name);
+}
+
+static u64 bytes_counted(struct side *side)
+{
+	u64 words = 0;
+
+	for (int port = 1; port <= side->limits.phys_port_cnt; port++)
+		words += device_number(side, "ports/%d/counters/port_xmit_data", port) +
+			 device_number(side, "ports/%d/counters/port_rcv_data", port);
+	return words * 4;
+}
+
+static void run_case(const struct test_case *test)
+{
+	u64 at_a, at_b;
+
+	a = open_side(cards[0]);
+	b = open_side(cards[1]);
+	at_a = bytes_counted(a);
+	at_b = bytes_counted(b);
+	test->run(test->arg);
+
+	note("after the case");
+	require(bytes_counted(a) - at_a >= bytes_crossed);
+	require(bytes_counted(b) - at_b >= bytes_crossed);
+	expect_no_event(a);
+	expect_no_event(b);
+}
+
+static bool passes(const struct group *group, const struct test_case *test)
+{
+	double start = now();
+	pid_t child = fork();
+	int status;
+
+	require(child >= 0);
+	if (!child) {
+		alarm(group->seconds ?: CASE_SECONDS);
+		run_case(test);
+		exit(0);
+	}
+	require_eq(waitpid(child, &status, 0), child);
+	if (WIFSIGNALED(status))
+		printf("%s\n", strsignal(WTERMSIG(status)));
+	printf("%s %.1f %s: %s\n", status ? "failed" : "passed", now() - start, group->name,
+	       test->name);
+	return !status;
+}
+
+static bool group_passes(char *filter)
+{
+	const char *name = strsep(&filter, ":");
+	int ran = 0, passed = 0;
+
+	for (const struct group *group = groups; group < groups + ARRAY_SIZE(groups); group++) {
+		if (strcmp(group->name, name))
+			continue;
+		for (const struct test_case *test = group->cases; test->name; test++) {
+			if ((test->hermon_only && !on_hermon) || !strstr(test->name, filter ?: ""))
+				continue;
+			ran++;
+			passed += passes(group, test);
+		}
+	}
+	if (!ran)
+		printf("failed 0 %s: has no such cases\n", name);
+	return ran && passed == ran;
+}
+
+int main(int argc, char **argv)
+{
+	struct ibv_device **list;
+	bool passed = true;
+
+	if (argc < 5) {
+		fprintf(stderr, "usage: verbs-test hermon|mlx4 CARD_A CARD_B GROUP[:TEXT]...\n");
+		return 2;
+	}
+	setlinebuf(stdout);
+	on_hermon = !strcmp(argv[1], "hermon");
+	list = made(ibv_get_device_list(NULL));
+	cards[0] = find_card(list, argv[2]);
+	cards[1] = find_card(list, argv[3]);
+	for (int i = 4; i < argc; i++)
+		passed &= group_passes(argv[i]);
+	return !passed;
+}
