@@ -104,6 +104,8 @@ void server_run(void)
 	sigprocmask(SIG_BLOCK, &blocked, &while_waiting);
 	signal(SIGINT, stop);
 	signal(SIGTERM, stop);
+	/* A client chooses the descriptors that interrupts are written to. */
+	signal(SIGPIPE, SIG_IGN);
 
 	update_time();
 	while (!stopping) {

@@ -4,6 +4,7 @@
  * Numbers are in the host's byte order. The VMM keeps the MSI-X table itself.
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/vfio.h>
 #include <sys/eventfd.h>
 #include <sys/socket.h>
@@ -151,10 +152,12 @@ static int on_dma_map(struct slot *slot, struct message *m)
 
 static int on_dma_unmap(struct slot *slot, struct message *m)
 {
+	u64 last = m->unmap.addr + m->unmap.len - 1;
+
 	if (m->unmap.flags == VFIO_DMA_UNMAP_FLAG_ALL)
 		guest_memory_unmap(&slot->memory, 0, UINT64_MAX);
-	else if (!m->unmap.flags && m->unmap.len)
-		guest_memory_unmap(&slot->memory, m->unmap.addr, m->unmap.addr + m->unmap.len - 1);
+	else if (!m->unmap.flags && m->unmap.len && last >= m->unmap.addr)
+		guest_memory_unmap(&slot->memory, m->unmap.addr, last);
 	else
 		return -EINVAL;
 	m->len = sizeof(m->unmap);
@@ -192,6 +195,12 @@ static int on_irq_info(struct slot *slot, struct message *m)
 	return m->irq.index < VFIO_PCI_NUM_IRQS ? 0 : -EINVAL;
 }
 
+/* A write to a full eventfd, or to a pipe that poses as one, must not stop every card. */
+static int copy_eventfd(int fd)
+{
+	return fcntl(fd, F_SETFL, O_NONBLOCK) ? -1 : dup(fd);
+}
+
 static int on_set_irqs(struct slot *slot, struct message *m)
 {
 	u32 start = m->set_irqs.start, count = m->set_irqs.count, flags = m->set_irqs.flags;
@@ -212,7 +221,7 @@ static int on_set_irqs(struct slot *slot, struct message *m)
 		count = total;
 	}
 	for (u32 i = 0; i < count; i++) {
-		replace_fd(&fds[start + i], i < slot->num_fds ? dup(slot->fds[i]) : -1);
+		replace_fd(&fds[start + i], i < slot->num_fds ? copy_eventfd(slot->fds[i]) : -1);
 		if (msix && slot->pending[start + i])
 			slot_interrupt(&slot->host, start + i);
 	}
