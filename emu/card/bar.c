@@ -42,12 +42,22 @@ static u32 read_register(struct card *card, u32 offset)
 	}
 }
 
+static void write_hcr(struct card *card, u32 offset, u32 value)
+{
+	u32 changed = card->chip.hcr[offset / 4] ^ value;
+
+	card->chip.hcr[offset / 4] = value;
+	if (offset != HERMON_HCR_CTRL || !(value & HERMON_HCR_GO))
+		return;
+	if (!(changed & HERMON_HCR_TOGGLE))
+		misuse(card, "a command has the same toggle bit as the one before");
+	hcr_execute(card);
+}
+
 static void write_register(struct card *card, u32 offset, u32 value)
 {
 	if (within(offset, HERMON_REG_HCR, HERMON_HCR_SIZE)) {
-		card->chip.hcr[(offset - HERMON_REG_HCR) / 4] = value;
-		if (offset == HERMON_REG_HCR + HERMON_HCR_CTRL && (value & HERMON_HCR_GO))
-			hcr_execute(card);
+		write_hcr(card, offset - HERMON_REG_HCR, value);
 	} else if (offset == HERMON_REG_OWNER) {
 		card->owned = value;
 	} else if (offset == HERMON_REG_FLASH_SEM) {

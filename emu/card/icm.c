@@ -112,42 +112,54 @@ enum hermon_status cmd_unmap_icm_aux(struct card *card, struct command *cmd)
 	return HERMON_STAT_OK;
 }
 
-static enum hermon_status check_vacant(struct card *card, const struct hermon_map_record *record)
+static u64 record_first_page(const struct hermon_map_record *record)
 {
-	u64 first = be64(record->icm_addr) / HERMON_PAGE_SIZE;
+	return be64(record->icm_addr) / HERMON_PAGE_SIZE;
+}
 
-	if (be64(record->icm_addr) % HERMON_PAGE_SIZE ||
-	    first + record_pages(record) > icm_pages(card))
+static enum hermon_status map_block(struct card *card, const struct hermon_map_record *record)
+{
+	u64 first = record_first_page(record), end = first + record_pages(record);
+	u64 addr = record_bus_addr(record);
+
+	if (be64(record->icm_addr) % HERMON_PAGE_SIZE || end > icm_pages(card))
 		return HERMON_STAT_BAD_PARAM;
-	for (u64 i = 0; i < record_pages(record); i++)
-		if (page_is_mapped(card, first + i))
+	for (u64 page = first; page < end; page++)
+		if (page_is_mapped(card, page))
 			return HERMON_STAT_ICM_ERROR;
+
+	for (u64 page = first; page < end; page++, addr += HERMON_PAGE_SIZE) {
+		if (!page_slot(card, page))
+			card->chip.icm[page / PAGES_PER_DIR] = xcalloc(PAGES_PER_DIR, sizeof(u64));
+		*page_slot(card, page) = addr | MAPPED;
+	}
 	return HERMON_STAT_OK;
 }
 
+static void unmap_pages(struct card *card, u64 first, u64 count)
+{
+	for (u64 page = first; page < MIN(first + count, icm_pages(card)); page++)
+		if (page_slot(card, page))
+			*page_slot(card, page) = 0;
+}
+
+/* Maps all of the blocks or none. */
 enum hermon_status cmd_map_icm(struct card *card, struct command *cmd)
 {
 	const struct hermon_map_record *records = (void *)cmd->box;
 	enum hermon_status status;
 	u64 pages = 0;
+	u32 done = 0;
 
 	if (!card->chip.icm || card->chip.aux_pages < card->chip.aux_wanted)
 		return HERMON_STAT_BAD_SYS_STATE;
 	status = count_mapped_pages(card, cmd, &pages);
-	for (u32 i = 0; !status && i < cmd->in_mod; i++)
-		status = check_vacant(card, &records[i]);
-
-	for (u32 i = 0; !status && i < cmd->in_mod; i++) {
-		u64 page = be64(records[i].icm_addr) / HERMON_PAGE_SIZE;
-		u64 addr = record_bus_addr(&records[i]);
-
-		for (u64 n = record_pages(&records[i]); n--; page++, addr += HERMON_PAGE_SIZE) {
-			if (!page_slot(card, page))
-				card->chip.icm[page / PAGES_PER_DIR] =
-					xcalloc(PAGES_PER_DIR, sizeof(u64));
-			*page_slot(card, page) = addr | MAPPED;
-		}
+	while (!status && done < cmd->in_mod) {
+		status = map_block(card, &records[done]);
+		done += !status;
 	}
+	while (status && done--)
+		unmap_pages(card, record_first_page(&records[done]), record_pages(&records[done]));
 	return status;
 }
 
@@ -158,9 +170,7 @@ enum hermon_status cmd_unmap_icm(struct card *card, struct command *cmd)
 
 	if (cmd->in % HERMON_PAGE_SIZE || !page_is_mapped(card, first))
 		return HERMON_STAT_BAD_PARAM;
-	for (u64 page = first; page < MIN(first + cmd->in_mod, icm_pages(card)); page++)
-		if (page_slot(card, page))
-			*page_slot(card, page) = 0;
+	unmap_pages(card, first, cmd->in_mod);
 	return HERMON_STAT_OK;
 }
 
