@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The control socket's grammar. The tests of vfio-user see what its commands do to a card. */
+#include "rig/program.h"
+
+TEST(good_commands_get_ok)
+{
+	static const char *const lines[] = {
+		"cable 1 2 pull\n", "cable 1 2 plug\n", "drop 2.5\n", "duplicate 100%\n",
+		" \tdelay 0\r\n", "seed 0xffffffffffffffff\n", "cap 0 0xff 255\n",
+	};
+	int fd;
+
+	program_start();
+	fd = client_connect("control");
+	for_each(line, lines)
+		assert_string_equal(control_ask(fd, *line), "ok");
+	assert_string_equal(control_ask(fd, "misuses\n"), "ok 0");
+}
+
+TEST(bad_commands_get_an_error)
+{
+	static const char *const lines[] = {
+		"\n", "dance\n", "cable\n", "cable 2 1 pull\n", "cable 0 0 pull\n",
+		"cable 0 3 pull\n", "cable 0 1 cut\n", "cable 0 1 pull a b c d e f\n", "drop 101\n",
+		"drop -1\n", "drop nan\n", "seed -1\n", "seed 18446744073709551616\n",
+		"cap 0 256 0\n", "cap 0 0 256\n", "cap x 0 0\n", "misuses 1\n", "%s%n\xff\n",
+	};
+	char endless[5000] = "misuses";
+	int fd;
+
+	program_start();
+	fd = client_connect("control");
+	for_each(line, lines)
+		assert_memory_equal(control_ask(fd, *line), "error: ", 7);
+	memset(endless + 7, ' ', sizeof(endless) - 7);
+	client_send(fd, endless, sizeof(endless), NULL, 0);
+	assert_string_equal(control_ask(fd, "\n"), "error: the line is too long");
+	assert_string_equal(control_ask(fd, "misuses\n"), "ok 0");
+}
+
+TEST(half_a_line_goes_with_its_client)
+{
+	int fd;
+
+	program_start();
+	fd = client_connect("control");
+	assert_string_equal(control_ask(fd, "seed 1\nmis"), "ok");
+	assert_string_equal(control_ask(fd, "uses\nseed "), "ok 0");
+	client_close(fd);
+	assert_string_equal(control_ask(client_connect("control"), "misuses\n"), "ok 0");
+}
+
+TEST(the_sockets_of_a_killed_run_are_taken_over)
+{
+	program_start();
+	assert_string_equal(control_ask(client_connect("control"), "seed 1\n"), "ok");
+	program_restart();
+	assert_string_equal(control_ask(client_connect("control"), "seed 1\n"), "ok");
+}
