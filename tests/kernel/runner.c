@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Each case is a file in debugfs, kverbs/TOPIC/CASE, and reading it runs the case.
+ * The first line is "fail", or "pass" and how many bytes went from A to B.
+ */
+#include <linux/debugfs.h>
+#include <linux/delay.h>
+#include <linux/kthread.h>
+#include <linux/module.h>
+#include <linux/random.h>
+#include <linux/seq_buf.h>
+#include <linux/stacktrace.h>
+
+#include "kverbs.h"
+
+#define PATIENCE	(30 * HZ)
+#define SETTLE_MS	20
+
+static char *a = "", *b = "";
+module_param(a, charp, 0444);
+MODULE_PARM_DESC(a, "name of the first RDMA device");
+module_param(b, charp, 0444);
+MODULE_PARM_DESC(b, "name of the second RDMA device");
+
+static const struct {
+	const char *name;
+	const struct kv_case *cases;
+} topics[] = {
+	{ "transfer", kv_transfer_cases },
+	{ "ring", kv_ring_cases },
+	{ "srq", kv_srq_cases },
+	{ "atomic", kv_atomic_cases },
+	{ "mr", kv_mr_cases },
+	{ "cq", kv_cq_cases },
+	{ "state", kv_state_cases },
+	{ "datagram", kv_datagram_cases },
+	{ "error", kv_error_cases },
+	{ "drain", kv_drain_cases },
+	{ "limit", kv_limit_cases },
+};
+
+/* Held while a case runs, so that its devices stay. */
+static DEFINE_MUTEX(case_lock);
+static DECLARE_COMPLETION(case_ended);
+static char failure_text[2048];
+static struct seq_buf failures;
+static struct dentry *root;
+
+void kv_note_failure(const char *format, ...)
+{
+	unsigned long callers[6];
+	struct va_format message;
+	unsigned int count, i;
+	va_list args;
+
+	va_start(args, format);
+	message = (struct va_format) { format, &args };
+	seq_buf_printf(&failures, "%pV\n", &message);
+	va_end(args);
+
+	count = stack_trace_save(callers, ARRAY_SIZE(callers), 1);
+	for (i = 0; i < count; i++)
+		seq_buf_printf(&failures, "  from %pS\n", (void *)callers[i]);
+}
+
+void kv_abort(void)
+{
+	kthread_complete_and_exit(&case_ended, 0);
+}
+
+void kv_pause(unsigned long since, const char *what)
+{
+	if (time_after(jiffies, since + PATIENCE))
+		kv_fail("gave up waiting for %s", what);
+	usleep_range(50, 200);
+}
+
+/* Gives what must not happen the time to. On a slow machine that is weak, but never wrong. */
+void kv_settle(void)
+{
+	msleep(SETTLE_MS);
+}
+
+static int case_thread(void *data)
+{
+	const struct kv_case *c = data;
+
+	kv_assert(kv_a.dev && kv_b.dev);
+	kv_set_up();
+	if (c->run)
+		c->run();
+	else
+		c->run_on(c->type);
+	kv_check_leftovers();
+	kv_abort();
+}
+
+static int case_show(struct seq_file *file, void *unused)
+{
+	struct task_struct *thread;
+
+	mutex_lock(&case_lock);
+	seq_buf_init(&failures, failure_text, sizeof(failure_text));
+	thread = kthread_run(case_thread, file->private, KBUILD_MODNAME);
+	if (!IS_ERR(thread)) {
+		wait_for_completion(&case_ended);
+		kv_tear_down();
+		if (seq_buf_used(&failures))
+			seq_printf(file, "fail\n%s", seq_buf_str(&failures));
+		else
+			seq_printf(file, "pass %llu\n", kv_crossed);
+	}
+	mutex_unlock(&case_lock);
+	return PTR_ERR_OR_ZERO(thread);
+}
+DEFINE_SHOW_ATTRIBUTE(case);
+
+static void set_device(struct kv_card *card, struct ib_device *dev)
+{
+	mutex_lock(&case_lock);
+	card->dev = dev;
+	mutex_unlock(&case_lock);
+}
+
+static struct ib_client client;
+
+/* ib_core offers a client only the devices that have every mandatory op. */
+static int add_device(struct ib_device *dev)
+{
+	const char *name = dev_name(&dev->dev);
+	struct kv_card *card = !strcmp(name, a) ? &kv_a : !strcmp(name, b) ? &kv_b : NULL;
+
+	if (!card)
+		return -EOPNOTSUPP;
+	ib_set_client_data(dev, &client, card);
+	set_device(card, dev);
+	return 0;
+}
+
+static void remove_device(struct ib_device *dev, void *card)
+{
+	set_device(card, NULL);
+}
+
+static struct ib_client client = {
+	.name = KBUILD_MODNAME,
+	.add = add_device,
+	.remove = remove_device,
+};
+
+static int __init kverbs_init(void)
+{
+	const struct kv_case *c;
+	int err, i;
+
+	kv_a.noise = kvmalloc(2 * KV_BUF_SIZE, GFP_KERNEL);
+	if (!kv_a.noise)
+		return -ENOMEM;
+	kv_b.noise = kv_a.noise + KV_BUF_SIZE;
+	get_random_bytes(kv_a.noise, 2 * KV_BUF_SIZE);
+
+	err = ib_register_client(&client);
+	if (err) {
+		kvfree(kv_a.noise);
+		return err;
+	}
+
+	root = debugfs_create_dir(KBUILD_MODNAME, NULL);
+	for (i = 0; i < ARRAY_SIZE(topics); i++) {
+		struct dentry *dir = debugfs_create_dir(topics[i].name, root);
+
+		for (c = topics[i].cases; c->name; c++)
+			debugfs_create_file(c->name, 0400, dir, (void *)c, &case_fops);
+	}
+	return 0;
+}
+
+static void __exit kverbs_exit(void)
+{
+	debugfs_remove(root);
+	ib_unregister_client(&client);
+	kvfree(kv_a.noise);
+}
+
+module_init(kverbs_init);
+module_exit(kverbs_exit);
+MODULE_DESCRIPTION("Tests of kernel verbs between two InfiniBand devices");
+MODULE_LICENSE("GPL");
