@@ -194,7 +194,8 @@ static u32 groups_of_ipoib(void)
 	u32 count = labelled_number(pipe, "groups");
 
 	pclose(pipe);
-	return count;
+	/* The broadcast group is not in that list. */
+	return count + 1;
 }
 
 static void most_groups(long unused)
