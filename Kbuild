@@ -12,7 +12,10 @@ ib_hermon-y += sysfs.o health.o verbs.o main.o
 # Feature tests for compat.h. Distributions backport, so a version number would not do.
 hermon-has = $(shell grep -qsE '$(2)' $(srctree)/include/$(3) && echo -DHAVE_$(1))
 hermon-features := \
+	$(call hermon-has,BARE_NAMESPACE,import_ns..__stringify,linux/module.h) \
 	$(call hermon-has,DMAH,struct ib_dmah,rdma/ib_verbs.h) \
+	$(call hermon-has,KUNIT_EXPORT,EXPORT_SYMBOL_IF_KUNIT,kunit/visibility.h) \
+	$(call hermon-has,RDMA_ITER,rdma_umem_for_each,rdma/iter.h) \
 	$(call hermon-has,RESIZE_USER_CQ,resize_user_cq,rdma/ib_verbs.h) \
 	$(call hermon-has,UMEM_GET_VA,ib_umem_get_va,rdma/ib_umem.h) \
 	$(call hermon-has,VM_FLAGS_CLEAR,vm_flags_clear,linux/mm.h)

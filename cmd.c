@@ -23,7 +23,7 @@ const char *hermon_cmd_name(enum hermon_command op)
 
 static const char *status_text(enum hermon_status status)
 {
-#define TEXT(name, value, text)	status == HERMON_STAT_##name ? text :
+#define TEXT(name, value, text)	status == (value) ? #name ", " text :
 	return HERMON_STATUSES(TEXT) "unknown status";
 }
 
@@ -83,6 +83,7 @@ static int post(struct hermon_dev *dev, const struct hermon_cmd_slot *slot,
 	void __iomem *hcr = dev->ctrl_bar + HERMON_REG_HCR;
 	u64 in = cmd->in ? slot->in.bus : cmd->in_param;
 	u64 out = cmd->out ? slot->out.bus : 0;
+	u32 token = event ? slot->token : HERMON_HCR_TOKEN_POLLED;
 
 	lockdep_assert_held(&dev->cmd.hcr_lock);
 	if (hermon_is_dead(dev) || wait_for_hcr(dev, cmd) < 0)
@@ -94,8 +95,7 @@ static int post(struct hermon_dev *dev, const struct hermon_cmd_slot *slot,
 	hermon_write(cmd->in_mod, hcr + HERMON_HCR_IN_MOD);
 	hermon_write(upper_32_bits(out), hcr + HERMON_HCR_OUT_HI);
 	hermon_write(lower_32_bits(out), hcr + HERMON_HCR_OUT_LO);
-	hermon_write(FIELD_PREP(HERMON_HCR_TOKEN_MASK, event ? slot->token : HERMON_HCR_TOKEN_POLLED),
-		     hcr + HERMON_HCR_TOKEN);
+	hermon_write(FIELD_PREP(HERMON_HCR_TOKEN_MASK, token), hcr + HERMON_HCR_TOKEN);
 	hermon_write(HERMON_HCR_GO | FIELD_PREP(HERMON_HCR_EVENT, event) |
 		     FIELD_PREP(HERMON_HCR_TOGGLE, dev->cmd.toggle) |
 		     FIELD_PREP(HERMON_HCR_OP_MOD, cmd->op_mod) | cmd->op, hcr + HERMON_HCR_CTRL);

@@ -9,14 +9,21 @@
 #include <rdma/ib_verbs.h>
 #include <rdma/uverbs_ioctl.h>
 
-#if __has_include(<rdma/iter.h>)
+#ifdef HAVE_RDMA_ITER
 #include <rdma/iter.h>
 #endif
 
-#if __has_include(<kunit/visibility.h>)
+#ifdef HAVE_KUNIT_EXPORT
 #include <kunit/visibility.h>
 #else
-#define EXPORT_SYMBOL_IF_KUNIT(symbol)	static_assert(sizeof(&(symbol)))
+#define EXPORT_SYMBOL_IF_KUNIT(symbol)	static_assert(sizeof(#symbol))
+#endif
+
+/* The name of a symbol namespace was once bare, and is now a string. */
+#ifdef HAVE_BARE_NAMESPACE
+#define HERMON_IMPORT_NS(name)		MODULE_IMPORT_NS(name)
+#else
+#define HERMON_IMPORT_NS(name)		MODULE_IMPORT_NS(#name)
 #endif
 
 #ifndef PCI_IRQ_INTX
@@ -36,7 +43,7 @@ static inline void vm_flags_clear(struct vm_area_struct *vma, unsigned long flag
 
 /* create_cq gets the attribute bundle, or on older kernels the udata inside it. */
 #define HERMON_CQ_TAKES_UDATA							\
-	__same_type(((struct ib_device_ops *)NULL)->create_cq,			\
+	__same_type(((struct ib_device *)NULL)->ops.create_cq,			\
 		    int (*)(struct ib_cq *, const struct ib_cq_init_attr *, struct ib_udata *))
 
 #define hermon_cq_args								\
@@ -52,9 +59,9 @@ static inline struct ib_udata *hermon_cq_udata(void *args)
 
 /* reg_user_mr has gained a DMA handle, which is NULL for a driver that cannot make one. */
 #ifdef HAVE_DMAH
-#define HERMON_REG_MR_ARGS		struct ib_dmah *dmah, struct ib_udata *udata
+#define HERMON_WITH_DMAH(udata)		struct ib_dmah *dmah, udata
 #else
-#define HERMON_REG_MR_ARGS		struct ib_udata *udata
+#define HERMON_WITH_DMAH(udata)		udata
 #endif
 
 /* Newer kernels resize user CQs alone. */

@@ -93,11 +93,16 @@ static int get_memory(struct hermon_dev *dev, struct hermon_cq *cq, struct ib_ud
 	return err;
 }
 
+static __be32 encode_size(u32 entries)
+{
+	return cpu_to_be32(FIELD_PREP(HERMON_CQC_LOG_ENTRIES, ilog2(entries)));
+}
+
 static int give_to_card(struct hermon_dev *dev, struct hermon_cq *cq, u32 uar, bool timestamps)
 {
 	struct hermon_cqc ctx = {
 		.flags = cpu_to_be32(timestamps ? HERMON_CQC_TIMESTAMPS : 0),
-		.size_uar = cpu_to_be32(FIELD_PREP(HERMON_CQC_LOG_ENTRIES, ilog2(cq->entries)) | uar),
+		.size_uar = encode_size(cq->entries) | cpu_to_be32(uar),
 		.eqn = cq->eq->eqn,
 		.ring = hermon_ring_addr(cq->ring),
 		.db_addr = cpu_to_be64(cq->record.bus),
@@ -201,7 +206,10 @@ static int modify(struct hermon_cq *cq, u8 op_mod, const struct hermon_cqc *ctx)
 
 int hermon_modify_cq(struct ib_cq *ibcq, u16 count, u16 period)
 {
-	struct hermon_cqc ctx = { .period_us = cpu_to_be16(period), .max_count = cpu_to_be16(count) };
+	struct hermon_cqc ctx = {
+		.period_us = cpu_to_be16(period),
+		.max_count = cpu_to_be16(count),
+	};
 
 	return modify(to_hcq(ibcq), HERMON_MODIFY_CQ_MODERATE, &ctx);
 }
@@ -222,7 +230,7 @@ static u32 count_unread(const struct hermon_cq *cq)
 static void move_cqe(const struct hermon_cqe *cqe, struct hermon_cqe *to, u32 n, u32 entries)
 {
 	*to = *cqe;
-	to->owner_op = (cqe->owner_op & ~HERMON_ENTRY_OWNER) | (n & entries ? HERMON_ENTRY_OWNER : 0);
+	u8p_replace_bits(&to->owner_op, !!(n & entries), HERMON_ENTRY_OWNER);
 }
 
 /* For whoever comes first to the CQE that ends the old ring: the poller, or the resizer. */
@@ -237,7 +245,7 @@ void hermon_cq_swap_rings(struct hermon_cq *cq)
 /* Counting goes on in the new ring, so unread entries move up by one, over the marker. */
 static bool move_unread(struct hermon_cq *cq)
 {
-	u32 unread = count_unread(cq), n;
+	u32 unread = count_unread(cq), entries = cq->new_entries, n;
 
 	for (n = cq->consumer; n != cq->consumer + unread; n++) {
 		const struct hermon_cqe *cqe = hermon_cqe_at(cq, n);
@@ -248,8 +256,8 @@ static bool move_unread(struct hermon_cq *cq)
 			hermon_cq_consumed(cq);
 			return true;
 		}
-		move_cqe(cqe, hermon_entry_at(cq->other_ring, n + 1, cq->new_entries, cq->entry_size),
-			 n + 1, cq->new_entries);
+		move_cqe(cqe, hermon_entry_at(cq->other_ring, n + 1, entries, cq->entry_size),
+			 n + 1, entries);
 	}
 	return false;
 }
@@ -259,7 +267,7 @@ static int switch_ring(struct hermon_dev *dev, struct hermon_cq *cq, struct herm
 		       u32 entries)
 {
 	struct hermon_cqc ctx = {
-		.size_uar = cpu_to_be32(FIELD_PREP(HERMON_CQC_LOG_ENTRIES, ilog2(entries))),
+		.size_uar = encode_size(entries),
 		.ring = hermon_ring_addr(ring),
 	};
 	bool lost = false;

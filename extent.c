@@ -72,10 +72,10 @@ int hermon_extent_alloc(struct hermon_extents *all, struct hermon_extent *extent
 
 		if (left && left->best >= size)
 			next = left;
-		else if (largest_block(next) >= size)
-			break;
-		else
+		else if (largest_block(next) < size)
 			next = to_extent(next->node.rb_right);
+		else
+			break;
 	}
 
 	bottom = next->start - next->gap;

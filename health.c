@@ -50,8 +50,8 @@ static void report_last_wqe(struct hermon_dev *dev, struct hermon_queue *queue)
 		queue->event(queue, HERMON_EV_LAST_WQE);
 }
 
-static void for_each_queue(struct hermon_dev *dev, struct hermon_pool *pool,
-			   void (*act)(struct hermon_dev *dev, struct hermon_queue *queue))
+static void visit_queues(struct hermon_dev *dev, struct hermon_pool *pool,
+			 void (*act)(struct hermon_dev *dev, struct hermon_queue *queue))
 {
 	struct hermon_queue *queue;
 	unsigned long number;
@@ -70,16 +70,15 @@ static void for_each_queue(struct hermon_dev *dev, struct hermon_pool *pool,
 static void announce_death(struct work_struct *work)
 {
 	struct hermon_dev *dev = container_of(work, struct hermon_health, obituary)->dev;
-	struct ib_event event = { .device = &dev->ibdev, .event = IB_EVENT_DEVICE_FATAL };
 
 	/*
 	 * Posting, arming and interrupts are all RCU readers. After this, each
 	 * has either finished, or will see that the card is dead and flush.
 	 */
 	synchronize_rcu();
-	for_each_queue(dev, &dev->cqs, flush_cq);
-	for_each_queue(dev, &dev->qps, report_last_wqe);
-	hermon_announce(dev, &event);
+	visit_queues(dev, &dev->cqs, flush_cq);
+	visit_queues(dev, &dev->qps, report_last_wqe);
+	hermon_announce(dev, 0, IB_EVENT_DEVICE_FATAL);
 }
 
 static void set_obituary(struct hermon_dev *dev, struct work_struct *work)

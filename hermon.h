@@ -154,7 +154,7 @@ struct hermon_dev {
 	spinlock_t desc_lock;		/* ibdev.node_desc */
 	spinlock_t announce_lock;	/* the two below */
 	bool announcing;
-	unsigned long missed_events[HERMON_MAX_PORTS];
+	unsigned long missed_events[1 + HERMON_MAX_PORTS];	/* the device's, and each port's */
 };
 
 #define hermon_err(hdev, ...)	dev_err(&(hdev)->pdev->dev, __VA_ARGS__)

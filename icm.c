@@ -76,7 +76,8 @@ static void put_bytes(struct hermon_dev *dev, struct hermon_table *table, u64 at
 	size_t size;
 
 	for (; at < end; at += size) {
-		struct hermon_chunk *chunk = xa_load(&table->chunks, hermon_chunk_of(at, &at, &size));
+		unsigned long index = hermon_chunk_of(at, &at, &size);
+		struct hermon_chunk *chunk = xa_load(&table->chunks, index);
 
 		if (--chunk->users)
 			continue;
@@ -154,7 +155,10 @@ void hermon_icm_cleanup(struct hermon_dev *dev)
 /* Firmware keeps its own index of ICM in host memory, and says how much that takes. */
 static int map_aux_area(struct hermon_dev *dev)
 {
-	struct hermon_cmd cmd = { .op = HERMON_CMD_SET_ICM_SIZE, .in_param = dev->profile.icm_size };
+	struct hermon_cmd cmd = {
+		.op = HERMON_CMD_SET_ICM_SIZE,
+		.in_param = dev->profile.icm_size,
+	};
 	int err = hermon_cmd(dev, &cmd);
 
 	if (err)

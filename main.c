@@ -13,8 +13,8 @@ static int hermon_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 		return err;
 	dev->pdev = pdev;
 	pci_set_drvdata(pdev, dev);
-	/* Not for reclaim: it runs consumers' event handlers, which may wait for anything. */
-	dev->wq = alloc_workqueue("hermon-%s", WQ_UNBOUND, 0, pci_name(pdev));
+	/* Storage consumers wait for its flushes and events while memory is being reclaimed. */
+	dev->wq = alloc_workqueue("hermon-%s", WQ_UNBOUND | WQ_MEM_RECLAIM, 0, pci_name(pdev));
 	if (!dev->wq)
 		goto free_dev;
 	err = hermon_pci_open(dev);

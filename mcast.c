@@ -192,12 +192,15 @@ int hermon_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
 	struct hermon_dev *dev = to_hdev(ibqp->device);
 	struct hermon_mcast *mcast = dev->mcast;
 	struct list_head *bucket = mcast->buckets;
-	struct group *group;
+	struct group *group = NULL;
 	__be32 *member;
 
 	mutex_lock(&mcast->lock);
-	while (!(group = find_group(bucket, gid)) && bucket < &mcast->buckets[mcast->num_buckets - 1])
-		bucket++;
+	for (; bucket < mcast->buckets + mcast->num_buckets; bucket++) {
+		group = find_group(bucket, gid);
+		if (group)
+			break;
+	}
 	member = find_member(group, to_hqp(ibqp));
 	if (member) {
 		*member = group->entry->qpn[--group->members];

@@ -127,7 +127,7 @@ static struct hermon_mpt user_mpt(struct ib_pd *pd, int access, const struct her
 }
 
 struct ib_mr *hermon_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int access,
-				 HERMON_REG_MR_ARGS)
+				 HERMON_WITH_DMAH(struct ib_udata *udata))
 {
 	struct hermon_dev *dev = to_hdev(pd->device);
 	struct hermon_ring *pages = pin(dev, start, length, iova, access);

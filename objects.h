@@ -81,7 +81,7 @@ struct hermon_cq {
 	struct hermon_queue queue;
 	struct hermon_eq *eq;
 	unsigned int comp_vector;
-	struct mutex resize_lock;
+	struct mutex resize_lock;	/* keeps resizes and purges apart */
 	struct work_struct flush_work;	/* stands in for interrupts once the card is dead */
 	bool user;
 	char owner[TASK_COMM_LEN];
@@ -269,7 +269,7 @@ void hermon_decode_av(const struct hermon_av *av, struct rdma_ah_attr *attr);
 /* mr.c */
 struct ib_mr *hermon_get_dma_mr(struct ib_pd *pd, int access);
 struct ib_mr *hermon_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int access,
-				 HERMON_REG_MR_ARGS);
+				 HERMON_WITH_DMAH(struct ib_udata *udata));
 struct ib_mr *hermon_rereg_user_mr(struct ib_mr *ibmr, int flags, u64 start, u64 length, u64 iova,
 				   int access, struct ib_pd *pd, struct ib_udata *udata);
 struct ib_mr *hermon_alloc_mr(struct ib_pd *pd, enum ib_mr_type type, u32 max_pages);
@@ -332,7 +332,7 @@ int hermon_smp_get(struct hermon_dev *dev, u32 port, __be16 attribute, u32 modif
 		   size_t len);
 void hermon_port_changed(struct hermon_dev *dev, u32 number, u8 attribute, u32 changed,
 			 const u8 *sl2vl);
-void hermon_announce(struct hermon_dev *dev, const struct ib_event *event);
+void hermon_announce(struct hermon_dev *dev, u32 number, enum ib_event_type type);
 void hermon_set_announcing(struct hermon_dev *dev, bool on);
 
 /* post.c and post_sqp.c */

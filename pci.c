@@ -12,7 +12,7 @@
 #define POLL_US			1000
 
 /* Leaves bus mastering off, so a card that others left running can do no harm. */
-static int reset(struct hermon_dev *dev)
+static int reset_chip(struct hermon_dev *dev)
 {
 	struct pci_dev *pdev = dev->pdev;
 	bool present;
@@ -100,7 +100,7 @@ int hermon_pci_open(struct hermon_dev *dev)
 		err = -EBUSY;
 		goto unmap;
 	}
-	err = reset(dev);
+	err = reset_chip(dev);
 	if (err)
 		goto disown;
 	pci_set_master(pdev);
@@ -125,7 +125,7 @@ void hermon_pci_close(struct hermon_dev *dev)
 	 * that the card is out of reach.
 	 */
 	if (dev->dead && hermon_read(dev->ctrl_bar + HERMON_REG_OWNER) != U32_MAX)
-		reset(dev);
+		reset_chip(dev);
 	hermon_write(0, dev->ctrl_bar + HERMON_REG_OWNER);
 	unmap_bars(dev);
 	pci_release_regions(dev->pdev);

@@ -221,7 +221,8 @@ int hermon_poll_cq(struct ib_cq *ibcq, int max, struct ib_wc *wc)
 		dma_rmb();
 		cq->consumer++;
 		op = cqe->owner_op;
-		if (likely((op & HERMON_CQE_OP) != HERMON_CQE_OP_RESIZE && decode(cq, cqe, op, wc + n)))
+		if (likely((op & HERMON_CQE_OP) != HERMON_CQE_OP_RESIZE &&
+			   decode(cq, cqe, op, wc + n)))
 			n++;
 		else
 			not_a_completion(cq, cqe);

@@ -193,11 +193,22 @@ int hermon_modify_port(struct ib_device *ibdev, u32 number, int mask, struct ib_
 	return err;
 }
 
-static void announce(struct hermon_dev *dev, u32 number, enum ib_event_type type)
+/* The core can take events only from a device that it knows, and is not taking apart. */
+void hermon_announce(struct hermon_dev *dev, u32 number, enum ib_event_type type)
 {
-	struct ib_event event = { .device = &dev->ibdev, .event = type, .element.port_num = number };
+	struct ib_event event = {
+		.device = &dev->ibdev,
+		.event = type,
+		.element.port_num = number,
+	};
+	unsigned long flags;
 
-	hermon_announce(dev, &event);
+	spin_lock_irqsave(&dev->announce_lock, flags);
+	if (dev->announcing)
+		ib_dispatch_event(&event);
+	else
+		dev->missed_events[number] |= BIT(type);
+	spin_unlock_irqrestore(&dev->announce_lock, flags);
 }
 
 static void set_sl2vl(struct hermon_port *port, const u8 *table)
@@ -218,18 +229,18 @@ void hermon_port_changed(struct hermon_dev *dev, u32 number, u8 attribute, u32 c
 	if (attribute == HERMON_MGMT_EV_SL2VL)
 		set_sl2vl(port, sl2vl);
 	if (attribute == HERMON_MGMT_EV_PKEYS)
-		announce(dev, number, IB_EVENT_PKEY_CHANGE);
+		hermon_announce(dev, number, IB_EVENT_PKEY_CHANGE);
 	if (attribute != HERMON_MGMT_EV_PORT_INFO)
 		changed = attribute == HERMON_MGMT_EV_GUIDS ? HERMON_CHANGED_PREFIX : 0;
 
 	if (changed & HERMON_CHANGED_PREFIX)
-		announce(dev, number, IB_EVENT_GID_CHANGE);
+		hermon_announce(dev, number, IB_EVENT_GID_CHANGE);
 	if (changed & HERMON_CHANGED_LID)
-		announce(dev, number, IB_EVENT_LID_CHANGE);
+		hermon_announce(dev, number, IB_EVENT_LID_CHANGE);
 	if (changed & (HERMON_CHANGED_SM_LID | HERMON_CHANGED_SM_SL))
-		announce(dev, number, IB_EVENT_SM_CHANGE);
+		hermon_announce(dev, number, IB_EVENT_SM_CHANGE);
 	if (changed & HERMON_CHANGED_REREGISTER)
-		announce(dev, number, IB_EVENT_CLIENT_REREGISTER);
+		hermon_announce(dev, number, IB_EVENT_CLIENT_REREGISTER);
 }
 
 static void port_event(struct hermon_dev *dev, const struct hermon_eqe *eqe)
@@ -245,8 +256,8 @@ static void port_event(struct hermon_dev *dev, const struct hermon_eqe *eqe)
 		return;
 	}
 	xchg(&hermon_port(dev, number)->cached, 0);
-	announce(dev, number, eqe->subtype == HERMON_PORT_EV_DOWN ? IB_EVENT_PORT_ERR :
-								    IB_EVENT_PORT_ACTIVE);
+	hermon_announce(dev, number, eqe->subtype == HERMON_PORT_EV_DOWN ? IB_EVENT_PORT_ERR :
+									   IB_EVENT_PORT_ACTIVE);
 }
 
 /* MTU and VLs share the port's buffers, and some firmware has too few for all of both. */
@@ -315,19 +326,6 @@ void hermon_ports_cleanup(struct hermon_dev *dev)
 	kvfree(dev->ports);
 }
 
-/* The core can take events only from a device that it knows, and is not taking apart. */
-void hermon_announce(struct hermon_dev *dev, const struct ib_event *event)
-{
-	unsigned long flags;
-
-	spin_lock_irqsave(&dev->announce_lock, flags);
-	if (dev->announcing)
-		ib_dispatch_event(event);
-	else if (event->event != IB_EVENT_DEVICE_FATAL)
-		dev->missed_events[event->element.port_num - 1] |= BIT(event->event);
-	spin_unlock_irqrestore(&dev->announce_lock, flags);
-}
-
 /* The SM can configure a port while the device is still being registered. */
 void hermon_set_announcing(struct hermon_dev *dev, bool on)
 {
@@ -337,7 +335,7 @@ void hermon_set_announcing(struct hermon_dev *dev, bool on)
 	spin_lock_irq(&dev->announce_lock);
 	dev->announcing = on;
 	spin_unlock_irq(&dev->announce_lock);
-	for (number = 1; on && number <= dev->ibdev.phys_port_cnt; number++)
-		for_each_set_bit(type, &dev->missed_events[number - 1], BITS_PER_LONG)
-			announce(dev, number, type);
+	for (number = 0; on && number <= dev->ibdev.phys_port_cnt; number++)
+		for_each_set_bit(type, &dev->missed_events[number], BITS_PER_LONG)
+			hermon_announce(dev, number, type);
 }

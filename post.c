@@ -23,6 +23,11 @@ static __always_inline void *add_seg(struct wqe *wqe, size_t size)
 	return seg;
 }
 
+/* Appends a struct hermon_KIND_seg with that initializer. */
+#define ADD_SEG(wqe, kind, ...)								\
+	(*(struct hermon_##kind##_seg *)add_seg(wqe, sizeof(struct hermon_##kind##_seg)) =	\
+		(struct hermon_##kind##_seg) { __VA_ARGS__ })
+
 /* From last to first, so that the segment which begins a block is the last written in it. */
 static __always_inline void add_data(struct wqe *wqe, const struct ib_send_wr *wr)
 {
@@ -44,8 +49,7 @@ static __always_inline void add_data(struct wqe *wqe, const struct ib_send_wr *w
 
 static __always_inline void add_remote(struct wqe *wqe, u64 addr, u32 rkey)
 {
-	*(struct hermon_raddr_seg *)add_seg(wqe, sizeof(struct hermon_raddr_seg)) =
-		(struct hermon_raddr_seg) { cpu_to_be64(addr), cpu_to_be32(rkey) };
+	ADD_SEG(wqe, raddr, cpu_to_be64(addr), cpu_to_be32(rkey));
 }
 
 static __always_inline void add_atomic(struct wqe *wqe, const struct ib_atomic_wr *wr, u32 op,
@@ -53,8 +57,7 @@ static __always_inline void add_atomic(struct wqe *wqe, const struct ib_atomic_w
 {
 	wqe->op = op;
 	add_remote(wqe, wr->remote_addr, wr->rkey);
-	*(struct hermon_atomic_seg *)add_seg(wqe, sizeof(struct hermon_atomic_seg)) =
-		(struct hermon_atomic_seg) { cpu_to_be64(swap_add), cpu_to_be64(compare) };
+	ADD_SEG(wqe, atomic, cpu_to_be64(swap_add), cpu_to_be64(compare));
 }
 
 /* Consumers may change the region's iova after mapping it, so it is read only here. */
@@ -62,15 +65,13 @@ static __always_inline void add_fast_reg(struct wqe *wqe, const struct ib_reg_wr
 {
 	const struct ib_mr *mr = wr->mr;
 
-	*(struct hermon_fast_reg_seg *)add_seg(wqe, sizeof(struct hermon_fast_reg_seg)) =
-		(struct hermon_fast_reg_seg) {
-			.rights = cpu_to_be32(hermon_rights(wr->access) << HERMON_WQE_RIGHTS_SHIFT),
-			.key = cpu_to_be32(wr->key),
-			.page_list = cpu_to_be64(to_hmr(mr)->list_bus),
-			.start = cpu_to_be64(mr->iova),
-			.length = cpu_to_be64(mr->length),
-			.page_shift = cpu_to_be32(ilog2(mr->page_size)),
-		};
+	ADD_SEG(wqe, fast_reg,
+		.rights = cpu_to_be32(hermon_rights(wr->access) << HERMON_WQE_RIGHTS_SHIFT),
+		.key = cpu_to_be32(wr->key),
+		.page_list = cpu_to_be64(to_hmr(mr)->list_bus),
+		.start = cpu_to_be64(mr->iova),
+		.length = cpu_to_be64(mr->length),
+		.page_shift = cpu_to_be32(ilog2(mr->page_size)));
 }
 
 static __always_inline int build_atomic(struct hermon_qp *qp, const struct ib_atomic_wr *wr,
@@ -93,10 +94,7 @@ static __always_inline int build_atomic(struct hermon_qp *qp, const struct ib_at
 		return 0;
 	case IB_WR_MASKED_ATOMIC_CMP_AND_SWP:
 		add_atomic(wqe, wr, HERMON_OP_MASKED_CMP_SWAP, wr->swap, wr->compare_add);
-		*(struct hermon_mask_seg *)add_seg(wqe, sizeof(struct hermon_mask_seg)) =
-			(struct hermon_mask_seg) {
-				cpu_to_be64(wr->swap_mask), cpu_to_be64(wr->compare_add_mask)
-			};
+		ADD_SEG(wqe, mask, cpu_to_be64(wr->swap_mask), cpu_to_be64(wr->compare_add_mask));
 		return 0;
 	default:
 		return -EINVAL;
@@ -137,8 +135,7 @@ static __always_inline int build_connected(struct hermon_qp *qp, const struct ib
 	case IB_WR_LOCAL_INV:
 		wqe->op = HERMON_OP_LOCAL_INV;
 		wqe->flags |= HERMON_WQE_STRONG_ORDER;
-		*(struct hermon_inv_seg *)add_seg(wqe, sizeof(struct hermon_inv_seg)) =
-			(struct hermon_inv_seg) { .key = cpu_to_be32(wr->ex.invalidate_rkey) };
+		ADD_SEG(wqe, inv, .key = cpu_to_be32(wr->ex.invalidate_rkey));
 		return 0;
 	default:
 		if (build_atomic(qp, atomic_wr(wr), wqe))
@@ -152,7 +149,8 @@ static __always_inline int build_lso(struct hermon_qp *qp, const struct ib_ud_wr
 				     struct wqe *wqe)
 {
 	size_t size = ALIGN(sizeof(struct hermon_lso_seg) + wr->hlen, HERMON_SEG_SIZE);
-	size_t room = min_t(size_t, BIT(qp->sq.shift), FIELD_MAX(HERMON_WQE_SEGS) * HERMON_SEG_SIZE);
+	size_t room = min_t(size_t, BIT(qp->sq.shift),
+			    FIELD_MAX(HERMON_WQE_SEGS) * HERMON_SEG_SIZE);
 	struct hermon_lso_seg *seg = add_seg(wqe, size);
 
 	if (unlikely(wr->hlen < 0 ||
@@ -191,9 +189,8 @@ static __always_inline int build_datagram(struct hermon_qp *qp, const struct ib_
 	}
 	if (wr->send_flags & IB_SEND_IP_CSUM)
 		wqe->flags |= HERMON_WQE_IP_CSUM | HERMON_WQE_L4_CSUM;
-	*(struct hermon_ud_seg *)add_seg(wqe, sizeof(struct hermon_ud_seg)) = (struct hermon_ud_seg) {
-		to_hah(ud->ah)->av, cpu_to_be32(ud->remote_qpn), cpu_to_be32(ud->remote_qkey)
-	};
+	ADD_SEG(wqe, ud, to_hah(ud->ah)->av, cpu_to_be32(ud->remote_qpn),
+		cpu_to_be32(ud->remote_qkey));
 	if (wr->opcode == IB_WR_LSO)
 		return build_lso(qp, ud, wqe);
 	add_data(wqe, wr);
@@ -367,11 +364,14 @@ static __always_inline void write_scatter(struct hermon_data_seg *seg, const voi
 {
 	const struct ib_sge *sge;
 
-	for (sge = wr->sg_list; sge != wr->sg_list + wr->num_sge; sge++)
-		if (likely(sge->length))
-			*seg++ = (struct hermon_data_seg) {
-				cpu_to_be32(sge->length), cpu_to_be32(sge->lkey), cpu_to_be64(sge->addr)
-			};
+	for (sge = wr->sg_list; sge != wr->sg_list + wr->num_sge; sge++) {
+		if (unlikely(!sge->length))
+			continue;
+		seg->len = cpu_to_be32(sge->length);
+		seg->lkey = cpu_to_be32(sge->lkey);
+		seg->addr = cpu_to_be64(sge->addr);
+		seg++;
+	}
 	if (seg != end)
 		*seg = (struct hermon_data_seg) { .lkey = cpu_to_be32(HERMON_LKEY_END) };
 }
@@ -430,7 +430,8 @@ int hermon_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
 	for (; wr; wr = wr->next, srq->posted++) {
 		struct hermon_srq_link *link = hermon_srq_wqe_at(srq, srq->first_free);
 
-		if (unlikely(srq->first_free == srq->last_free || (u32)wr->num_sge > srq->max_sge)) {
+		if (unlikely(srq->first_free == srq->last_free ||
+			     (u32)wr->num_sge > srq->max_sge)) {
 			err = (u32)wr->num_sge > srq->max_sge ? -EINVAL : -ENOMEM;
 			*bad_wr = wr;
 			break;

@@ -59,7 +59,8 @@ int hermon_special_headers(struct hermon_qp *qp, const struct ib_ud_wr *wr,
 	h.bth.pkey = cpu_to_be16(pkey);
 	h.bth.destination_qpn = cpu_to_be32(wr->remote_qpn);
 	h.bth.psn = cpu_to_be32(qp->psn++ & HERMON_24BIT);
-	h.deth.qkey = cpu_to_be32(wr->remote_qkey & HERMON_QKEY_USE_OWN ? qp->qkey : wr->remote_qkey);
+	h.deth.qkey = cpu_to_be32(wr->remote_qkey & HERMON_QKEY_USE_OWN ? qp->qkey :
+									  wr->remote_qkey);
 	h.deth.source_qpn = cpu_to_be32(qp->ibqp.qp_num);
 	h.immediate_data = wr->wr.ex.imm_data;
 

@@ -165,7 +165,8 @@ void hermon_profile_to_hca(const struct hermon_profile *profile, const struct he
 		.sys_eqs = cpu_to_be16(caps->sys_eqs),
 		.altc_base = cpu_to_be64(t[HERMON_ALTC].base),
 		.auxc_base = cpu_to_be64(t[HERMON_AUXC].base),
-		.rdmarc_base_log = cpu_to_be64(t[HERMON_RDMARC].base | ilog2(profile->reads_per_qp)),
+		.rdmarc_base_log = cpu_to_be64(t[HERMON_RDMARC].base |
+					       ilog2(profile->reads_per_qp)),
 		.mgm_base = cpu_to_be64(t[HERMON_MGM].base),
 		.log_mgm_size = ilog2(t[HERMON_MGM].entry_size),
 		.log_mgm_hash = ilog2(t[HERMON_MGM].reserved),

@@ -93,7 +93,9 @@ static int choose_service(struct hermon_dev *dev, struct hermon_qp *qp,
 	default:
 		return -EOPNOTSUPP;
 	}
-	return supported && !(init->create_flags & ~allowed) && !init->rwq_ind_tbl ? 0 : -EOPNOTSUPP;
+	if (!supported || (init->create_flags & ~allowed) || init->rwq_ind_tbl)
+		return -EOPNOTSUPP;
+	return 0;
 }
 
 /* The provider rounds the same way, and takes max_recv_wr for the size of its ring. */
@@ -350,8 +352,8 @@ int hermon_set_link(struct hermon_qp *qp, bool up)
 
 	if (qp->ibqp.qp_type != IB_QPT_SMI || up == qp->link_up)
 		return 0;
-	err = hermon_fw_do(to_hdev(qp->ibqp.device), up ? HERMON_CMD_INIT_PORT : HERMON_CMD_CLOSE_PORT,
-			   qp->port, 0);
+	err = hermon_fw_do(to_hdev(qp->ibqp.device),
+			   up ? HERMON_CMD_INIT_PORT : HERMON_CMD_CLOSE_PORT, qp->port, 0);
 	qp->link_up = up && !err;
 	return err;
 }

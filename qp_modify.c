@@ -127,8 +127,9 @@ static void encode_path(struct hermon_qp *qp, struct hermon_path *path,
 
 static void decode_path(const struct hermon_path *path, struct rdma_ah_attr *attr)
 {
+	u32 port = path->sched & HERMON_SCHED_PORT2 ? 2 : 1;
 	struct hermon_av av = {
-		.port_pd = be32_encode_bits(path->sched & HERMON_SCHED_PORT2 ? 2 : 1, HERMON_AV_PORT),
+		.port_pd = be32_encode_bits(port, HERMON_AV_PORT),
 		.grh_path_bits = path->grh_path_bits,
 		.dlid = path->dlid,
 		.sgid_index = path->sgid_index,
@@ -147,7 +148,8 @@ static bool is_datagram(const struct hermon_qp *qp)
 	return qp->service == HERMON_ST_UD || qp->service == HERMON_ST_MLX;
 }
 
-static void encode_paths(struct hermon_qp *qp, const struct change *c, struct hermon_qp_mailbox *box)
+static void encode_paths(struct hermon_qp *qp, const struct change *c,
+			 struct hermon_qp_mailbox *box)
 {
 	const struct ib_qp_attr *attr = c->attr;
 	struct hermon_qpc *ctx = &box->qpc;
@@ -173,7 +175,8 @@ static void encode_paths(struct hermon_qp *qp, const struct change *c, struct he
 	}
 }
 
-static u8 mtu_and_message(struct hermon_dev *dev, const struct hermon_qp *qp, const struct change *c)
+static u8 mtu_and_message(struct hermon_dev *dev, const struct hermon_qp *qp,
+			  const struct change *c)
 {
 	u32 log_message = qp->service == HERMON_ST_MLX ? LOG_MAD_MESSAGE :
 			  qp->create_flags & IB_QP_CREATE_IPOIB_UD_LSO ?
@@ -182,7 +185,8 @@ static u8 mtu_and_message(struct hermon_dev *dev, const struct hermon_qp *qp, co
 	if (is_datagram(qp))
 		return FIELD_PREP(HERMON_QPC_MTU, IB_MTU_4096) | log_message;
 	if (c->mask & IB_QP_PATH_MTU)
-		return FIELD_PREP(HERMON_QPC_MTU, c->attr->path_mtu) | ilog2(dev->caps.max_msg_size);
+		return FIELD_PREP(HERMON_QPC_MTU, c->attr->path_mtu) |
+		       ilog2(dev->caps.max_msg_size);
 	return 0;
 }
 

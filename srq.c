@@ -14,7 +14,8 @@ static void srq_event(struct hermon_queue *queue, enum hermon_event type)
 	struct ib_srq *ibsrq = &container_of(queue, struct hermon_srq, queue)->ibsrq;
 	struct ib_event event = {
 		.device = ibsrq->device,
-		.event = type == HERMON_EV_SRQ_LIMIT ? IB_EVENT_SRQ_LIMIT_REACHED : IB_EVENT_SRQ_ERR,
+		.event = type == HERMON_EV_SRQ_LIMIT ? IB_EVENT_SRQ_LIMIT_REACHED :
+						       IB_EVENT_SRQ_ERR,
 		.element.srq = ibsrq,
 	};
 
@@ -55,7 +56,8 @@ static int get_memory(struct hermon_dev *dev, struct hermon_srq *srq, struct ib_
 	err = udata ? hermon_udata_in(udata, &req, sizeof(req)) : 0;
 	if (err)
 		return err;
-	ring = udata ? hermon_ring_pin(dev, req.buf_addr, size, 0, 0) : hermon_ring_alloc(dev, size);
+	ring = udata ? hermon_ring_pin(dev, req.buf_addr, size, 0, 0) :
+		       hermon_ring_alloc(dev, size);
 	if (IS_ERR(ring))
 		return PTR_ERR(ring);
 	srq->ring = ring;
@@ -102,7 +104,8 @@ int hermon_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struc
 	if (init->srq_type != IB_SRQT_BASIC && (init->srq_type != IB_SRQT_XRC || !udata))
 		return -EOPNOTSUPP;
 	/* One slot, and one segment of each, go to the list. The provider sizes them alike. */
-	if (init->attr.max_wr >= dev->caps.max_srq_wqes || init->attr.max_sge >= dev->caps.max_rq_sge)
+	if (init->attr.max_wr >= dev->caps.max_srq_wqes ||
+	    init->attr.max_sge >= dev->caps.max_rq_sge)
 		return -EINVAL;
 	spin_lock_init(&srq->lock);
 	srq->wqes = roundup_pow_of_two(init->attr.max_wr + 1);

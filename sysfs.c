@@ -80,7 +80,7 @@ static int add_table(struct hermon_dev *dev, enum hermon_table_id id)
 
 	for (file = 0; file < TABLE_FILES; file++) {
 		dir->files[file] = (struct table_attr) {
-			.attr = { .attr = { .name = files[file], .mode = 0444 }, .show = table_show },
+			.attr = { { .name = files[file], .mode = 0444 }, .show = table_show },
 			.table = &dev->tables[id],
 			.parts = id == HERMON_CMPT ? HERMON_CMPT_PARTS : 1,
 			.file = file,

@@ -46,7 +46,8 @@ int hermon_alloc_ucontext(struct ib_ucontext *ibucontext, struct ib_udata *udata
 	struct hermon_ucontext *context = to_hucontext(ibucontext);
 	struct hermon_dev *dev = to_hdev(ibucontext->device);
 	struct mlx4_ib_alloc_ucontext_resp resp = {
-		.dev_caps = dev->caps.cqe_size > HERMON_ENTRY_SIZE ? MLX4_USER_DEV_CAP_LARGE_CQE : 0,
+		.dev_caps = dev->caps.cqe_size > HERMON_ENTRY_SIZE ?
+			    MLX4_USER_DEV_CAP_LARGE_CQE : 0,
 		.qp_tab_size = dev->profile.tables[HERMON_QPC].entries,
 		.bf_reg_size = dev->caps.bf_reg_size,
 		.bf_regs_per_page = dev->caps.bf_regs_per_page,

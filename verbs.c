@@ -98,11 +98,13 @@ static int answer_provider(const struct hermon_dev *dev, struct ib_udata *udata)
 	return hermon_udata_out(udata, &resp, sizeof(resp), 0);
 }
 
-static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr, struct ib_udata *udata)
+static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
+			struct ib_udata *udata)
 {
 	const struct hermon_dev *dev = to_hdev(ibdev);
 	const struct hermon_caps *caps = &dev->caps;
-	enum ib_atomic_cap atomics = caps->flags & HERMON_CAP_ATOMIC ? IB_ATOMIC_HCA : IB_ATOMIC_NONE;
+	enum ib_atomic_cap atomics = caps->flags & HERMON_CAP_ATOMIC ? IB_ATOMIC_HCA :
+								       IB_ATOMIC_NONE;
 
 	*attr = (struct ib_device_attr) {
 		.fw_ver = (u64)caps->fw_major << 32 | caps->fw_minor << 16 | caps->fw_subminor,
@@ -112,14 +114,15 @@ static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr, st
 		.hw_ver = dev->hw_rev,
 		.device_cap_flags = device_flags(caps),
 		.kernel_cap_flags = IBK_BLOCK_MULTICAST_LOOPBACK |
-				    (hermon_has_lso(dev) ? IBK_UD_TSO : 0) |
-				    (caps->mm_flags & HERMON_MM_RESERVED_LKEY ? IBK_LOCAL_DMA_LKEY : 0),
+				    (hermon_has_lso(dev) ? IBK_UD_TSO : 0),
 		.atomic_cap = atomics,
 		.masked_atomic_cap = atomics,
 		.local_ca_ack_delay = caps->ack_delay,
 		.hca_core_clock = caps->core_clock_khz,
 		.timestamp_mask = caps->core_clock_khz ? GENMASK_ULL(CLOCK_BITS - 1, 0) : 0,
 	};
+	if (caps->mm_flags & HERMON_MM_RESERVED_LKEY)
+		attr->kernel_cap_flags |= IBK_LOCAL_DMA_LKEY;
 	fill_limits(dev, attr);
 	return udata ? answer_provider(dev, udata) : 0;
 }
