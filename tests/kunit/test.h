@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the KUnit suites share. */
+#ifndef HERMON_TEST_H
+#define HERMON_TEST_H
+
+#include <kunit/test.h>
+#include <linux/prandom.h>
+
+#include "../../objects.h"
+
+/* caps_test.c: the answers of a real ConnectX-3 Pro, raw and decoded. */
+void real_dev_cap(struct hermon_dev_cap *raw);
+void real_caps(struct kunit *test, struct hermon_caps *caps);
+
+#define FAKE_QPN	0x123
+#define FAKE_SQ_WQES	32
+#define FAKE_SQ_SHIFT	8
+#define FAKE_RQ_WQES	4
+#define FAKE_CQES	8
+
+/* fake_qp.c: a kernel QP and its CQ in plain memory, with the test playing the card. */
+struct fake {
+	struct hermon_dev dev;
+	struct hermon_cq cq;
+	struct hermon_qp qp;
+	struct hermon_cq_record cq_record;
+	__be32 rq_record, doorbell;
+	u32 produced;
+};
+
+int fake_init(struct kunit *test);
+void fake_exit(struct kunit *test);
+/* Adds a CQE of eight dwords, and gives it the right owner bit. */
+void fake_complete(struct fake *f, const u32 *dwords);
+
+#endif
