@@ -2,6 +2,9 @@
 # shellcheck shell=bash
 # Loading and unloading the driver, with traffic in between.
 
+# shellcheck source=tests/guest/loading.sh
+. tests/guest/loading.sh
+
 # All that a driver could leave behind and that has a name.
 named_things() {
 	cat /proc/iomem
@@ -11,25 +14,6 @@ named_things() {
 	awk '/nr_foll_pin_acquired/ { n = $2 } /nr_foll_pin_released/ { print n - $2 }' /proc/vmstat
 	cat /sys/bus/pci/devices/*/enable
 	[[ ! -d /sys/kernel/debug/dma-api ]] || wc -l </sys/kernel/debug/dma-api/dump
-}
-
-# Free memory and the page cache together: what nobody holds. Slab has its own check.
-spare_kib() {
-	awk '/^(MemFree|Cached|Slab|AnonPages|PageTables|KernelStack):/ { n += $2 } END { print n }' \
-		/proc/meminfo
-	# Pages on the per-CPU lists are free too.
-	awk '$1 == "count:" { n += $2 } END { print n * 4 }' /proc/zoneinfo
-}
-
-one_round_trip() {
-	local server
-
-	ibv_rc_pingpong -d "$B" -e -c -n 10 >/tmp/server.out &
-	server=$!
-	eventually 60 listening 18515
-	ibv_rc_pingpong -d "$A" -e -c -n 10 127.0.0.1 | grep '^10 iters'
-	wait $server
-	! grep 'invalid data' /tmp/server.out || fail "the payload was damaged"
 }
 
 cycle() {
@@ -45,12 +29,12 @@ ten_cycles() {
 	unload_driver
 	cycle
 	things=$(named_things)
-	spare=$(spare_kib | paste -sd+)
+	spare=$(spare_kib)
 	for ((round = 0; round < 10; round++)); do
 		cycle
 	done
 	diff <(echo "$things") <(named_things)
-	lost=$((spare - ($(spare_kib | paste -sd+))))
+	lost=$((spare - $(spare_kib)))
 	echo "$lost KiB are unaccounted for"
 	# Two cards hold over 30 MiB while loaded. KASAN's own books move by more than this.
 	[[ $LAB_KERNEL == debug ]] || ((lost < 2048))

@@ -3,3 +3,4 @@
 # The main job. Stock mlx4 goes first: it is what makes the emulator evidence.
 
 guest "--driver mlx4" fabric pingpong ipoib nvme reload
+guest "--driver hermon" fabric pingpong ipoib nvme reload
