@@ -17,6 +17,9 @@ demo: ## boot the driver on emulated cards, and run IPoIB and NVMe-oF
 test: ## run the tests, on ib_hermon and on mlx4
 	@tests/run
 
+test-%: ## run one suite of tests/suites: test-debug, test-scale, test-hosts...
+	@tests/run $*
+
 lint: ## run checkpatch, sparse, W=1 and shellcheck
 	@tools/lab exec -- tools/lint
 
@@ -26,7 +29,7 @@ clean: ## remove all that was built here; the lab's cache stays
 		-o -name '*.mod.c' -o -name '.*.cmd' \) -exec rm {} +
 
 help: ## list these targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
+	@sed -n 's/^\([a-z%-]*\):.*## /\1\t/p' Makefile | expand -t 14
 
 include emu/emu.mk
 include tests/programs.mk
