@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# rdma-core's own suite, on card A. tests/pyverbs/pinned lists the cases that pass on mlx4.
+
+readonly OUTCOMES=/tmp/pyverbs.outcomes REASONS=/tmp/pyverbs.reasons
+
+pinned() { grep -v '^#' tests/pyverbs/pinned; }
+
+# A case may provoke the refusal of a CQ resize: see ATTEMPTS in outcomes.py.
+other_misuses() {
+	echo $(($(lab-emu misuses) - $(grep -c 'MODIFY_CQ.*TOO_SMALL' /lab/emulator.log || true)))
+}
+
+run_suite() {
+	local misuses
+
+	assert_bound
+	misuses=$(other_misuses)
+	tests/pyverbs/outcomes.py "$A" >$OUTCOMES 2>$REASONS || fail "$(tail -n 30 $REASONS)"
+	[[ $(tail -n 1 $OUTCOMES) == end ]]
+	[[ $(other_misuses) == "$misuses" ]] || fail "$(tail -n 5 /lab/emulator.log)"
+}
+
+report_pinned() {
+	local -A outcomes
+	local outcome name
+
+	while read -r outcome name; do
+		outcomes[${name:-end}]=$outcome
+	done <$OUTCOMES
+	for name in $(pinned); do
+		if [[ ${outcomes[$name]:-} == pass ]]; then
+			report 0 "$name"
+		else
+			sed -n "/^== $name\$/,/^== /p" $REASONS >/tmp/reason
+			report 1 "$name: ${outcomes[$name]:-not run}" /tmp/reason
+		fi
+	done
+}
+
+# What a driver or a card lacks makes a case skip, and never fail.
+none_fails() { ! grep '^fail' $OUTCOMES || fail "those failed"; }
+
+list_is_complete() { diff <(pinned) <(sed -n 's/^pass //p' $OUTCOMES | LC_ALL=C sort); }
+
+# The rdma_cm cases skip on a port that has no address.
+ipoib_up "$A" "$B"
+LIMIT=900 MISUSE=expected check "the suite runs to its end" run_suite
+report_pinned
+check "no case fails" none_fails
+[[ $DRIVER != mlx4 ]] || check "every case that passes is pinned" list_is_complete
+ipoib_down

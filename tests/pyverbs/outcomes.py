@@ -1,0 +1,81 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-only
+"""outcomes.py DEVICE: runs the test suite that Debian ships with pyverbs.
+
+Prints "pass NAME", "skip NAME" or "fail NAME" for each case, and then "end".
+The reasons, and all that the cases print, go to standard error.
+"""
+
+import gc
+import gzip
+import importlib
+import os
+import sys
+import tempfile
+import unittest
+from collections.abc import Iterator
+from pathlib import Path
+
+PACKAGED = Path("/usr/share/doc/rdma-core/tests")
+# These need the provider of another card, or a GPU, and are slow to load.
+FOREIGN = ("test_mlx5", "test_efa", "test_cuda")
+# This one shrinks a CQ right after posting sends, and allows only the library's refusal.
+# If the completions come just after the library has counted them, it gets the card's.
+ATTEMPTS = {"test_cq.CQTest.test_resize_cq": 5}
+
+
+def unpack(target: Path) -> None:
+    """Debian compresses the larger files, as it does any documentation."""
+    target.mkdir()
+    for file in PACKAGED.iterdir():
+        if not file.name.startswith(FOREIGN):
+            data = file.read_bytes()
+            plain = gzip.decompress(data) if file.suffix == ".gz" else data
+            (target / file.name.removesuffix(".gz")).write_bytes(plain)
+
+
+def load(device: str) -> unittest.TestSuite:
+    parent = Path(tempfile.mkdtemp())
+    unpack(parent / "tests")
+    sys.path[:0] = [str(parent), str(parent / "tests")]
+    sys.argv[1:] = ["--dev", device, "--gid", "0"]
+    importlib.import_module("args_parser").parser.parse_args()
+    return unittest.defaultTestLoader.loadTestsFromModule(importlib.import_module("tests"))
+
+
+def cases(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
+    for member in suite:
+        if isinstance(member, unittest.TestSuite):
+            yield from cases(member)
+        else:
+            yield member
+
+
+def run(case: unittest.TestCase) -> str:
+    result = unittest.TestResult()
+    unittest.TestSuite([case]).run(result)
+    for _, reason in result.errors + result.failures + result.skipped:
+        print(reason, file=sys.stderr)
+    if not result.wasSuccessful():
+        return "fail"
+    return "skip" if result.skipped else "pass"
+
+
+def main() -> None:
+    # Python 3.13's collector crashes on pyverbs objects, also at a normal exit.
+    gc.disable()
+    with os.fdopen(os.dup(1), "w", buffering=1) as outcomes:
+        os.dup2(2, 1)
+        for case in cases(load(sys.argv[1])):
+            name = case.id().removeprefix("tests.")
+            print("==", name, file=sys.stderr)
+            for _ in range(ATTEMPTS.get(name, 1)):
+                if (outcome := run(case)) != "fail":
+                    break
+            print(outcome, name, file=outcomes)
+        print("end", file=outcomes)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()
