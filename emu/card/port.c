@@ -8,8 +8,11 @@
 #include "qp.h"
 
 #define VENDOR_MELLANOX		0x0002c9
-/* Locally administered, so that it is no real card's. */
-#define FIRST_GUID		0x0202c90300000100
+/*
+ * Locally administered, so that it is no real card's. Not with 0x02 on top:
+ * ib_srpt listens on the GUID, and ib_cm keeps such service IDs for itself.
+ */
+#define FIRST_GUID		0x0602c90300000100
 #define GUIDS_PER_CARD		0x10
 #define SYSTEM_GUID_OFFSET	3
 
