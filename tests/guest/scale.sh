@@ -15,5 +15,5 @@ export IF_B
 cases multicast:'a member' counts:max_mcast_grp
 ipoib_down
 
-cases counts:max_{pd,srq,cq,qp,mr}
+cases counts:max_{pd,srq,cq,qp,mr,mw}
 cases costs

@@ -17,7 +17,8 @@ struct icm {
 };
 
 struct kind {
-	const char *name;		/* as "rdma resource" has it */
+	const char *name;
+	const char *resource;		/* what "rdma resource" shows as using the same numbers */
 	size_t limit;			/* its offset in struct ibv_device_attr */
 	void *(*create)(struct side *side, u32 n);
 	int (*destroy)(void *object);
@@ -72,6 +73,11 @@ static void *create_mr(struct side *side, u32 n)
 	return ibv_reg_mr(side->pd, side->buf + n * PAGE % BUF_SIZE, PAGE, FULL_ACCESS);
 }
 
+static void *create_mw(struct side *side, u32 n)
+{
+	return ibv_alloc_mw(side->pd, IBV_MW_TYPE_1);
+}
+
 static void *create_srq(struct side *side, u32 n)
 {
 	return ibv_create_srq(side->pd, &(struct ibv_srq_init_attr) { .attr = { 1, 1 } });
@@ -85,6 +91,7 @@ static void *create_pd(struct side *side, u32 n)
 static int destroy_qp(void *qp) { return ibv_destroy_qp(qp); }
 static int destroy_cq(void *cq) { return ibv_destroy_cq(cq); }
 static int destroy_mr(void *mr) { return ibv_dereg_mr(mr); }
+static int destroy_mw(void *mw) { return ibv_dealloc_mw(mw); }
 static int destroy_srq(void *srq) { return ibv_destroy_srq(srq); }
 static int destroy_pd(void *pd) { return ibv_dealloc_pd(pd); }
 
@@ -120,6 +127,12 @@ static void *use_mr(void)
 	return mr;
 }
 
+/* The window cases pass traffic through windows. This one shows that a freed key returns. */
+static void *use_mw(void)
+{
+	return made(create_mw(b, 0));
+}
+
 static void *use_srq(void)
 {
 	struct pair *p = plan(IBV_QPT_RC);
@@ -136,12 +149,14 @@ static void *use_pd(void)
 	return b->pd;
 }
 
-#define KIND(name) \
-	{ #name, offsetof(struct ibv_device_attr, max_##name), create_##name, destroy_##name, \
-	  use_##name }
+#define KIND(name, resource) \
+	{ #name, #resource, offsetof(struct ibv_device_attr, max_##name), create_##name, \
+	  destroy_##name, use_##name }
 
-enum { QPS, CQS, MRS, SRQS, PDS };
-static const struct kind kinds[] = { KIND(qp), KIND(cq), KIND(mr), KIND(srq), KIND(pd) };
+enum { QPS, CQS, MRS, SRQS, PDS, MWS };
+static const struct kind kinds[] = {
+	KIND(qp, qp), KIND(cq, cq), KIND(mr, mr), KIND(srq, srq), KIND(pd, pd), KIND(mw, mr),
+};
 
 static u32 in_use(const struct kind *kind)
 {
@@ -151,7 +166,7 @@ static u32 in_use(const struct kind *kind)
 
 	sprintf(command, "rdma resource show %s", ibv_get_device_name(b->ctx->device));
 	pipe = made(popen(command, "r"));
-	count = labelled_number(pipe, kind->name);
+	count = labelled_number(pipe, kind->resource);
 	pclose(pipe);
 	return count;
 }
@@ -233,6 +248,7 @@ const struct test_case count_cases[] = {
 	{ "max_cq", up_to_the_limit, CQS, .hermon_only = true },
 	{ "max_qp", up_to_the_limit, QPS, .hermon_only = true },
 	{ "max_mr", up_to_the_limit, MRS, .hermon_only = true },
+	{ "max_mw", up_to_the_limit, MWS, .hermon_only = true },
 	{ "max_mcast_grp", most_groups, .hermon_only = true },
 	{ "a CQ holds max_cqe completions", fill_cq, 0 },
 	{}
