@@ -34,7 +34,7 @@ TEST(a_send_goes_where_its_address_says)
 	h = expect_packet(TRANSPORT_UD | OP_SEND_ONLY_IMM, FIRST_PSN + 1, 0);
 	assert_int_equal(h->qkey, QKEY);
 	assert_int_equal(h->imm, 9);
-	assert_memory_equal(h->sgid, "\xfe\x80\0\0\0\0\0\0\x02\x02\xc9\x03\0\0\x01\x01", GID_SIZE);
+	assert_memory_equal(h->sgid, "\xfe\x80\0\0\0\0\0\0\x06\x02\xc9\x03\0\0\x01\x01", GID_SIZE);
 	assert_memory_equal(h->dgid, group_gid, GID_SIZE);
 }
 

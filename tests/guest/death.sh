@@ -3,6 +3,7 @@
 # A card that is removed, or dies, under live consumers. For ib_hermon only.
 
 pci_of() { basename "$(readlink "/sys/class/infiniband/$1/device")"; }
+has_sent() { (($(counter "$A" 1 port_xmit_data) > $1)); }
 exited() { ! kill -0 "$1" 2>/dev/null; }
 
 # Starts I/O from the kernel and from a process, both on card A.
@@ -19,8 +20,7 @@ start_consumers() {
 	sent=$(counter "$A" 1 port_xmit_data)
 	fio_verify 64M --time_based --runtime=600 &
 	FIO=$!
-	busy() { (($(counter "$A" 1 port_xmit_data) > sent + (8 << 20) / 4)); }
-	eventually 120 busy
+	eventually 120 has_sent $((sent + (8 << 20) / 4))
 }
 
 # The processes still hold their queues and mappings all through this.

@@ -2,7 +2,6 @@
 # shellcheck shell=bash
 # The KUnit suites, on the debug kernel. modprobe succeeds whatever they find, so read the results.
 
-LABEL=hermon-debug
 modprobe ib_hermon_kunit
 for suite in caps profile alloc post poll; do
 	results=/sys/kernel/debug/kunit/hermon_$suite/results

@@ -50,7 +50,7 @@ check() {
 			fail "the emulator saw misuse: $(tail -n 5 /lab/emulator.log)"
 	) >$log 2>&1 </dev/null &
 	job=$!
-	(sleep "${LIMIT:-240}"; echo "FAILED: timed out" >>$log; kill -KILL -- -$job) &>/dev/null &
+	(sleep $((${LIMIT:-240} * LAB_SLOWNESS)); echo "FAILED: timed out" >>$log; kill -KILL -- -$job) &>/dev/null &
 	watchdog=$!
 	set +m
 	wait $job 2>/dev/null
@@ -61,11 +61,11 @@ check() {
 
 # eventually SECONDS COMMAND...
 eventually() {
-	local deadline=$((SECONDS + $1))
+	local deadline=$((SECONDS + $1 * LAB_SLOWNESS))
 
 	until "${@:2}"; do
 		((SECONDS < deadline)) || fail "still false after $1 s: ${*:2}"
-		sleep 0.1
+		sleep "$LAB_PAUSE"
 	done
 }
 

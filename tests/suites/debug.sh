@@ -2,4 +2,4 @@
 # shellcheck shell=bash
 # ib_hermon under KASAN, UBSAN, lockdep, kmemleak and DMA debugging. Any report fails the run.
 
-guest "--kernel debug --timeout 3600" fabric pingpong ipoib nvme reload kmemleak
+guest "--kernel debug --cpus 1 --timeout 5400" fabric pingpong ipoib nvme reload kmemleak

@@ -2,4 +2,4 @@
 # shellcheck shell=bash
 # The driver's KUnit suites. They need the debug kernel, and no card.
 
-guest "--kernel debug --driver none --cpus 1 --cards 1" kunit
+guest "--kernel debug --driver none --cpus 1 --cards 1 --append DRIVER=hermon" kunit

@@ -19,11 +19,11 @@ netdev_of() {
 
 # wait_carrier NETDEV [NAMESPACE]
 wait_carrier() {
-	local deadline=$((SECONDS + 60))
+	local deadline=$((SECONDS + 60 * LAB_SLOWNESS))
 
 	until [[ $(ip ${2:+-n "$2"} link show "$1") == *LOWER_UP* ]]; do
 		((SECONDS < deadline)) || { echo "$1 has no carrier" >&2; return 1; }
-		sleep 0.1
+		sleep "$LAB_PAUSE"
 	done
 }
 
@@ -89,11 +89,11 @@ nvme_connect() {
 
 # Sets DISK.
 nvme_find_disk() {
-	local deadline=$((SECONDS + 60))
+	local deadline=$((SECONDS + 60 * LAB_SLOWNESS))
 
 	until DISK=$(compgen -G '/dev/nvme[0-9]*n[0-9]'); do
 		((SECONDS < deadline)) || { echo "no disk appeared" >&2; return 1; }
-		sleep 0.1
+		sleep "$LAB_PAUSE"
 	done
 }
 

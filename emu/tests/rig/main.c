@@ -8,7 +8,7 @@
 #define MAX_STEPS_AT_ONCE	1000000
 #define SECONDS_PER_TEST	120
 
-static struct CMUnitTest tests[MAX_TESTS];
+static struct cmocka_test tests[MAX_TESTS];
 static char names[MAX_TESTS][96];
 static size_t num_tests;
 
@@ -135,7 +135,7 @@ void test_add(const char *file, const char *name, void (*run)(void **state))
 	snprintf(text, sizeof(*names), "%.*s: %s", (int)strcspn(file, "."), file, name);
 	for (char *at = text; (at = strchr(at, '_'));)
 		*at = ' ';
-	tests[num_tests++] = (struct CMUnitTest) { text, run, set_up, tear_down };
+	tests[num_tests++] = (struct cmocka_test) { text, run, set_up, tear_down };
 }
 
 int main(int argc, char **argv)
