@@ -5,6 +5,8 @@
 # What a process could leave behind in the kernel.
 holdings() {
 	rdma resource show
+	# Each CPU keeps a part of the counts to itself until asked.
+	echo >/proc/sys/vm/stat_refresh
 	awk '/nr_foll_pin_acquired/ { n = $2 } /nr_foll_pin_released/ { print n - $2 }' /proc/vmstat
 }
 
