@@ -55,6 +55,9 @@ int hermon_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct 
 {
 	struct hermon_av *av = &to_hah(ibah)->av;
 
+	if (!rdma_protocol_ib(ibah->device, rdma_ah_get_port_num(init->ah_attr)))
+		return -EINVAL;
+	hermon_count(to_hdev(ibah->device), HERMON_USED_AHS, 1);
 	hermon_encode_av(to_hdev(ibah->device), init->ah_attr, av);
 	av->port_pd |= cpu_to_be32(to_hpd(ibah->pd)->pdn);
 	return 0;
@@ -68,5 +71,6 @@ int hermon_query_ah(struct ib_ah *ibah, struct rdma_ah_attr *attr)
 
 int hermon_destroy_ah(struct ib_ah *ibah, u32 flags)
 {
+	hermon_count(to_hdev(ibah->device), HERMON_USED_AHS, -1);
 	return 0;
 }

@@ -9,6 +9,7 @@
 #include <linux/iopoll.h>
 
 #include "hermon.h"
+#include "trace.h"
 
 #define TIMEOUT_MS		60000
 #define HCR_POLL_US		100
@@ -21,7 +22,7 @@ const char *hermon_cmd_name(enum hermon_command op)
 	return HERMON_COMMANDS(NAME) "an unknown command";
 }
 
-static const char *status_text(enum hermon_status status)
+const char *hermon_status_text(enum hermon_status status)
 {
 #define TEXT(name, value, text)	status == (value) ? #name ", " text :
 	return HERMON_STATUSES(TEXT) "unknown status";
@@ -120,7 +121,7 @@ static int run_polled(struct hermon_dev *dev, struct hermon_cmd_slot *slot, stru
 
 void hermon_cmd_event(struct hermon_dev *dev, const struct hermon_eqe *eqe)
 {
-	u16 token = be16_to_cpu(eqe->cmd.token);
+	u16 token = hermon_event_subject(eqe);
 	struct hermon_cmd_slot *slot = &dev->cmd.slots[token % HERMON_CMD_SLOTS];
 	unsigned long flags;
 	bool awaited;
@@ -200,6 +201,7 @@ static void give_slot(struct hermon_cmdif *cmdif, struct hermon_cmd_slot *slot)
 int hermon_cmd(struct hermon_dev *dev, struct hermon_cmd *cmd)
 {
 	struct hermon_cmd_slot *slot = take_slot(&dev->cmd);
+	ktime_t start = ktime_get();
 	int err;
 
 	cmd->status = HERMON_STAT_OK;
@@ -212,11 +214,15 @@ int hermon_cmd(struct hermon_dev *dev, struct hermon_cmd *cmd)
 		memcpy(cmd->out, slot->out.cpu, cmd->out_len);
 	give_slot(&dev->cmd, slot);
 
+	trace_hermon_cmd(dev, cmd, err, ktime_get() - start);
+	atomic64_inc(&dev->cmd.given);
+	if (err || cmd->status)
+		atomic64_inc(&dev->cmd.failed);
 	if (cmd->status && !cmd->quiet)
 		hermon_warn(dev, "firmware %u.%u.%u refused %s for %#x: %s (%#x)\n",
 			    dev->caps.fw_major, dev->caps.fw_minor, dev->caps.fw_subminor,
-			    hermon_cmd_name(cmd->op), cmd->in_mod, status_text(cmd->status),
-			    cmd->status);
+			    hermon_cmd_name(cmd->op), cmd->in_mod,
+			    hermon_status_text(cmd->status), cmd->status);
 	return err ?: status_errno(cmd->status);
 }
 

@@ -5,6 +5,7 @@
 
 #include <linux/mm.h>
 #include <linux/pci.h>
+#include <net/devlink.h>
 #include <rdma/ib_umem.h>
 #include <rdma/ib_verbs.h>
 #include <rdma/uverbs_ioctl.h>
@@ -70,6 +71,44 @@ static inline struct ib_udata *hermon_cq_udata(void *args)
 #else
 #define hermon_cqe_count		int
 #define resize_user_cq			resize_cq
+#endif
+
+/* A devlink parameter's value was once passed as a copy, and is now passed by address. */
+#ifdef HAVE_DEVLINK_VALUE_COPY
+#define HERMON_PARAM_ARG(name)		union devlink_param_value name
+#define hermon_param_received(arg)	(&(arg))
+#define hermon_param_passed(value)	(value)
+#else
+#define HERMON_PARAM_ARG(name)		union devlink_param_value *name
+#define hermon_param_received(arg)	(arg)
+#define hermon_param_passed(value)	(&(value))
+#endif
+
+#ifndef HAVE_DEVL_PARAMS
+#define devl_param_driverinit_value_get	devlink_param_driverinit_value_get
+#define devl_param_driverinit_value_set	devlink_param_driverinit_value_set
+#endif
+
+/* The core now finds these two out for itself. */
+#ifdef HAVE_DEVLINK_FEATURES
+#define hermon_allow_reload(devlink)	devlink_set_features(devlink, DEVLINK_F_RELOAD)
+#else
+#define hermon_allow_reload(devlink)	((void)(devlink))
+#endif
+
+#ifdef HAVE_DEVLINK_DRIVER_NAME
+#define hermon_put_driver_name(req)	devlink_info_driver_name_put(req, KBUILD_MODNAME)
+#else
+#define hermon_put_driver_name(req)	((void)(req), 0)
+#endif
+
+/* Where netlink cannot carry a formatted reason, the log does. */
+#ifndef NL_SET_ERR_MSG_FMT_MOD
+#define NL_SET_ERR_MSG_FMT_MOD(extack, fmt, ...)				\
+	do {									\
+		pr_notice(KBUILD_MODNAME ": " fmt "\n", __VA_ARGS__);		\
+		NL_SET_ERR_MSG_MOD(extack, "the kernel's log has the reason");	\
+	} while (0)
 #endif
 
 #endif

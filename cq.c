@@ -12,8 +12,8 @@ static void report_error(struct hermon_cq *cq)
 		.element.cq = &cq->ibcq,
 	};
 
-	hermon_warn(to_hdev(event.device), "CQ %#x of %s[%d] has overrun, or cannot be written\n",
-		    cq->queue.number, cq->owner, cq->pid);
+	hermon_warn(to_hdev(event.device), "CQ %#x of %*pE[%d] has overrun, or cannot be written\n",
+		    cq->queue.number, (int)strlen(cq->owner), cq->owner, cq->pid);
 	if (cq->ibcq.event_handler)
 		cq->ibcq.event_handler(&event, cq->ibcq.cq_context);
 }

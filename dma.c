@@ -18,9 +18,11 @@ void hermon_dma_free(struct hermon_dev *dev, struct hermon_dma *dma)
 {
 	size_t i;
 
-	for (i = 0; dma->blocks && i < block_count(dma) && dma->blocks[i].cpu; i++)
+	for (i = 0; dma->blocks && i < block_count(dma) && dma->blocks[i].cpu; i++) {
 		dma_free_coherent(&dev->pdev->dev, block_size(dma, i), dma->blocks[i].cpu,
 				  dma->blocks[i].bus);
+		hermon_count(dev, HERMON_DMA_BYTES, -(s64)block_size(dma, i));
+	}
 	kvfree(dma->blocks);
 	dma->blocks = NULL;
 }
@@ -45,6 +47,7 @@ static int alloc_blocks(struct hermon_dev *dev, struct hermon_dma *dma)
 			hermon_dma_free(dev, dma);
 			return -ENOMEM;
 		}
+		hermon_count(dev, HERMON_DMA_BYTES, block_size(dma, i));
 	}
 	return 0;
 }

@@ -13,6 +13,7 @@
 #include <linux/interrupt.h>
 
 #include "hermon.h"
+#include "trace.h"
 
 /* Entries handled before the card hears of it. Each EQ keeps as many free. */
 #define BUDGET			128
@@ -50,7 +51,7 @@ static void queue_event(struct hermon_pool *pool, u32 index, enum hermon_event t
 
 static void async_event(struct hermon_dev *dev, const struct hermon_eqe *eqe)
 {
-	u32 number = be32_to_cpu(eqe->queue.number) & HERMON_24BIT;
+	u32 number = hermon_event_subject(eqe);
 	u64 type = eqe->type < HERMON_EVENT_TYPES ? BIT_ULL(eqe->type) : 0;
 	/* Pairs with hermon_ports_init(). */
 	typeof(dev->port_event) port_event = smp_load_acquire(&dev->port_event);
@@ -72,24 +73,26 @@ static void async_event(struct hermon_dev *dev, const struct hermon_eqe *eqe)
 /* If entries are left when the budget is spent, arming brings the next interrupt at once. */
 static bool poll_eq(struct hermon_dev *dev, struct hermon_eq *eq)
 {
-	int done;
+	unsigned long first = eq->consumer, n;
 
-	for (done = 0; done < BUDGET; done++, eq->consumer++) {
-		const struct hermon_eqe *eqe = hermon_entry_at(eq->ring, eq->consumer, eq->entries,
+	for (n = first; n != first + BUDGET; n++) {
+		const struct hermon_eqe *eqe = hermon_entry_at(eq->ring, n, eq->entries,
 							       dev->caps.eqe_size);
 
-		if (!hermon_entry_ready(eqe, eq->consumer, eq->entries))
+		if (!hermon_entry_ready(eqe, n, eq->entries))
 			break;
 		/* Read the entry only after the owner bit that says it is there. */
 		dma_rmb();
+		trace_hermon_event(dev, eq, eqe);
 		if (likely(eqe->type == HERMON_EV_COMPLETION))
 			queue_event(&dev->cqs, be32_to_cpu(eqe->queue.number) & HERMON_24BIT,
 				    HERMON_EV_COMPLETION);
 		else
 			async_event(dev, eqe);
 	}
-	hermon_write(HERMON_EQ_DB_ARM | (eq->consumer & HERMON_24BIT), eq->doorbell);
-	return done;
+	WRITE_ONCE(eq->consumer, n);
+	hermon_write(HERMON_EQ_DB_ARM | (n & HERMON_24BIT), eq->doorbell);
+	return n != first;
 }
 
 static bool poll_eqs(struct hermon_irq *irq)
@@ -100,6 +103,8 @@ static bool poll_eqs(struct hermon_irq *irq)
 
 	while (n--)
 		any |= poll_eq(irq->dev, irq->eqs[n]);
+	/* A shared line also brings other devices' interrupts. */
+	WRITE_ONCE(irq->count, irq->count + any);
 	return any;
 }
 
@@ -213,13 +218,37 @@ void hermon_eq_sync(struct hermon_dev *dev)
 	synchronize_irq(dev->irqs[0].irq);
 }
 
+u64 hermon_eq_interrupts(struct hermon_dev *dev)
+{
+	unsigned int vector;
+	u64 sum = 0;
+
+	for (vector = 0; vector < dev->num_irqs; vector++)
+		sum += READ_ONCE(dev->irqs[vector].count);
+	return sum;
+}
+
+u64 hermon_eq_events(struct hermon_dev *dev)
+{
+	struct hermon_irq *irq;
+	unsigned int i;
+	u64 sum = 0;
+
+	for (irq = dev->irqs; irq < dev->irqs + dev->num_irqs; irq++)
+		/* Pairs with add_eq(). */
+		for (i = smp_load_acquire(&irq->num_eqs); i--;)
+			sum += READ_ONCE(irq->eqs[i]->consumer);
+	return sum;
+}
+
 static int alloc_vectors(struct hermon_dev *dev)
 {
 	u32 comp_eqs = hermon_pool_size(&dev->eqs) - 1;
+	u32 cpus = dev->card->wishes.minimal ? 1 : num_online_cpus();
 	int n;
 
 	dev->small_eqs = comp_eqs >= PLENTY_OF_EQS;
-	n = min(num_online_cpus(), dev->small_eqs ? comp_eqs / 2 : comp_eqs);
+	n = min(cpus, dev->small_eqs ? comp_eqs / 2 : comp_eqs);
 	n = pci_alloc_irq_vectors(dev->pdev, 1, 1 + n, PCI_IRQ_MSIX | PCI_IRQ_INTX);
 	if (n < 0) {
 		hermon_err(dev, "neither MSI-X nor INTx interrupts can be had: %pe\n", ERR_PTR(n));

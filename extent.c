@@ -58,6 +58,12 @@ void hermon_extents_init(struct hermon_extents *all, u32 first, u32 end)
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_extents_init);
 
+/* The most that one allocation can have now. */
+u32 hermon_extent_largest(const struct hermon_extents *all)
+{
+	return to_extent(all->root.rb_node)->best;
+}
+
 /* Takes the lowest place that fits, which keeps the backing pages few. */
 int hermon_extent_alloc(struct hermon_extents *all, struct hermon_extent *extent, u32 count)
 {

@@ -20,6 +20,7 @@ struct hermon_extents {
 
 void hermon_extents_init(struct hermon_extents *all, u32 first, u32 end);
 int hermon_extent_alloc(struct hermon_extents *all, struct hermon_extent *extent, u32 count);
+u32 hermon_extent_largest(const struct hermon_extents *all);
 void hermon_extent_free(struct hermon_extents *all, struct hermon_extent *extent);
 
 #endif

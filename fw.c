@@ -59,8 +59,8 @@ int hermon_fw_take_back(struct hermon_dev *dev, enum hermon_command op, u32 in_m
 		return 0;
 	if (op == HERMON_CMD_HW2SW_MPT && cmd.status == HERMON_STAT_HAS_WINDOWS)
 		return -EBUSY;
-	hermon_kill(dev, "%s for %#x failed with status %#x", hermon_cmd_name(op), in_mod,
-		    cmd.status);
+	hermon_kill(dev, "firmware refused %s for %#x: %s (%#x)", hermon_cmd_name(op), in_mod,
+		    hermon_status_text(cmd.status), cmd.status);
 	return 0;
 }
 

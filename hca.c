@@ -36,16 +36,19 @@ static int start_firmware(struct hermon_dev *dev)
 
 static int plan(struct hermon_dev *dev)
 {
-	if (!dev->caps.ports[0].can_ib) {
-		hermon_err(dev, "port 1 is set to Ethernet, and this driver is for InfiniBand\n");
+	int err;
+
+	if (!dev->caps.first_ib_port) {
+		hermon_err(dev, "every port is set to Ethernet, and this driver is for InfiniBand\n");
 		return -ENODEV;
 	}
-	if (hermon_make_profile(&dev->profile, &dev->caps, (u64)totalram_pages() << PAGE_SHIFT)) {
-		hermon_err(dev, "QUERY_DEV_CAP reports an impossible max_icm_size: %llu\n",
+	err = hermon_make_profile(&dev->profile, &dev->caps, &dev->card->wishes, hermon_ram());
+	if (err == -ERANGE)
+		hermon_err(dev, "the card cannot have the table sizes that were asked for\n");
+	else if (err)
+		hermon_err(dev, "the tables do not fit in QUERY_DEV_CAP's max_icm_size: %llu\n",
 			   dev->caps.max_icm_size);
-		return -ENODEV;
-	}
-	return 0;
+	return err;
 }
 
 static void close_hca(struct hermon_dev *dev)
@@ -120,6 +123,7 @@ static int init_allocators(struct hermon_dev *dev)
 			 caps->uar_mib * (SZ_1M >> PAGE_SHIFT), 0);
 
 	mutex_init(&dev->mtt_lock);
+	spin_lock_init(&dev->pressure_lock);
 	hermon_extents_init(&dev->mtts, tables[HERMON_MTT].reserved, tables[HERMON_MTT].entries);
 
 	spin_lock_init(&dev->doorbell_lock);
@@ -146,6 +150,9 @@ int hermon_hca_start(struct hermon_dev *dev)
 {
 	int err;
 
+	dev->caps.ctrl_mapped = HERMON_BAR_CTRL_SIZE;
+	dev->caps.uar_mapped = HERMON_UAR_MAPPED;
+	dev->caps.uar_bar_size = pci_resource_len(dev->pdev, HERMON_BAR_UAR);
 	err = hermon_cmd_init(dev);
 	if (err)
 		return err;

@@ -63,6 +63,7 @@ static const struct field dev_fields[] = {
 	CAP(mad_demux,		mad_demux,	HERMON_DEV_CAP_MAD_DEMUX, ANY),
 	CAP(sl2vl_event,	events,		HERMON_DEV_CAP_SL2VL_EVENT, ANY),
 	CAP(blueflame,		blueflame,	HERMON_DEV_CAP_BLUEFLAME, ANY),
+	CAP(diag_per_port,	diagnostics,	HERMON_DEV_CAP_DIAG_PER_PORT, ANY),
 	CAP(ack_delay,		ack_delay,	LOG5, ANY),
 	CAP(min_page_size,	log_min_page,	ALL, LOG, 1, HERMON_PAGE_SIZE),
 	CAP(max_msg_size,	log_max_msg,	LOG5, LOG, 8192, BIT(31)),
@@ -95,6 +96,7 @@ static const struct field dev_fields[] = {
 	CAP(max_qp_wqes,	log_max_qp_wqes, ALL, LOG, 1024, BIT(15)),
 	CAP(max_srq_wqes,	log_max_srq_wqes, ALL, LOG, 1, BIT(15)),
 	CAP(max_cqes,		log_max_cqes,	ALL, LOG, 4096, BIT(23)),
+	CAP(max_eqes,		log_max_eqes,	ALL, LOG, BIT(17), BIT(31)),
 	CAP(max_qps_per_mcg,	log_max_qps_per_mcg, ALL, LOG, 1, BIT(24)),
 	CAP(max_init_rd,	log_max_init_rd, LOG6, LOG, 1, 128),
 	CAP(max_resp_rd,	log_max_resp_rd, LOG6, LOG, 1, 128),
@@ -324,23 +326,38 @@ static int verdict(struct hermon_dev *dev, enum hermon_command op, struct hermon
 	return -ENODEV;
 }
 
+/* Each answer is kept as it came, before it is judged: a refused card most needs reporting. */
+static int ask(struct hermon_dev *dev, enum hermon_command op, u32 in_mod, void *raw, size_t len)
+{
+	int err = hermon_fw_query(dev, op, in_mod, raw, len);
+
+	if (!err)
+		hermon_debugfs_keep(dev->card, op, in_mod, raw, len);
+	return err;
+}
+
 /* The one query that works before firmware runs. */
 int hermon_query_fw(struct hermon_dev *dev)
 {
 	const enum hermon_command op = HERMON_CMD_QUERY_FW;
 	struct hermon_query_fw raw;
 
-	return hermon_fw_query(dev, op, 0, &raw, sizeof(raw)) ?:
+	return ask(dev, op, 0, &raw, sizeof(raw)) ?:
 	       verdict(dev, op, hermon_decode_fw(&dev->caps, &raw));
 }
 
 static int query_port(struct hermon_dev *dev, u32 number)
 {
+	struct hermon_port_caps *port = &dev->caps.ports[number - 1];
 	const enum hermon_command op = HERMON_CMD_QUERY_PORT;
 	struct hermon_query_port raw;
+	int err;
 
-	return hermon_fw_query(dev, op, number, &raw, sizeof(raw)) ?:
-	       verdict(dev, op, hermon_decode_port(&dev->caps.ports[number - 1], &raw));
+	err = ask(dev, op, number, &raw, sizeof(raw)) ?:
+	      verdict(dev, op, hermon_decode_port(port, &raw));
+	if (port->can_ib && !dev->caps.first_ib_port)
+		dev->caps.first_ib_port = number;
+	return err;
 }
 
 /* All that sizes ICM. */
@@ -351,7 +368,7 @@ int hermon_query_caps(struct hermon_dev *dev)
 	u32 port;
 	int err;
 
-	err = hermon_fw_query(dev, op, 0, &raw, sizeof(raw)) ?:
+	err = ask(dev, op, 0, &raw, sizeof(raw)) ?:
 	      verdict(dev, op, hermon_decode_dev_cap(&dev->caps, &raw));
 	for (port = 1; !err && port <= dev->caps.num_ports; port++)
 		err = query_port(dev, port);
@@ -370,11 +387,11 @@ int hermon_query_running(struct hermon_dev *dev, const struct hermon_init_hca *a
 	int err = 0;
 
 	if (caps->sys_eqs)
-		err = hermon_fw_query(dev, HERMON_CMD_QUERY_FUNC, 0, &raw, sizeof(raw.func)) ?:
+		err = ask(dev, HERMON_CMD_QUERY_FUNC, 0, &raw, sizeof(raw.func)) ?:
 		      verdict(dev, HERMON_CMD_QUERY_FUNC, hermon_decode_func(caps, &raw.func));
 	return err ?:
-	       hermon_fw_query(dev, HERMON_CMD_QUERY_HCA, 0, &raw, sizeof(raw.hca)) ?:
+	       ask(dev, HERMON_CMD_QUERY_HCA, 0, &raw, sizeof(raw.hca)) ?:
 	       verdict(dev, HERMON_CMD_QUERY_HCA, hermon_decode_hca(caps, asked, &raw.hca)) ?:
-	       hermon_fw_query(dev, HERMON_CMD_QUERY_ADAPTER, 0, &raw, sizeof(raw.adapter)) ?:
+	       ask(dev, HERMON_CMD_QUERY_ADAPTER, 0, &raw, sizeof(raw.adapter)) ?:
 	       verdict(dev, HERMON_CMD_QUERY_ADAPTER, hermon_decode_adapter(caps, &raw.adapter));
 }

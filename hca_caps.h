@@ -36,12 +36,13 @@ struct hermon_caps {
 	/* QUERY_DEV_CAP */
 	u64 flags, max_icm_size;
 	u32 mm_flags, reserved_lkey, static_rates;
-	u32 timestamps, user_clock, mad_demux, sl2vl_event, blueflame;
+	u32 timestamps, user_clock, mad_demux, sl2vl_event, blueflame, diag_per_port;
 	u32 num_ports, ack_delay, min_page_size, max_msg_size, max_lso_size;
 	u32 max_qps, max_srqs, max_cqs, max_eqs, max_mpts, max_pds, max_xrcds, max_mcgs, sys_eqs;
 	u32 reserved_qps, reserved_srqs, reserved_cqs, reserved_eqs, reserved_mtts;
 	u32 reserved_mrws, reserved_uars, reserved_pds, reserved_xrcds, reserved_mcgs;
-	u32 max_qp_wqes, max_srq_wqes, max_cqes, max_qps_per_mcg, max_init_rd, max_resp_rd;
+	u32 max_qp_wqes, max_srq_wqes, max_cqes, max_eqes;
+	u32 max_qps_per_mcg, max_init_rd, max_resp_rd;
 	u32 max_sq_sge, max_sq_desc_size, max_rq_sge, max_rq_desc_size;
 	u32 uar_mib, bf_reg_size, bf_regs_per_page;
 	u32 qpc_entry_size, altc_entry_size, auxc_entry_size, rdmarc_entry_size, cqc_entry_size;
@@ -49,6 +50,7 @@ struct hermon_caps {
 
 	/* QUERY_PORT */
 	struct hermon_port_caps ports[HERMON_MAX_PORTS];
+	u32 first_ib_port;		/* 0 if all are set to Ethernet */
 
 	/* The EQs that this function may use: from QUERY_FUNC, or else QUERY_DEV_CAP. */
 	u32 first_eq, end_eq;
@@ -59,6 +61,9 @@ struct hermon_caps {
 
 	/* QUERY_HCA */
 	u32 core_clock_khz, cqe_size, eqe_size;
+
+	/* The performance agent's ClassPortInfo */
+	u32 counter_bits;
 };
 
 /* A decoder's verdict. It is good if it names no field. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Noticing that the card has died, and letting its consumers go. A dead card
- * stays registered, with every request flushed, until the driver is unbound.
+ * Noticing that the card has died, and letting its consumers go. Every request
+ * is flushed first, so that they can leave when recovery takes the device away.
  */
 #include "objects.h"
 
@@ -69,8 +69,11 @@ static void visit_queues(struct hermon_dev *dev, struct hermon_pool *pool,
 
 static void announce_death(struct work_struct *work)
 {
-	struct hermon_dev *dev = container_of(work, struct hermon_health, obituary)->dev;
+	struct hermon_health *health = container_of(work, struct hermon_health, obituary);
+	struct hermon_dev *dev = health->dev;
 
+	/* The chip must be left alone during the reset that follows. */
+	cancel_delayed_work_sync(&health->poll);
 	/*
 	 * Posting, arming and interrupts are all RCU readers. After this, each
 	 * has either finished, or will see that the card is dead and flush.
@@ -79,6 +82,7 @@ static void announce_death(struct work_struct *work)
 	visit_queues(dev, &dev->cqs, flush_cq);
 	visit_queues(dev, &dev->qps, report_last_wqe);
 	hermon_announce(dev, 0, IB_EVENT_DEVICE_FATAL);
+	queue_work(system_long_wq, &dev->card->recovery);
 }
 
 static void set_obituary(struct hermon_dev *dev, struct work_struct *work)

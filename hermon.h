@@ -62,6 +62,7 @@ struct hermon_cmdif {
 	struct dma_pool *mailboxes;
 	struct mutex hcr_lock;		/* the register and its toggle */
 	bool toggle, events;
+	atomic64_t given, failed;
 };
 
 struct hermon_table {
@@ -69,7 +70,7 @@ struct hermon_table {
 	struct mutex lock;		/* all below; held across commands */
 	struct xarray chunks;
 	struct hermon_chunk *spare;	/* mapped, and used by nothing */
-	u64 mapped_bytes;
+	unsigned long mapped_bytes;	/* sysfs reads it without the lock */
 };
 
 /* The numbers of one kind of object, and the tables that have an entry for each. */
@@ -77,6 +78,7 @@ struct hermon_pool {
 	struct xarray objects;
 	struct xa_limit range;
 	u32 next;
+	atomic_t used;
 	unsigned long tables;
 };
 
@@ -95,7 +97,8 @@ struct hermon_ring {
 struct hermon_eq {
 	struct hermon_ring *ring;
 	void __iomem *doorbell;
-	u32 eqn, entries, consumer;
+	unsigned long consumer;		/* wide, because it is also the count of events */
+	u32 eqn, entries;
 	u32 cqs, max_cqs;
 };
 
@@ -105,6 +108,7 @@ struct hermon_irq {
 	struct hermon_eq *eqs[3];	/* at most: the async EQ, a small one and a large one */
 	unsigned int num_eqs, vector;
 	int irq;
+	unsigned long count;
 	char name[48];
 };
 
@@ -115,8 +119,44 @@ struct hermon_queue {
 	void (*event)(struct hermon_queue *queue, enum hermon_event type);
 };
 
+/* Live counts of what has no pool of its own. Posting and polling touch none of them. */
+enum hermon_usage {
+	HERMON_USED_AHS,
+	HERMON_USED_MRS,
+	HERMON_USED_FAST_MRS,
+	HERMON_USED_MWS,
+	HERMON_USED_MTTS,
+	HERMON_USED_GROUPS,
+	HERMON_USED_MEMBERS,
+	HERMON_REGISTERED_BYTES,
+	HERMON_DMA_BYTES,
+	HERMON_USAGES
+};
+
+enum hermon_state { HERMON_STARTING, HERMON_RUNNING, HERMON_RECOVERING, HERMON_FAILED };
+
+/* A PCI function, from probe to removal. Each start of its firmware makes a new hermon_dev. */
+struct hermon_card {
+	struct pci_dev *pdev;
+	void __iomem *ctrl_bar, *uar_bar;
+	struct pci_saved_state *config;
+	bool needs_reset;		/* it was stopped with host addresses still in it */
+	struct hermon_answers *answers;
+	struct work_struct recovery;	/* queued at death */
+
+	/* Written under devlink's lock. */
+	struct hermon_dev *dev;
+	struct hermon_wishes wishes;
+	enum hermon_state state;
+	char name[IB_DEVICE_NAME_MAX];	/* that the last device had */
+	unsigned long start_time;
+	unsigned int short_lives, recoveries;
+};
+
 struct hermon_dev {
 	struct ib_device ibdev;
+	struct hermon_card *card;
+	/* Copied from the card, to save the data path a load. */
 	struct pci_dev *pdev;
 	void __iomem *ctrl_bar, *uar_bar;
 	struct hermon_caps caps;
@@ -134,6 +174,9 @@ struct hermon_dev {
 	struct hermon_pool qps, cqs, srqs, mpts, eqs, mgms, pds, xrcds, uars;
 	struct mutex mtt_lock;		/* mtts */
 	struct hermon_extents mtts;
+	atomic64_t usage[HERMON_USAGES];
+	spinlock_t pressure_lock;	/* under_pressure */
+	bool under_pressure;
 	struct dma_pool *records;
 	spinlock_t doorbell_lock;	/* keeps the halves of a CQ doorbell together, on 32 bits */
 
@@ -148,7 +191,7 @@ struct hermon_dev {
 	struct hermon_port *ports;
 	struct hermon_mcast *mcast;
 	struct hermon_health *health;
-	struct hermon_icm_dir *icm_dir;
+	struct kobject *icm_dir;
 	u32 vendor_id, hw_rev;
 	__be64 system_guid;
 	spinlock_t desc_lock;		/* ibdev.node_desc */
@@ -172,6 +215,22 @@ static inline bool hermon_is_dead(const struct hermon_dev *dev)
 	return unlikely(READ_ONCE(dev->dead));
 }
 
+static inline void hermon_count(struct hermon_dev *dev, enum hermon_usage what, s64 change)
+{
+	atomic64_add(change, &dev->usage[what]);
+}
+
+static inline u64 hermon_ram(void)
+{
+	return (u64)totalram_pages() << PAGE_SHIFT;
+}
+
+/* Domain, bus, device and function in one number. */
+static inline u64 hermon_pci_address(struct pci_dev *pdev)
+{
+	return (u64)pci_domain_nr(pdev->bus) << 16 | pci_dev_id(pdev);
+}
+
 /* Registers are big-endian. Like writel(), a write follows all earlier stores to memory. */
 static inline u32 hermon_read(const void __iomem *reg)
 {
@@ -191,6 +250,8 @@ static inline void __iomem *hermon_place_addr(struct hermon_dev *dev,
 
 /* The kernel's UAR is the first above those that hold EQ doorbells. */
 #define HERMON_KERNEL_UAR	HERMON_EQ_UARS
+/* Not the whole doorbell BAR: processes map its upper half write-combining. */
+#define HERMON_UAR_MAPPED	(HERMON_KERNEL_UAR * HERMON_PAGE_SIZE + PAGE_SIZE)
 
 static inline void __iomem *hermon_kernel_uar(struct hermon_dev *dev)
 {
@@ -216,6 +277,21 @@ static inline bool hermon_entry_ready(const void *entry, u32 n, u32 entries)
 	return !(owner & HERMON_ENTRY_OWNER) == !(n & entries);
 }
 
+/* The queue, port or command token that an event is about. */
+static inline u32 hermon_event_subject(const struct hermon_eqe *eqe)
+{
+	switch (eqe->type) {
+	case HERMON_EV_COMMAND:
+		return be16_to_cpu(eqe->cmd.token);
+	case HERMON_EV_PORT:
+		return FIELD_GET(HERMON_NIBBLE_HI, eqe->port.number);
+	case HERMON_EV_PORT_MGMT:
+		return eqe->mgmt.port;
+	default:
+		return be32_to_cpu(eqe->queue.number) & HERMON_24BIT;
+	}
+}
+
 static inline u64 hermon_mtt_offset(const struct hermon_mtt *mtt)
 {
 	return (u64)mtt->extent.start * sizeof(__be64);
@@ -226,9 +302,17 @@ static inline u32 hermon_pool_size(const struct hermon_pool *pool)
 	return pool->range.max - pool->range.min + 1;
 }
 
+/* debugfs.c */
+void hermon_debugfs_init(void);
+void hermon_debugfs_cleanup(void);
+int hermon_debugfs_add(struct hermon_card *card);
+void hermon_debugfs_keep(struct hermon_card *card, enum hermon_command op, u32 in_mod,
+			 const void *raw, size_t len);
+
 /* pci.c */
-int hermon_pci_open(struct hermon_dev *dev);
-void hermon_pci_close(struct hermon_dev *dev);
+int hermon_pci_open(struct hermon_card *card);
+void hermon_pci_close(struct hermon_card *card);
+int hermon_pci_reset(struct hermon_card *card);
 __printf(2, 3) void hermon_kill(struct hermon_dev *dev, const char *fmt, ...);
 
 /* cmd.c */
@@ -238,6 +322,7 @@ void hermon_cmd_use_events(struct hermon_dev *dev, bool on);
 void hermon_cmd_event(struct hermon_dev *dev, const struct hermon_eqe *eqe);
 int hermon_cmd(struct hermon_dev *dev, struct hermon_cmd *cmd);
 const char *hermon_cmd_name(enum hermon_command op);
+const char *hermon_status_text(enum hermon_status status);
 
 /* fw.c */
 int hermon_fw_do(struct hermon_dev *dev, enum hermon_command op, u32 in_mod, u64 in_param);
@@ -270,6 +355,11 @@ void hermon_pool_publish(struct hermon_pool *pool, u32 number, struct hermon_que
 void hermon_pool_hide(struct hermon_pool *pool, u32 number);
 void hermon_pool_free(struct hermon_dev *dev, struct hermon_pool *pool, u32 number);
 
+/* pressure.c */
+u32 hermon_max_mtt(const struct hermon_dev *dev);
+unsigned int hermon_pressure(struct hermon_dev *dev);
+void hermon_pressure_changed(struct hermon_dev *dev);
+
 /* mtt.c */
 int hermon_mtt_alloc(struct hermon_dev *dev, struct hermon_mtt *mtt, size_t count);
 int hermon_mtt_from_dma(struct hermon_dev *dev, struct hermon_mtt *mtt,
@@ -292,6 +382,8 @@ void hermon_eq_cleanup(struct hermon_dev *dev);
 struct hermon_eq *hermon_eq_get(struct hermon_dev *dev, unsigned int comp_vector);
 void hermon_eq_put(struct hermon_dev *dev, struct hermon_eq *eq, unsigned int comp_vector);
 void hermon_eq_sync(struct hermon_dev *dev);
+u64 hermon_eq_interrupts(struct hermon_dev *dev);
+u64 hermon_eq_events(struct hermon_dev *dev);
 
 /* hca.c */
 int hermon_hca_start(struct hermon_dev *dev);

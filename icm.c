@@ -47,7 +47,7 @@ static struct hermon_chunk *map_chunk(struct hermon_dev *dev, struct hermon_tabl
 	err = hermon_fw_map(dev, HERMON_CMD_MAP_ICM, &chunk->dma, table->layout->base + start);
 	if (err)
 		goto erase;
-	table->mapped_bytes += chunk->dma.size;
+	WRITE_ONCE(table->mapped_bytes, table->mapped_bytes + chunk->dma.size);
 	return chunk;
 
 erase:
@@ -64,7 +64,7 @@ static void unmap_chunk(struct hermon_dev *dev, struct hermon_table *table,
 {
 	hermon_fw_take_back(dev, HERMON_CMD_UNMAP_ICM, chunk->dma.size >> HERMON_PAGE_SHIFT,
 			    table->layout->base + chunk->start);
-	table->mapped_bytes -= chunk->dma.size;
+	WRITE_ONCE(table->mapped_bytes, table->mapped_bytes - chunk->dma.size);
 	xa_erase(&table->chunks, chunk->index);
 	hermon_dma_free(dev, &chunk->dma);
 	kfree(chunk);

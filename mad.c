@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Management datagrams. The card's agents are in firmware, but cannot reach
- * the wire: the host carries requests to them, and their answers and traps out.
+ * the wire: the host carries requests to them, and their answers out.
  */
 #include "objects.h"
 
@@ -96,57 +96,12 @@ static void snoop(struct hermon_dev *dev, u32 number, const struct ib_smp *set,
 		return;
 	if (attribute == HERMON_MGMT_EV_PORT_INFO) {
 		number = port ?: number;
-		if (!rdma_is_port_valid(&dev->ibdev, number))
+		if (!rdma_is_port_valid(&dev->ibdev, number) || !hermon_port_is_ib(dev, number))
 			return;
 		changed = port_info_changes(hermon_port(dev, number), (const void *)set->data,
 					    (const void *)answer->data);
 	}
 	hermon_port_changed(dev, number, attribute, changed, answer->data);
-}
-
-static void trap_sent(struct ib_mad_agent *agent, struct ib_mad_send_wc *wc)
-{
-	rdma_destroy_ah(wc->send_buf->ah, RDMA_DESTROY_AH_SLEEPABLE);
-	ib_free_send_mad(wc->send_buf);
-}
-
-/* Firmware repeats a trap until the SM answers, so one that fails here is only late. */
-static void send_trap(struct ib_mad_agent *agent, u32 qpn, const struct ib_mad *trap)
-{
-	struct rdma_ah_attr to_sm = { .type = RDMA_AH_ATTR_TYPE_IB };
-	struct ib_mad_send_buf *buf;
-	struct ib_port_attr port;
-	struct ib_ah *ah;
-
-	if (hermon_query_port(agent->device, agent->port_num, &port) || !port.sm_lid)
-		return;
-	rdma_ah_set_port_num(&to_sm, agent->port_num);
-	rdma_ah_set_dlid(&to_sm, port.sm_lid);
-	rdma_ah_set_sl(&to_sm, port.sm_sl);
-	ah = rdma_create_ah(agent->qp->pd, &to_sm, RDMA_CREATE_AH_SLEEPABLE);
-	if (IS_ERR(ah))
-		return;
-
-	buf = ib_create_send_mad(agent, qpn, 0, 0, IB_MGMT_MAD_HDR, IB_MGMT_MAD_DATA, GFP_KERNEL,
-				 IB_MGMT_BASE_VERSION);
-	if (!IS_ERR(buf)) {
-		buf->ah = ah;
-		memcpy(buf->mad, trap, HERMON_MAD_SIZE);
-		if (!ib_post_send_mad(buf, NULL))
-			return;
-		ib_free_send_mad(buf);
-	}
-	rdma_destroy_ah(ah, RDMA_DESTROY_AH_SLEEPABLE);
-}
-
-static void forward_trap(struct hermon_port *port, const struct ib_mad *trap)
-{
-	u32 qpn = !is_smp(&trap->mad_hdr);
-
-	mutex_lock(&port->mad_lock);
-	if (port->trap_agents[qpn])
-		send_trap(port->trap_agents[qpn], qpn, trap);
-	mutex_unlock(&port->mad_lock);
 }
 
 int hermon_process_mad(struct ib_device *ibdev, int flags, u32 number, const struct ib_wc *wc,
@@ -157,10 +112,12 @@ int hermon_process_mad(struct ib_device *ibdev, int flags, u32 number, const str
 	struct ib_smp *answer = (struct ib_smp *)out;
 	struct hermon_dev *dev = to_hdev(ibdev);
 
+	if (!hermon_port_is_ib(dev, number))
+		return IB_MAD_RESULT_FAILURE;
 	/* Firmware's own traps come in as if from LID 0. */
 	if (hdr->method == IB_MGMT_METHOD_TRAP && wc && !wc->slid &&
 	    hdr->mgmt_class != IB_MGMT_CLASS_SUBN_DIRECTED_ROUTE) {
-		forward_trap(hermon_port(dev, number), in);
+		hermon_forward_trap(hermon_port(dev, number), !is_smp(hdr), in);
 		return IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_CONSUMED;
 	}
 	if (!is_for_firmware(hdr))
@@ -203,46 +160,5 @@ int hermon_modify_device(struct ib_device *ibdev, int mask, struct ib_device_mod
 	spin_unlock(&dev->desc_lock);
 	/* Firmware that knows this command tells the SM. Without it, the next sweep finds out. */
 	hermon_cmd(dev, &cmd);
-	return 0;
-}
-
-/* Swapped under the lock and unregistered outside it: that waits for hermon_process_mad(). */
-static void set_trap_agent(struct hermon_port *port, u32 qpn, struct ib_mad_agent *agent)
-{
-	mutex_lock(&port->mad_lock);
-	swap(port->trap_agents[qpn], agent);
-	mutex_unlock(&port->mad_lock);
-	if (agent)
-		ib_unregister_mad_agent(agent);
-}
-
-void hermon_traps_stop(struct hermon_dev *dev)
-{
-	u32 number;
-
-	rdma_for_each_port(&dev->ibdev, number) {
-		set_trap_agent(hermon_port(dev, number), 0, NULL);
-		set_trap_agent(hermon_port(dev, number), 1, NULL);
-	}
-}
-
-int hermon_traps_start(struct hermon_dev *dev)
-{
-	u32 number, qpn;
-
-	rdma_for_each_port(&dev->ibdev, number) {
-		for (qpn = 0; qpn <= 1; qpn++) {
-			struct ib_mad_agent *agent =
-				ib_register_mad_agent(&dev->ibdev, number,
-						      qpn ? IB_QPT_GSI : IB_QPT_SMI, NULL, 0,
-						      trap_sent, NULL, NULL, 0);
-
-			if (IS_ERR(agent)) {
-				hermon_traps_stop(dev);
-				return PTR_ERR(agent);
-			}
-			set_trap_agent(hermon_port(dev, number), qpn, agent);
-		}
-	}
 	return 0;
 }

@@ -4,73 +4,59 @@
 
 #include "objects.h"
 
+static void recover(struct work_struct *work)
+{
+	struct hermon_card *card = container_of(work, struct hermon_card, recovery);
+
+	devl_lock(priv_to_devlink(card));
+	hermon_device_recover(card);
+	devl_unlock(priv_to_devlink(card));
+}
+
 static int hermon_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 {
-	struct hermon_dev *dev = ib_alloc_device(hermon_dev, ibdev);
-	int err = -ENOMEM;
+	struct hermon_card *card = hermon_card_alloc(pdev);
+	int err;
 
-	if (!dev)
-		return err;
-	dev->pdev = pdev;
-	pci_set_drvdata(pdev, dev);
-	/* Storage consumers wait for its flushes and events while memory is being reclaimed. */
-	dev->wq = alloc_workqueue("hermon-%s", WQ_UNBOUND | WQ_MEM_RECLAIM, 0, pci_name(pdev));
-	if (!dev->wq)
-		goto free_dev;
-	err = hermon_pci_open(dev);
+	if (!card)
+		return -ENOMEM;
+	pci_set_drvdata(pdev, card);
+	INIT_WORK(&card->recovery, recover);
+	err = hermon_debugfs_add(card) ?: hermon_pci_open(card);
 	if (err)
-		goto free_wq;
-	err = hermon_hca_start(dev);
+		goto free_card;
+	devl_lock(priv_to_devlink(card));
+	err = hermon_pci_reset(card) ?: hermon_device_start(card);
+	devl_unlock(priv_to_devlink(card));
 	if (err)
 		goto close_pci;
-	err = hermon_mcast_init(dev);
-	if (err)
-		goto stop_hca;
-	err = hermon_ports_init(dev);
-	if (err)
-		goto cleanup_mcast;
-	/* Before consumers come, and until they have gone: they may need flushing at any time. */
-	err = hermon_health_start(dev);
-	if (err)
-		goto cleanup_ports;
-	err = hermon_register(dev);
-	if (err)
-		goto stop_health;
-
-	ibdev_info(&dev->ibdev, "MT%u with firmware %u.%u.%u, %u ports, %u completion vectors\n",
-		   pdev->device, dev->caps.fw_major, dev->caps.fw_minor, dev->caps.fw_subminor,
-		   dev->ibdev.phys_port_cnt, dev->num_comp_vectors);
+	devlink_register(priv_to_devlink(card));
 	return 0;
 
-stop_health:
-	hermon_health_stop(dev);
-cleanup_ports:
-	hermon_ports_cleanup(dev);
-cleanup_mcast:
-	hermon_mcast_cleanup(dev);
-stop_hca:
-	hermon_hca_stop(dev);
 close_pci:
-	hermon_pci_close(dev);
-free_wq:
-	destroy_workqueue(dev->wq);
-free_dev:
-	ib_dealloc_device(&dev->ibdev);
+	cancel_work_sync(&card->recovery);
+	hermon_pci_close(card);
+free_card:
+	hermon_card_free(card);
 	return err;
+}
+
+static void hermon_shutdown(struct pci_dev *pdev)
+{
+	struct hermon_card *card = pci_get_drvdata(pdev);
+
+	devlink_unregister(priv_to_devlink(card));
+	devl_lock(priv_to_devlink(card));
+	hermon_device_stop(card);
+	devl_unlock(priv_to_devlink(card));
+	cancel_work_sync(&card->recovery);
+	hermon_pci_close(card);
 }
 
 static void hermon_remove(struct pci_dev *pdev)
 {
-	struct hermon_dev *dev = pci_get_drvdata(pdev);
-
-	hermon_unregister(dev);
-	hermon_health_stop(dev);
-	hermon_ports_cleanup(dev);
-	hermon_mcast_cleanup(dev);
-	hermon_hca_stop(dev);
-	hermon_pci_close(dev);
-	destroy_workqueue(dev->wq);
-	ib_dealloc_device(&dev->ibdev);
+	hermon_shutdown(pdev);
+	hermon_card_free(pci_get_drvdata(pdev));
 }
 
 /* Physical functions that can have an InfiniBand port. */
@@ -93,9 +79,33 @@ static struct pci_driver hermon_driver = {
 	.probe = hermon_probe,
 	.remove = hermon_remove,
 	/* The next kernel must find the card quiet, and not owned. */
-	.shutdown = hermon_remove,
+	.shutdown = hermon_shutdown,
+	.dev_groups = hermon_pci_groups,
 };
-module_pci_driver(hermon_driver);
+
+static int __init hermon_init(void)
+{
+	int err = ib_register_client(&hermon_trap_client);
+
+	if (err)
+		return err;
+	hermon_debugfs_init();
+	err = pci_register_driver(&hermon_driver);
+	if (err) {
+		hermon_debugfs_cleanup();
+		ib_unregister_client(&hermon_trap_client);
+	}
+	return err;
+}
+module_init(hermon_init);
+
+static void __exit hermon_exit(void)
+{
+	pci_unregister_driver(&hermon_driver);
+	hermon_debugfs_cleanup();
+	ib_unregister_client(&hermon_trap_client);
+}
+module_exit(hermon_exit);
 
 MODULE_DESCRIPTION("InfiniBand driver for Mellanox ConnectX, ConnectX-2 and ConnectX-3");
 MODULE_LICENSE("GPL");

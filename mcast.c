@@ -14,7 +14,7 @@ struct group {
 
 struct hermon_mcast {
 	struct mutex lock;		/* everything; held across commands */
-	u32 groups, num_buckets;
+	u32 num_buckets;
 	struct list_head buckets[];
 };
 
@@ -36,7 +36,7 @@ static void free_group(struct hermon_dev *dev, struct group *group)
 {
 	if (group->index >= dev->mcast->num_buckets)
 		hermon_pool_free(dev, &dev->mgms, group->index);
-	dev->mcast->groups--;
+	hermon_count(dev, HERMON_USED_GROUPS, -1);
 	list_del(&group->chain);
 	kfree(group->entry);
 	kfree(group);
@@ -108,7 +108,7 @@ static struct group *add_group(struct hermon_dev *dev, struct list_head *bucket,
 	struct group *group;
 	int err = -ENOMEM;
 
-	if (dev->mcast->groups == dev->profile.mcast_groups)
+	if (atomic64_read(&dev->usage[HERMON_USED_GROUPS]) == dev->profile.mcast_groups)
 		return ERR_PTR(err);
 	group = kzalloc(sizeof(*group), GFP_KERNEL);
 	if (!group)
@@ -124,7 +124,7 @@ static struct group *add_group(struct hermon_dev *dev, struct list_head *bucket,
 	}
 	memcpy(group->entry->gid, gid, sizeof(*gid));
 	list_add_tail(&group->chain, bucket);
-	dev->mcast->groups++;
+	hermon_count(dev, HERMON_USED_GROUPS, 1);
 	return group;
 }
 
@@ -145,7 +145,9 @@ static int join(struct hermon_dev *dev, struct list_head *bucket, struct group *
 
 		err = write_group(dev, before, before->index, group->index);
 	}
-	if (err && !--group->members)
+	if (!err)
+		hermon_count(dev, HERMON_USED_MEMBERS, 1);
+	else if (!--group->members)
 		free_group(dev, group);
 	return err;
 }
@@ -204,6 +206,7 @@ int hermon_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
 	member = find_member(group, to_hqp(ibqp));
 	if (member) {
 		*member = group->entry->qpn[--group->members];
+		hermon_count(dev, HERMON_USED_MEMBERS, -1);
 		/* The QP's number will be used again, by someone who must not get this group. */
 		if (rewrite(dev, bucket, group))
 			hermon_kill(dev, "it will not take a QP out of a multicast group");

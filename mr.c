@@ -9,9 +9,17 @@ static int alloc_key(struct hermon_dev *dev, u32 *index, u32 *key)
 {
 	int err = hermon_pool_alloc(dev, &dev->mpts, index);
 
-	if (!err)
-		*key = rol32((get_random_u32() & ~dev->mpts.range.max) | *index, 8);
-	return err;
+	if (err)
+		return err;
+	*key = rol32((get_random_u32() & ~dev->mpts.range.max) | *index, 8);
+	hermon_pressure_changed(dev);
+	return 0;
+}
+
+static void free_key(struct hermon_dev *dev, u32 index)
+{
+	hermon_pool_free(dev, &dev->mpts, index);
+	hermon_pressure_changed(dev);
 }
 
 static int give_mpt(struct hermon_dev *dev, u32 index, u32 key, struct hermon_mpt *mpt)
@@ -59,6 +67,16 @@ static void free_mr(struct hermon_dev *dev, struct hermon_mr *mr)
 	kfree(mr);
 }
 
+/* @sign is 1 for a region that comes, and -1 for one that goes. */
+static void count_mr(struct hermon_dev *dev, const struct hermon_mr *mr, s64 sign)
+{
+	hermon_count(dev, HERMON_USED_MRS, sign);
+	if (mr->kind == HERMON_MR_FAST)
+		hermon_count(dev, HERMON_USED_FAST_MRS, sign);
+	if (mr->kind == HERMON_MR_USER)
+		hermon_count(dev, HERMON_REGISTERED_BYTES, sign * mr->pages->umem->length);
+}
+
 /* The last step of making any region. Frees @mr if it fails. */
 static struct ib_mr *enable(struct hermon_dev *dev, struct hermon_mr *mr, struct hermon_mpt mpt)
 {
@@ -71,10 +89,11 @@ static struct ib_mr *enable(struct hermon_dev *dev, struct hermon_mr *mr, struct
 		goto free_key;
 	mr->ibmr.rkey = mr->ibmr.lkey;
 	mr->on_card = true;
+	count_mr(dev, mr, 1);
 	return &mr->ibmr;
 
 free_key:
-	hermon_pool_free(dev, &dev->mpts, mr->index);
+	free_key(dev, mr->index);
 free:
 	free_mr(dev, mr);
 	return ERR_PTR(err);
@@ -97,7 +116,8 @@ int hermon_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
 
 	if (err)
 		return err;
-	hermon_pool_free(dev, &dev->mpts, mr->index);
+	count_mr(dev, mr, -1);
+	free_key(dev, mr->index);
 	free_mr(dev, mr);
 	return 0;
 }
@@ -126,6 +146,14 @@ static struct hermon_mpt user_mpt(struct ib_pd *pd, int access, const struct her
 	return region_mpt(pd, access, &pages->mtt, pages->umem->iova, pages->umem->length);
 }
 
+static void set_pages(struct hermon_mr *mr, struct hermon_ring *pages, int access)
+{
+	mr->pages = pages;
+	mr->access = access;
+	mr->mtts = pages->mtt.extent.count;
+	mr->ibmr.page_size = BIT(pages->mtt.page_shift);
+}
+
 struct ib_mr *hermon_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int access,
 				 HERMON_WITH_DMAH(struct ib_udata *udata))
 {
@@ -141,9 +169,7 @@ struct ib_mr *hermon_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 io
 		return ERR_PTR(-ENOMEM);
 	}
 	mr->kind = HERMON_MR_USER;
-	mr->pages = pages;
-	mr->access = access;
-	mr->ibmr.page_size = BIT(pages->mtt.page_shift);
+	set_pages(mr, pages, access);
 	return enable(dev, mr, user_mpt(pd, access, pages));
 }
 
@@ -165,7 +191,7 @@ struct ib_mr *hermon_rereg_user_mr(struct ib_mr *ibmr, int flags, u64 start, u64
 {
 	struct hermon_dev *dev = to_hdev(ibmr->device);
 	struct hermon_mr *mr = to_hmr(ibmr);
-	struct hermon_ring *pages = mr->pages;
+	struct hermon_ring *old = mr->pages, *pages = old;
 	const struct ib_umem *umem = pages->umem;
 	int err;
 
@@ -188,12 +214,11 @@ struct ib_mr *hermon_rereg_user_mr(struct ib_mr *ibmr, int flags, u64 start, u64
 
 	err = replace_mpt(dev, mr, user_mpt(pd, access, pages));
 	if (!err) {
-		swap(mr->pages, pages);
-		mr->access = access;
-		ibmr->page_size = BIT(mr->pages->mtt.page_shift);
+		hermon_count(dev, HERMON_REGISTERED_BYTES, (s64)pages->umem->length - umem->length);
+		set_pages(mr, pages, access);
 	}
-	if (pages != mr->pages)
-		hermon_ring_free(dev, pages);
+	if (pages != old)
+		hermon_ring_free(dev, err ? pages : old);
 	return err ? ERR_PTR(err) : NULL;
 }
 
@@ -240,6 +265,7 @@ struct ib_mr *hermon_alloc_mr(struct ib_pd *pd, enum ib_mr_type type, u32 max_pa
 		return ERR_PTR(err);
 	}
 	mr->kind = HERMON_MR_FAST;
+	mr->mtts = mr->mtt.extent.count;
 
 	mpt = region_mpt(pd, 0, &mr->mtt, 0, 0);
 	mpt.flags = cpu_to_be32(FIELD_PREP(HERMON_MPT_STATUS, HERMON_MPT_FREE) | HERMON_MPT_MIO |
@@ -294,7 +320,9 @@ int hermon_alloc_mw(struct ib_mw *ibmw, struct ib_udata *udata)
 		return err;
 	err = give_mpt(dev, mw->index, ibmw->rkey, &mpt);
 	if (err)
-		hermon_pool_free(dev, &dev->mpts, mw->index);
+		free_key(dev, mw->index);
+	else
+		hermon_count(dev, HERMON_USED_MWS, 1);
 	return err;
 }
 
@@ -303,6 +331,7 @@ int hermon_dealloc_mw(struct ib_mw *ibmw)
 	struct hermon_dev *dev = to_hdev(ibmw->device);
 
 	hermon_fw_take_back(dev, HERMON_CMD_HW2SW_MPT, to_hmw(ibmw)->index, 0);
-	hermon_pool_free(dev, &dev->mpts, to_hmw(ibmw)->index);
+	free_key(dev, to_hmw(ibmw)->index);
+	hermon_count(dev, HERMON_USED_MWS, -1);
 	return 0;
 }

@@ -41,15 +41,21 @@ int hermon_mtt_alloc(struct hermon_dev *dev, struct hermon_mtt *mtt, size_t coun
 	if (err)
 		return err;
 	err = hermon_table_get(dev, HERMON_MTT, mtt->extent.start, count);
-	if (err)
+	if (err) {
 		free_extent(dev, mtt);
-	return err;
+		return err;
+	}
+	hermon_count(dev, HERMON_USED_MTTS, count);
+	hermon_pressure_changed(dev);
+	return 0;
 }
 
 void hermon_mtt_free(struct hermon_dev *dev, struct hermon_mtt *mtt)
 {
 	hermon_table_put(dev, HERMON_MTT, mtt->extent.start, mtt->extent.count);
 	free_extent(dev, mtt);
+	hermon_count(dev, HERMON_USED_MTTS, -(s64)mtt->extent.count);
+	hermon_pressure_changed(dev);
 }
 
 int hermon_mtt_from_dma(struct hermon_dev *dev, struct hermon_mtt *mtt,

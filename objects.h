@@ -42,7 +42,7 @@ struct hermon_ah {
 
 struct hermon_mr {
 	struct ib_mr ibmr;
-	u32 index;
+	u32 index, mtts;
 	bool on_card;
 	union {
 		struct {			/* a user's */
@@ -123,6 +123,7 @@ struct hermon_qp {
 
 	enum hermon_service service;
 	struct hermon_cq *send_cq, *recv_cq;
+	u32 send_cqn, recv_cqn;		/* the core may show a QP after its CQs have gone */
 	u32 pdn, xrcdn, uar;
 	u32 create_flags;
 	bool user, no_prefetch;
@@ -183,6 +184,12 @@ struct hermon_port {
 static inline struct hermon_port *hermon_port(struct hermon_dev *dev, u32 number)
 {
 	return &dev->ports[number - 1];
+}
+
+/* An Ethernet port is shown to the core, so that port numbers stay true, and is always down. */
+static inline bool hermon_port_is_ib(const struct hermon_dev *dev, u32 number)
+{
+	return dev->caps.ports[number - 1].can_ib;
 }
 
 static inline void *hermon_wqe_at(const struct hermon_qp *qp, const struct hermon_wq *wq, u32 n)
@@ -349,18 +356,27 @@ int hermon_special_headers(struct hermon_qp *qp, const struct ib_ud_wr *wr,
 int hermon_poll_cq(struct ib_cq *ibcq, int max, struct ib_wc *wc);
 int hermon_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
 
+/* trap.c */
+extern struct ib_client hermon_trap_client;
+void hermon_forward_trap(struct hermon_port *port, u32 qpn, const struct ib_mad *trap);
+
 /* mad.c */
 int hermon_process_mad(struct ib_device *ibdev, int flags, u32 number, const struct ib_wc *wc,
 		       const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
 		       size_t *out_size, u16 *out_pkey_index);
 int hermon_modify_device(struct ib_device *ibdev, int mask, struct ib_device_modify *attr);
-int hermon_traps_start(struct hermon_dev *dev);
-void hermon_traps_stop(struct hermon_dev *dev);
 
 /* sysfs.c */
 extern const struct attribute_group hermon_device_group;
+extern const struct attribute_group *hermon_pci_groups[];
 int hermon_sysfs_add(struct hermon_dev *dev);
 void hermon_sysfs_remove(struct hermon_dev *dev);
+
+/* stats.c */
+extern const struct ib_device_ops hermon_stats_ops;
+
+/* restrack.c */
+extern const struct ib_device_ops hermon_restrack_ops;
 
 /* health.c */
 int hermon_health_start(struct hermon_dev *dev);
@@ -369,5 +385,14 @@ void hermon_health_stop(struct hermon_dev *dev);
 /* verbs.c */
 int hermon_register(struct hermon_dev *dev);
 void hermon_unregister(struct hermon_dev *dev);
+
+/* device.c. The caller holds devlink's lock. */
+int hermon_device_start(struct hermon_card *card);
+void hermon_device_stop(struct hermon_card *card);
+void hermon_device_recover(struct hermon_card *card);
+
+/* devlink.c */
+struct hermon_card *hermon_card_alloc(struct pci_dev *pdev);
+void hermon_card_free(struct hermon_card *card);
 
 #endif

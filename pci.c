@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The PCI function: mapping it, owning it, resetting it and cutting it off. */
+#include <linux/crash_dump.h>
 #include <linux/delay.h>
 #include <linux/iopoll.h>
 
@@ -11,105 +12,117 @@
 #define RESET_WAIT_US		(2 * USEC_PER_SEC)
 #define POLL_US			1000
 
-/* Leaves bus mastering off, so a card that others left running can do no harm. */
-static int reset_chip(struct hermon_dev *dev)
+static void restore_config(struct hermon_card *card)
 {
-	struct pci_dev *pdev = dev->pdev;
+	pci_load_saved_state(card->pdev, card->config);
+	pci_restore_state(card->pdev);
+}
+
+/* Leaves bus mastering off, so a card that others left running can do no harm. */
+int hermon_pci_reset(struct hermon_card *card)
+{
+	struct pci_dev *pdev = card->pdev;
 	bool present;
 	u32 locked;
-	int err;
 
+	if (!pci_device_is_present(pdev)) {
+		hermon_err(card, "cannot reset: the card has left the bus\n");
+		return -ENODEV;
+	}
+	pci_clear_master(pdev);
+	/* A reset that the driver was not told of leaves the BARs switched off. */
+	restore_config(card);
 	/* Holding this keeps a flash tool from being cut short. The reset lets it go. */
-	err = read_poll_timeout(hermon_read, locked, !locked, POLL_US, FLASH_WAIT_US, false,
-				dev->ctrl_bar + HERMON_REG_FLASH_SEM);
-	if (err) {
-		hermon_err(dev, "cannot reset: the flash semaphore stays taken\n");
+	if (read_poll_timeout(hermon_read, locked, !locked, POLL_US, FLASH_WAIT_US, false,
+			      card->ctrl_bar + HERMON_REG_FLASH_SEM)) {
+		hermon_err(card, "cannot reset: the flash semaphore stays taken\n");
 		return -EBUSY;
 	}
 
-	pci_clear_master(pdev);
-	pci_save_state(pdev);
-	hermon_write(HERMON_RESET_GO, dev->ctrl_bar + HERMON_REG_RESET);
+	hermon_write(HERMON_RESET_GO, card->ctrl_bar + HERMON_REG_RESET);
 	msleep(RESET_QUIET_MS);
-	err = read_poll_timeout(pci_device_is_present, present, present, POLL_US, RESET_WAIT_US,
-				false, pdev);
-	if (err) {
-		hermon_err(dev, "the card did not come back from reset\n");
+	if (read_poll_timeout(pci_device_is_present, present, present, POLL_US, RESET_WAIT_US,
+			      false, pdev)) {
+		hermon_err(card, "the card did not come back from reset\n");
 		return -ENODEV;
 	}
-	pci_restore_state(pdev);
+	restore_config(card);
+	/* Such a reset also frees the ownership semaphore. */
+	hermon_read(card->ctrl_bar + HERMON_REG_OWNER);
+	card->needs_reset = false;
 	return 0;
 }
 
-static int map_bars(struct hermon_dev *dev)
+static int map_bars(struct hermon_card *card)
 {
-	struct hermon_caps *caps = &dev->caps;
-	struct pci_dev *pdev = dev->pdev;
+	struct pci_dev *pdev = card->pdev;
 
-	/* Not the whole doorbell BAR: processes map its upper half write-combining. */
-	caps->ctrl_mapped = HERMON_BAR_CTRL_SIZE;
-	caps->uar_mapped = HERMON_KERNEL_UAR * HERMON_PAGE_SIZE + PAGE_SIZE;
-	caps->uar_bar_size = pci_resource_len(pdev, HERMON_BAR_UAR);
-	if (pci_resource_len(pdev, HERMON_BAR_CTRL) != caps->ctrl_mapped ||
-	    caps->uar_bar_size < caps->uar_mapped) {
-		hermon_err(dev, "the BARs are missing or of the wrong size: %pR, %pR\n",
+	if (pci_resource_len(pdev, HERMON_BAR_CTRL) != HERMON_BAR_CTRL_SIZE ||
+	    pci_resource_len(pdev, HERMON_BAR_UAR) < HERMON_UAR_MAPPED) {
+		hermon_err(card, "the BARs are missing or of the wrong size: %pR, %pR\n",
 			   &pdev->resource[HERMON_BAR_CTRL], &pdev->resource[HERMON_BAR_UAR]);
 		return -ENODEV;
 	}
 
-	dev->ctrl_bar = pci_iomap(pdev, HERMON_BAR_CTRL, caps->ctrl_mapped);
-	if (!dev->ctrl_bar)
+	card->ctrl_bar = pci_iomap(pdev, HERMON_BAR_CTRL, HERMON_BAR_CTRL_SIZE);
+	if (!card->ctrl_bar)
 		return -ENOMEM;
-	dev->uar_bar = pci_iomap(pdev, HERMON_BAR_UAR, caps->uar_mapped);
-	if (!dev->uar_bar) {
-		pci_iounmap(pdev, dev->ctrl_bar);
+	card->uar_bar = pci_iomap(pdev, HERMON_BAR_UAR, HERMON_UAR_MAPPED);
+	if (!card->uar_bar) {
+		pci_iounmap(pdev, card->ctrl_bar);
 		return -ENOMEM;
 	}
 	return 0;
 }
 
-static void unmap_bars(struct hermon_dev *dev)
+static void unmap_bars(struct hermon_card *card)
 {
-	pci_iounmap(dev->pdev, dev->uar_bar);
-	pci_iounmap(dev->pdev, dev->ctrl_bar);
+	pci_iounmap(card->pdev, card->uar_bar);
+	pci_iounmap(card->pdev, card->ctrl_bar);
 }
 
-int hermon_pci_open(struct hermon_dev *dev)
+/* The read itself takes the semaphore. */
+static int take_ownership(struct hermon_card *card)
 {
-	struct pci_dev *pdev = dev->pdev;
+	if (!hermon_read(card->ctrl_bar + HERMON_REG_OWNER))
+		return 0;
+	if (is_kdump_kernel()) {
+		hermon_info(card, "taking the card over from the kernel that crashed\n");
+		return 0;
+	}
+	hermon_err(card, "another driver or function owns the card\n");
+	return -EBUSY;
+}
+
+int hermon_pci_open(struct hermon_card *card)
+{
+	struct pci_dev *pdev = card->pdev;
 	int err;
 
-	mutex_init(&dev->death_lock);
 	err = pci_enable_device(pdev);
 	if (err)
 		return err;
 	err = pci_request_regions(pdev, KBUILD_MODNAME);
 	if (err)
 		goto disable;
-	err = dma_set_mask_and_coherent(&pdev->dev, DMA_BIT_MASK(64));
-	if (err)
-		goto release;
 	dma_set_max_seg_size(&pdev->dev, SZ_1G);
-	err = map_bars(dev);
+	err = dma_set_mask_and_coherent(&pdev->dev, DMA_BIT_MASK(64)) ?: map_bars(card);
 	if (err)
 		goto release;
-
-	/* The read itself takes the semaphore. */
-	if (hermon_read(dev->ctrl_bar + HERMON_REG_OWNER)) {
-		hermon_err(dev, "another driver or function owns the card\n");
-		err = -EBUSY;
-		goto unmap;
-	}
-	err = reset_chip(dev);
+	err = take_ownership(card);
 	if (err)
-		goto disown;
-	pci_set_master(pdev);
-	return 0;
+		goto unmap;
 
-disown:
-	hermon_write(0, dev->ctrl_bar + HERMON_REG_OWNER);
+	pci_clear_master(pdev);
+	pci_save_state(pdev);
+	card->config = pci_store_saved_state(pdev);
+	if (card->config)
+		return 0;
+
+	err = -ENOMEM;
+	hermon_write(0, card->ctrl_bar + HERMON_REG_OWNER);
 unmap:
-	unmap_bars(dev);
+	unmap_bars(card);
 release:
 	pci_release_regions(pdev);
 disable:
@@ -117,19 +130,16 @@ disable:
 	return err;
 }
 
-void hermon_pci_close(struct hermon_dev *dev)
+void hermon_pci_close(struct hermon_card *card)
 {
-	/*
-	 * A dead card still holds the addresses of freed memory, and the next
-	 * driver may enable bus mastering before its own reset. All ones means
-	 * that the card is out of reach.
-	 */
-	if (dev->dead && hermon_read(dev->ctrl_bar + HERMON_REG_OWNER) != U32_MAX)
-		reset_chip(dev);
-	hermon_write(0, dev->ctrl_bar + HERMON_REG_OWNER);
-	unmap_bars(dev);
-	pci_release_regions(dev->pdev);
-	pci_disable_device(dev->pdev);
+	/* The next driver may enable bus mastering before its own reset. */
+	if (card->needs_reset)
+		hermon_pci_reset(card);
+	hermon_write(0, card->ctrl_bar + HERMON_REG_OWNER);
+	kfree(card->config);
+	unmap_bars(card);
+	pci_release_regions(card->pdev);
+	pci_disable_device(card->pdev);
 }
 
 /*
@@ -151,6 +161,7 @@ void hermon_kill(struct hermon_dev *dev, const char *fmt, ...)
 		pci_clear_master(dev->pdev);
 		/* Its read also pushes ahead of it the writes that were on their way. */
 		pci_wait_for_pending_transaction(dev->pdev);
+		dev->card->needs_reset = true;
 		/* Pairs with hermon_poll_cq(). */
 		smp_store_release(&dev->dead, true);
 		if (dev->obituary)

@@ -4,6 +4,7 @@
  * command. A CQE is checked before any of it is used as an index.
  */
 #include "objects.h"
+#include "trace.h"
 
 /* The atomics have opcodes in a row, and the card reports no length for them. */
 #define ATOMIC_OPS	(HERMON_OP_MASKED_FETCH_ADD - HERMON_OP_CMP_SWAP)
@@ -153,6 +154,8 @@ static __always_inline bool decode(struct hermon_cq *cq, const struct hermon_cqe
 		wc->status = (op & HERMON_CQE_OP) == HERMON_CQE_OP_ERROR ?
 			     error_status(cqe->syndrome) : IB_WC_GENERAL_ERR;
 		wc->vendor_err = cqe->vendor_error;
+		trace_hermon_error_completion(to_hdev(cq->ibcq.device), cq->queue.number, qpn, send,
+					      wc);
 		return true;
 	}
 	wc->status = IB_WC_SUCCESS;

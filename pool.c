@@ -10,6 +10,7 @@ void hermon_pool_init(struct hermon_pool *pool, u32 first, u32 end, unsigned lon
 	xa_init_flags(&pool->objects, XA_FLAGS_ALLOC);
 	pool->range = XA_LIMIT(first, end - 1);
 	pool->next = first;
+	atomic_set(&pool->used, 0);
 	pool->tables = tables;
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_pool_init);
@@ -27,6 +28,7 @@ static void release(struct hermon_dev *dev, struct hermon_pool *pool, u32 number
 
 	for_each_set_bit(id, &pool->tables, end_table)
 		hermon_table_put(dev, id, number, 1);
+	atomic_dec(&pool->used);
 	xa_erase(&pool->objects, number);
 }
 
@@ -34,6 +36,7 @@ static int back(struct hermon_dev *dev, struct hermon_pool *pool, u32 number)
 {
 	unsigned int id;
 
+	atomic_inc(&pool->used);
 	for_each_set_bit(id, &pool->tables, HERMON_TABLES) {
 		int err = hermon_table_get(dev, id, number, 1);
 

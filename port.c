@@ -3,6 +3,8 @@
  * Ports: their setup, their attributes and their events. Firmware keeps the
  * attributes, and gives them as answers to SMPs.
  */
+#include <rdma/ib_pma.h>
+
 #include "objects.h"
 
 #define MAX_VLS			8
@@ -27,33 +29,67 @@ union port_info {
 	};
 };
 
+/* Tools expect every port to have a rate, a GID and a P_Key, even if none is valid. */
+static const struct ib_port_attr ethernet_port = {
+	.state = IB_PORT_DOWN,
+	.phys_state = IB_PORT_PHYS_STATE_DISABLED,
+	.max_mtu = IB_MTU_256,
+	.active_mtu = IB_MTU_256,
+	.active_width = IB_WIDTH_1X,
+	.active_speed = IB_SPEED_SDR,
+	.gid_tbl_len = 1,
+	.pkey_tbl_len = 1,
+};
+
 static u8 high(u8 byte) { return FIELD_GET(HERMON_NIBBLE_HI, byte); }
 static u8 low(u8 byte) { return FIELD_GET(HERMON_NIBBLE_LO, byte); }
 
-/* Asks the port's own agent. -EOPNOTSUPP if it has no such attribute. */
-int hermon_smp_get(struct hermon_dev *dev, u32 port, __be16 attribute, u32 modifier, void *data,
-		   size_t len)
+/* Puts a Get to one of the port's own agents. -EOPNOTSUPP if it has no such attribute. */
+static int ask_agent(struct hermon_dev *dev, u32 port, struct ib_mad_hdr *mad)
 {
-	struct ib_smp smp = { .attr_id = attribute, .attr_mod = cpu_to_be32(modifier) };
 	struct hermon_cmd cmd = {
 		.op = HERMON_CMD_MAD_IFC,
 		.op_mod = HERMON_MAD_IFC_NO_MKEY | HERMON_MAD_IFC_NO_BKEY,
 		.in_mod = port,
-		.in = &smp,
-		.in_len = sizeof(smp),
-		.out = &smp,
-		.out_len = sizeof(smp),
+		.in = mad,
+		.in_len = HERMON_MAD_SIZE,
+		.out = mad,
+		.out_len = HERMON_MAD_SIZE,
 	};
+
+	return hermon_cmd(dev, &cmd) ?: mad->status ? -EOPNOTSUPP : 0;
+}
+
+int hermon_smp_get(struct hermon_dev *dev, u32 port, __be16 attribute, u32 modifier, void *data,
+		   size_t len)
+{
+	struct ib_smp smp = { .attr_id = attribute, .attr_mod = cpu_to_be32(modifier) };
 	int err;
 
 	ib_init_query_mad(&smp);
-	err = hermon_cmd(dev, &cmd);
-	if (err)
-		return err;
-	if (smp.status)
-		return -EOPNOTSUPP;
-	memcpy(data, smp.data, len);
-	return 0;
+	err = ask_agent(dev, port, (struct ib_mad_hdr *)&smp);
+	if (!err)
+		memcpy(data, smp.data, len);
+	return err;
+}
+
+/* The core asks the same, to choose the counters that sysfs shows. */
+static u32 counter_bits(struct hermon_dev *dev)
+{
+	const __be16 wide = IB_PMA_CLASS_CAP_EXT_WIDTH | IB_PMA_CLASS_CAP_EXT_WIDTH_NOIETF;
+	struct ib_pma_mad mad = {
+		.mad_hdr = {
+			.base_version = IB_MGMT_BASE_VERSION,
+			.mgmt_class = IB_MGMT_CLASS_PERF_MGMT,
+			.class_version = 1,
+			.method = IB_MGMT_METHOD_GET,
+			.attr_id = IB_PMA_CLASS_PORT_INFO,
+		},
+	};
+	const struct ib_class_port_info *info = (const void *)mad.data;
+
+	return !ask_agent(dev, dev->caps.first_ib_port, &mad.mad_hdr) &&
+	       (info->capability_mask & wide) ? 64 : 32;
 }
 
 static int get_port_info(struct hermon_dev *dev, u32 number, union port_info *info)
@@ -87,6 +123,10 @@ int hermon_query_port(struct ib_device *ibdev, u32 number, struct ib_port_attr *
 	union port_info info;
 	int err;
 
+	if (!hermon_port_is_ib(dev, number)) {
+		*attr = ethernet_port;
+		return 0;
+	}
 	err = get_port_info(dev, number, &info);
 	if (err)
 		return err;
@@ -138,6 +178,9 @@ int hermon_query_gid(struct ib_device *ibdev, u32 number, int index, union ib_gi
 	u32 block = index / HERMON_GUID_BLOCK;
 	int err;
 
+	*gid = (union ib_gid) {};
+	if (!hermon_port_is_ib(dev, number))
+		return 0;
 	if (index < 0 || index >= dev->caps.ports[number - 1].gids)
 		return -EINVAL;
 	mutex_lock(&port->lock);
@@ -158,6 +201,9 @@ int hermon_query_pkey(struct ib_device *ibdev, u32 number, u16 index, u16 *pkey)
 	u32 block = index / HERMON_PKEY_BLOCK;
 	int err;
 
+	*pkey = 0;
+	if (!hermon_port_is_ib(dev, number))
+		return 0;
 	if (index >= dev->caps.ports[number - 1].pkeys)
 		return -EINVAL;
 	mutex_lock(&port->lock);
@@ -184,7 +230,7 @@ int hermon_modify_port(struct ib_device *ibdev, u32 number, int mask, struct ib_
 	struct hermon_port *port = hermon_port(dev, number);
 	int err;
 
-	if (mask & ~IB_PORT_RESET_QKEY_CNTR)
+	if ((mask & ~IB_PORT_RESET_QKEY_CNTR) || !hermon_port_is_ib(dev, number))
 		return -EOPNOTSUPP;
 	mutex_lock(&port->lock);
 	err = set_port(dev, port, mask ? HERMON_SET_PORT_CLEAR_QKEY : 0,
@@ -245,10 +291,9 @@ void hermon_port_changed(struct hermon_dev *dev, u32 number, u8 attribute, u32 c
 
 static void port_event(struct hermon_dev *dev, const struct hermon_eqe *eqe)
 {
-	u32 number = eqe->type == HERMON_EV_PORT ? high(eqe->port.number) : eqe->mgmt.port;
+	u32 number = hermon_event_subject(eqe);
 
-	/* Ports beyond those in use are Ethernet ones. */
-	if (!number || number > dev->ibdev.phys_port_cnt)
+	if (!number || number > dev->caps.num_ports || !hermon_port_is_ib(dev, number))
 		return;
 	if (eqe->type == HERMON_EV_PORT_MGMT) {
 		hermon_port_changed(dev, number, eqe->subtype, be32_to_cpu(eqe->mgmt.changed),
@@ -283,6 +328,10 @@ static int init_port(struct hermon_dev *dev, struct hermon_port *port, u32 numbe
 	port->number = number;
 	mutex_init(&port->lock);
 	mutex_init(&port->mad_lock);
+	if (!hermon_port_is_ib(dev, number)) {
+		hermon_info(dev, "port %u is set to Ethernet, and is left unused\n", number);
+		return 0;
+	}
 	err = get_port_info(dev, number, &info) ?:
 	      set_mtu_and_vls(dev, port, be32_to_cpu(info.base.cap_mask));
 	if (err)
@@ -299,10 +348,6 @@ int hermon_ports_init(struct hermon_dev *dev)
 	u32 count = dev->caps.num_ports, number;
 	int err = 0;
 
-	if (count == 2 && !dev->caps.ports[1].can_ib) {
-		hermon_info(dev, "port 2 is set to Ethernet, and is left unused\n");
-		count = 1;
-	}
 	dev->ports = kvcalloc(count, sizeof(*dev->ports), GFP_KERNEL);
 	if (!dev->ports)
 		return -ENOMEM;
@@ -314,6 +359,7 @@ int hermon_ports_init(struct hermon_dev *dev)
 		kvfree(dev->ports);
 		return err;
 	}
+	dev->caps.counter_bits = counter_bits(dev);
 	/* Pairs with async_event(): the handler finds the ports whole. */
 	smp_store_release(&dev->port_event, port_event);
 	return 0;

@@ -7,18 +7,27 @@
  */
 #include "hermon.h"
 
-#define WANT_QPS		BIT(18)
-#define WANT_CQS		BIT(16)
-#define WANT_SRQS		BIT(16)
-#define WANT_MPTS		BIT(19)
 #define WANT_READS_PER_QP	16
-#define WANT_MCAST_GROUPS	8192
-#define MIN_MTTS		BIT(21)
 #define MAX_MTTS		BIT(31)
+/* The top bit of a QP number marks XRC targets. */
+#define MAX_QPS			BIT(23)
+
+/* Minimal tables have room for IPoIB and an NVMe-oF disk with a queue on each of 32 CPUs. */
+static const struct {
+	u32 usual, minimal;
+} wanted[] = {
+	[HERMON_QPC]	= { BIT(18), 256 },
+	[HERMON_CQC]	= { BIT(16), 256 },
+	[HERMON_SRQC]	= { BIT(16), 256 },
+	[HERMON_DMPT]	= { BIT(19), BIT(13) },
+	[HERMON_MTT]	= { BIT(22), BIT(22) },
+	[HERMON_MGM]	= { BIT(14), 64 },
+};
 
 /* The hash buckets are always mapped, so they are few. Collisions chain beyond them. */
 #define MGM_BUCKETS		256
 #define MGM_ENTRY_SIZE		1024
+#define MIN_MGMS		16
 
 /* The provider's table of QPs has at least this many slots. */
 #define MIN_ENTRIES		256
@@ -44,46 +53,76 @@ static void set_cmpt(struct hermon_profile *p, const struct hermon_caps *caps,
 	p->tables[id].size = (u64)caps->cmpt_entry_size << HERMON_CMPT_LOG_PART;
 }
 
-/* Never so few that firmware's reserved entries would be all there is. */
-static u32 choose(u32 wanted, unsigned int halvings, u32 reserved, u32 most)
+static u32 special_qpn(const struct hermon_caps *caps)
 {
-	return min(max3(wanted >> halvings, 2 * reserved, (u32)MIN_ENTRIES), most);
+	return ALIGN(caps->reserved_qps, HERMON_SPECIAL_QPS);
 }
 
-static void size_tables(struct hermon_profile *p, const struct hermon_caps *caps, u64 ram_bytes,
-			unsigned int halvings)
+static u32 reserved_mtts(const struct hermon_caps *caps)
 {
-	/* Half the MTTs cover twice RAM in one region. The rest are for all else. */
-	u64 ram_mtts = clamp_t(u64, 4 * (ram_bytes >> PAGE_SHIFT), MIN_MTTS, MAX_MTTS);
-	u32 reserved_mtts = ALIGN(caps->reserved_mtts, MTTS_PER_LINE);
-	u32 eqs = caps->sys_eqs ? roundup_pow_of_two(caps->sys_eqs) : caps->end_eq;
-	u32 mgms = choose(2 * WANT_MCAST_GROUPS, halvings, MGM_BUCKETS, caps->max_mcgs);
-	u32 qps;
+	return ALIGN(caps->reserved_mtts, MTTS_PER_LINE);
+}
 
-	p->special_qpn = ALIGN(caps->reserved_qps, HERMON_SPECIAL_QPS);
+/* Never so few that firmware's reserved entries would be all there is. */
+static struct hermon_range range(u32 reserved, u32 most)
+{
+	return (struct hermon_range) { min(max_t(u32, 2 * reserved, MIN_ENTRIES), most), most };
+}
+
+/* The sizes that a table can have on this card. Those that follow another have no range. */
+struct hermon_range hermon_table_range(const struct hermon_caps *caps, enum hermon_table_id id)
+{
+	switch (id) {
+	case HERMON_QPC:
+		return range(special_qpn(caps), min_t(u32, caps->max_qps, MAX_QPS));
+	case HERMON_CQC:
+		/* One EQ must be able to hold an event from each, and some spare. */
+		return range(caps->reserved_cqs, min(caps->max_cqs, caps->max_eqes / 2));
+	case HERMON_SRQC:
+		return range(caps->reserved_srqs, caps->max_srqs);
+	case HERMON_DMPT:
+		return range(caps->reserved_mrws, caps->max_mpts);
+	case HERMON_MTT:
+		return range(reserved_mtts(caps), MAX_MTTS);
+	case HERMON_MGM:
+		return (struct hermon_range) { MIN_MGMS, caps->max_mcgs };
+	default:
+		return (struct hermon_range) {};
+	}
+}
+
+static u32 choose(const struct hermon_caps *caps, const struct hermon_wishes *wishes,
+		  enum hermon_table_id id, u64 ram_bytes, unsigned int halvings)
+{
+	struct hermon_range can = hermon_table_range(caps, id);
+	u64 entries = wishes->minimal ? wanted[id].minimal : wanted[id].usual;
+
+	/* Half the MTTs cover twice RAM in one region. The rest are for all else. */
+	if (id == HERMON_MTT && !wishes->minimal)
+		entries = max(entries, 4 * BIT_ULL(order_base_2(ram_bytes >> PAGE_SHIFT)));
+	return wishes->entries[id] ?: clamp_t(u64, entries >> halvings, can.least, can.most);
+}
+
+static void size_tables(struct hermon_profile *p, const struct hermon_caps *caps, const u32 *count)
+{
+	u32 eqs = caps->sys_eqs ? roundup_pow_of_two(caps->sys_eqs) : caps->end_eq;
+	u32 qps = count[HERMON_QPC], mgms = count[HERMON_MGM];
+
+	p->special_qpn = special_qpn(caps);
 	p->reads_per_qp = min_t(u32, WANT_READS_PER_QP, caps->max_resp_rd);
 	p->mcast_groups = mgms / 2;
 	p->qps_per_group = min_t(u32, caps->max_qps_per_mcg,
 				 (MGM_ENTRY_SIZE - sizeof(struct hermon_mgm)) / sizeof(__be32));
-	qps = choose(WANT_QPS, halvings, p->special_qpn, caps->max_qps);
 
 	set_table(p, HERMON_QPC, caps->qpc_entry_size, qps, caps->reserved_qps);
 	set_table(p, HERMON_ALTC, caps->altc_entry_size, qps, caps->reserved_qps);
 	set_table(p, HERMON_AUXC, caps->auxc_entry_size, qps, caps->reserved_qps);
 	set_table(p, HERMON_RDMARC, caps->rdmarc_entry_size * p->reads_per_qp, qps,
 		  caps->reserved_qps);
-	set_table(p, HERMON_CQC, caps->cqc_entry_size,
-		  choose(WANT_CQS, halvings, caps->reserved_cqs, caps->max_cqs),
-		  caps->reserved_cqs);
-	set_table(p, HERMON_SRQC, caps->srqc_entry_size,
-		  choose(WANT_SRQS, halvings, caps->reserved_srqs, caps->max_srqs),
-		  caps->reserved_srqs);
-	set_table(p, HERMON_DMPT, caps->dmpt_entry_size,
-		  choose(WANT_MPTS, halvings, caps->reserved_mrws, caps->max_mpts),
-		  caps->reserved_mrws);
-	set_table(p, HERMON_MTT, caps->mtt_entry_size,
-		  choose(roundup_pow_of_two(ram_mtts), halvings, reserved_mtts, MAX_MTTS),
-		  reserved_mtts);
+	set_table(p, HERMON_CQC, caps->cqc_entry_size, count[HERMON_CQC], caps->reserved_cqs);
+	set_table(p, HERMON_SRQC, caps->srqc_entry_size, count[HERMON_SRQC], caps->reserved_srqs);
+	set_table(p, HERMON_DMPT, caps->dmpt_entry_size, count[HERMON_DMPT], caps->reserved_mrws);
+	set_table(p, HERMON_MTT, caps->mtt_entry_size, count[HERMON_MTT], reserved_mtts(caps));
 	/* Firmware may use any system EQ, and looks in any bucket. */
 	set_table(p, HERMON_EQC, caps->eqc_entry_size, eqs, eqs);
 	set_table(p, HERMON_MGM, MGM_ENTRY_SIZE, mgms, min_t(u32, MGM_BUCKETS, mgms / 2));
@@ -115,14 +154,27 @@ static void place_tables(struct hermon_profile *p)
 	}
 }
 
-/* Halves every table until the whole fits in the ICM that the card can address. */
+/*
+ * Halves every table that was left open until the whole fits in the ICM that
+ * the card can address, or else gives -ENOSPC. -ERANGE is for a bad wish.
+ */
 int hermon_make_profile(struct hermon_profile *profile, const struct hermon_caps *caps,
-			u64 ram_bytes)
+			const struct hermon_wishes *wishes, u64 ram_bytes)
 {
-	unsigned int halvings;
+	u32 count[ARRAY_SIZE(wanted)];
+	unsigned int halvings, id;
 
+	for (id = 0; id < ARRAY_SIZE(count); id++) {
+		struct hermon_range can = hermon_table_range(caps, id);
+		u32 wish = wishes->entries[id];
+
+		if (wish && (!is_power_of_2(wish) || wish < can.least || wish > can.most))
+			return -ERANGE;
+	}
 	for (halvings = 0; halvings < BITS_PER_TYPE(u32); halvings++) {
-		size_tables(profile, caps, ram_bytes, halvings);
+		for (id = 0; id < ARRAY_SIZE(count); id++)
+			count[id] = choose(caps, wishes, id, ram_bytes, halvings);
+		size_tables(profile, caps, count);
 		place_tables(profile);
 		if (profile->icm_size <= caps->max_icm_size)
 			return 0;

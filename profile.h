@@ -40,8 +40,19 @@ struct hermon_profile {
 	u32 qps_per_group;
 };
 
+/* What an administrator may choose. */
+struct hermon_wishes {
+	bool minimal;
+	u32 entries[HERMON_MGM + 1];	/* of the tables that have a range; 0 leaves it open */
+};
+
+struct hermon_range {
+	u32 least, most;
+};
+
+struct hermon_range hermon_table_range(const struct hermon_caps *caps, enum hermon_table_id id);
 int hermon_make_profile(struct hermon_profile *profile, const struct hermon_caps *caps,
-			u64 ram_bytes);
+			const struct hermon_wishes *wishes, u64 ram_bytes);
 void hermon_profile_to_hca(const struct hermon_profile *profile, const struct hermon_caps *caps,
 			   struct hermon_init_hca *hca);
 

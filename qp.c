@@ -6,6 +6,7 @@
 #include <rdma/mlx4-abi.h>
 
 #include "objects.h"
+#include "trace.h"
 
 /* How the provider tells, in a CQE, that it must look for an XRC SRQ and not a QP. */
 #define XRC_TARGET_QPN		BIT(23)
@@ -258,7 +259,8 @@ static int get_number(struct hermon_dev *dev, struct hermon_qp *qp,
 	int err;
 
 	if (qp->service == HERMON_ST_MLX) {
-		if (!rdma_is_port_valid(&dev->ibdev, init->port_num))
+		if (!rdma_is_port_valid(&dev->ibdev, init->port_num) ||
+		    !hermon_port_is_ib(dev, init->port_num))
 			return -EINVAL;
 		qp->port = init->port_num;
 		qp->ibqp.qp_num = init->qp_type == IB_QPT_GSI;
@@ -301,6 +303,8 @@ static void init_qp(struct hermon_dev *dev, struct hermon_qp *qp,
 		qp->send_cq = to_hcq(init->send_cq);
 	}
 	qp->recv_cq = qp->service == HERMON_ST_XRC ? qp->send_cq : to_hcq(init->recv_cq);
+	qp->send_cqn = qp->send_cq->queue.number;
+	qp->recv_cqn = qp->recv_cq->queue.number;
 }
 
 int hermon_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib_udata *udata)
@@ -336,6 +340,7 @@ void hermon_qp_reset(struct hermon_qp *qp)
 		return;
 	hermon_set_link(qp, false);
 	hermon_fw_take_back(dev, HERMON_CMD_2RST_QP, qp->queue.number, 0);
+	trace_hermon_qp_transition(dev, qp->queue.number, qp->state, IB_QPS_RESET, 0);
 	qp->state = IB_QPS_RESET;
 	if (qp->user)
 		return;

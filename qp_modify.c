@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* QP transitions and queries: between struct ib_qp_attr and the card's context. */
 #include "objects.h"
+#include "trace.h"
 
 #define LOG_ACK_FREQUENCY	8
 #define LOG_MAD_MESSAGE		11
@@ -253,8 +254,8 @@ static void encode(struct hermon_dev *dev, struct hermon_qp *qp, const struct ch
 	ctx->rnr_psn = cpu_to_be32((GIVEN(c, IB_QP_RQ_PSN, rq_psn) & HERMON_24BIT) |
 				   FIELD_PREP(HERMON_QPC_RNR_TIMER,
 					      GIVEN(c, IB_QP_MIN_RNR_TIMER, min_rnr_timer)));
-	ctx->send_cqn = cpu_to_be32(qp->send_cq->queue.number);
-	ctx->recv_cqn = cpu_to_be32(qp->recv_cq->queue.number);
+	ctx->send_cqn = cpu_to_be32(qp->send_cqn);
+	ctx->recv_cqn = cpu_to_be32(qp->recv_cqn);
 	ctx->qkey = cpu_to_be32(GIVEN(c, IB_QP_QKEY, qkey));
 	ctx->srqn = cpu_to_be32(srq ? HERMON_QPC_HAS_SRQ | to_hsrq(srq)->queue.number : 0);
 	encode_paths(qp, c, box);
@@ -309,6 +310,7 @@ static int transition(struct hermon_dev *dev, struct hermon_qp *qp, const struct
 		cmd.in_mod |= HERMON_RTS2SQD_NOTIFY;
 	encode(dev, qp, c, &box);
 	err = hermon_cmd(dev, &cmd);
+	trace_hermon_qp_transition(dev, qp->queue.number, c->from, c->to, err);
 
 	/* Consumers drain by way of the error state, and must be able to on a dead card. */
 	if (c->to == IB_QPS_ERR && hermon_is_dead(dev)) {

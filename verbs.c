@@ -71,7 +71,7 @@ static void fill_limits(const struct hermon_dev *dev, struct ib_device_attr *att
 	attr->max_qp_init_rd_atom = caps->max_init_rd;
 	attr->max_qp_rd_atom = dev->profile.reads_per_qp;
 	attr->max_res_rd_atom = attr->max_qp_rd_atom * attr->max_qp;
-	attr->max_pkeys = caps->ports[0].pkeys;
+	attr->max_pkeys = caps->ports[caps->first_ib_port - 1].pkeys;
 	if (caps->flags & HERMON_CAP_SRQ) {
 		attr->max_srq = hermon_pool_size(&dev->srqs);
 		attr->max_srq_wr = caps->max_srq_wqes - 1;
@@ -131,11 +131,17 @@ static int get_port_immutable(struct ib_device *ibdev, u32 number, struct ib_por
 {
 	const struct hermon_port_caps *caps = &to_hdev(ibdev)->caps.ports[number - 1];
 
-	fixed->core_cap_flags = RDMA_CORE_PORT_IBA_IB;
-	fixed->max_mad_size = IB_MGMT_MAD_SIZE;
-	fixed->gid_tbl_len = caps->gids;
-	fixed->pkey_tbl_len = caps->pkeys;
+	fixed->core_cap_flags = caps->can_ib ? RDMA_CORE_PORT_IBA_IB : 0;
+	fixed->max_mad_size = caps->can_ib ? IB_MGMT_MAD_SIZE : 0;
+	fixed->gid_tbl_len = caps->gids ?: 1;
+	fixed->pkey_tbl_len = caps->pkeys ?: 1;
 	return 0;
+}
+
+static enum rdma_link_layer get_link_layer(struct ib_device *ibdev, u32 number)
+{
+	return hermon_port_is_ib(to_hdev(ibdev), number) ? IB_LINK_LAYER_INFINIBAND :
+							   IB_LINK_LAYER_ETHERNET;
 }
 
 static void get_dev_fw_str(struct ib_device *ibdev, char *str)
@@ -162,6 +168,7 @@ static const struct ib_device_ops base_ops = {
 	.modify_device = hermon_modify_device,
 	.get_dev_fw_str = get_dev_fw_str,
 	.get_port_immutable = get_port_immutable,
+	.get_link_layer = get_link_layer,
 	.query_port = hermon_query_port,
 	.modify_port = hermon_modify_port,
 	.query_gid = hermon_query_gid,
@@ -240,11 +247,12 @@ static int describe(struct hermon_dev *dev)
 {
 	const struct hermon_caps *caps = &dev->caps;
 	struct ib_device *ibdev = &dev->ibdev;
+	u32 port = caps->first_ib_port;
 	struct ib_node_info node;
 	int err;
 
-	err = hermon_smp_get(dev, 1, IB_SMP_ATTR_NODE_INFO, 0, &node, sizeof(node)) ?:
-	      hermon_smp_get(dev, 1, IB_SMP_ATTR_NODE_DESC, 0, ibdev->node_desc,
+	err = hermon_smp_get(dev, port, IB_SMP_ATTR_NODE_INFO, 0, &node, sizeof(node)) ?:
+	      hermon_smp_get(dev, port, IB_SMP_ATTR_NODE_DESC, 0, ibdev->node_desc,
 			     sizeof(ibdev->node_desc));
 	if (err)
 		return err;
@@ -259,6 +267,8 @@ static int describe(struct hermon_dev *dev)
 	ibdev->dev.parent = &dev->pdev->dev;
 
 	ib_set_device_ops(ibdev, &base_ops);
+	ib_set_device_ops(ibdev, &hermon_stats_ops);
+	ib_set_device_ops(ibdev, &hermon_restrack_ops);
 	if (caps->flags & HERMON_CAP_SRQ)
 		ib_set_device_ops(ibdev, &srq_ops);
 	if (caps->flags & HERMON_CAP_XRC)
@@ -272,34 +282,37 @@ static int describe(struct hermon_dev *dev)
 	return 0;
 }
 
+/* A device that comes back has the name that it left with, unless that has been taken. */
+static int register_by_name(struct hermon_dev *dev)
+{
+	const char *name = dev->card->name;
+	int err = -ENFILE;
+
+	/* The core would take a name with a percent sign for a format. */
+	if (*name && !strchr(name, '%'))
+		err = ib_register_device(&dev->ibdev, name, &dev->pdev->dev);
+	return err == -ENFILE ? ib_register_device(&dev->ibdev, "hermon_%d", &dev->pdev->dev) : err;
+}
+
 int hermon_register(struct hermon_dev *dev)
 {
-	int err;
+	int err = describe(dev) ?: register_by_name(dev);
 
-	err = describe(dev) ?: ib_register_device(&dev->ibdev, "hermon_%d", &dev->pdev->dev);
 	if (err)
 		return err;
-	hermon_set_announcing(dev, true);
-	err = hermon_traps_start(dev);
-	if (err)
-		goto unregister;
 	err = hermon_sysfs_add(dev);
-	if (err)
-		goto stop_traps;
+	if (err) {
+		ib_unregister_device(&dev->ibdev);
+		return err;
+	}
+	hermon_set_announcing(dev, true);
 	return 0;
-
-stop_traps:
-	hermon_traps_stop(dev);
-unregister:
-	hermon_set_announcing(dev, false);
-	ib_unregister_device(&dev->ibdev);
-	return err;
 }
 
 void hermon_unregister(struct hermon_dev *dev)
 {
 	hermon_sysfs_remove(dev);
-	hermon_traps_stop(dev);
 	hermon_set_announcing(dev, false);
 	ib_unregister_device(&dev->ibdev);
+	strscpy(dev->card->name, dev->ibdev.name, sizeof(dev->card->name));
 }

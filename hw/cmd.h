@@ -167,6 +167,7 @@ static_assert(sizeof(struct hermon_query_fw) == 0x100);
 #define HERMON_CAP_IPOIB_CSUM		BIT_ULL(7)
 #define HERMON_CAP_PKEY_COUNTER		BIT_ULL(8)
 #define HERMON_CAP_QKEY_COUNTER		BIT_ULL(9)
+#define HERMON_CAP_DPDP			BIT_ULL(12)	/* ports may differ in type */
 #define HERMON_CAP_BIG_LSO_HEADER	BIT_ULL(15)
 #define HERMON_CAP_MW			BIT_ULL(16)
 #define HERMON_CAP_APM			BIT_ULL(17)
@@ -175,6 +176,7 @@ static_assert(sizeof(struct hermon_query_fw) == 0x100);
 #define HERMON_CAP_UD_MCAST		BIT_ULL(21)
 #define HERMON_CAP_UC_STEERING		BIT_ULL(41)
 #define HERMON_CAP_MC_STEERING		BIT_ULL(42)
+#define HERMON_CAP_COUNTERS		BIT_ULL(48)
 #define HERMON_CAP_PORT_MGMT_EVENT	BIT_ULL(59)
 #define HERMON_CAP_EQE64		BIT_ULL(61)
 #define HERMON_CAP_CQE64		BIT_ULL(62)
@@ -205,7 +207,7 @@ struct hermon_dev_cap {
 	__u8	log_max_cqes;
 	__u8	log_rsvd_cqs;		/* low nibble */
 	__u8	log_max_cqs;		/* 5 bits */
-	__u8	rsvd1c;
+	__u8	log_max_eqes;
 	__u8	log_max_mpts;		/* 6 bits */
 	__u8	log_rsvd_eqs;		/* low nibble */
 	__u8	log_max_eqs;		/* low nibble */
@@ -271,7 +273,8 @@ struct hermon_dev_cap {
 	__be16	dmpt_size;
 	__be32	mm_flags;
 	__be32	reserved_lkey;
-	__u8	rsvd9c[4];
+	__be32	diagnostics;
+#define HERMON_DEV_CAP_DIAG_PER_PORT	BIT(17)
 	__be64	max_icm_size;		/* 0xa0 */
 	__u8	rsvda8[8];
 	__be32	mad_demux;		/* 0xb0 */

@@ -4,6 +4,8 @@
 
 #define RANDOM_CARDS	4000
 
+static const struct hermon_wishes no_wishes;
+
 static void check_table(struct kunit *test, const struct hermon_profile *p, int id, u64 seed)
 {
 	const struct hermon_table_layout *t = &p->tables[id], *other;
@@ -63,7 +65,7 @@ static void lays_out_a_real_card(struct kunit *test)
 
 	KUNIT_ASSERT_NOT_NULL(test, hca);
 	real_caps(test, &caps);
-	KUNIT_ASSERT_EQ(test, hermon_make_profile(&p, &caps, 64ULL * SZ_1G), 0);
+	KUNIT_ASSERT_EQ(test, hermon_make_profile(&p, &caps, &no_wishes, 64ULL * SZ_1G), 0);
 	check_profile(test, &p, &caps, 0);
 	KUNIT_EXPECT_EQ(test, p.tables[HERMON_CMPT].base, 0);
 	KUNIT_EXPECT_EQ(test, p.tables[HERMON_QPC].size, SZ_64M);
@@ -85,13 +87,38 @@ static void shrinks_to_fit_or_says_no(struct kunit *test)
 
 	real_caps(test, &caps);
 	caps.max_icm_size = 4ULL * SZ_1G + SZ_8M;
-	KUNIT_ASSERT_EQ(test, hermon_make_profile(&p, &caps, SZ_1G), 0);
+	KUNIT_ASSERT_EQ(test, hermon_make_profile(&p, &caps, &no_wishes, SZ_1G), 0);
 	check_profile(test, &p, &caps, 0);
 	KUNIT_EXPECT_LT(test, p.tables[HERMON_QPC].entries, SZ_256K);
 
 	/* The cMPT alone takes this much. */
 	caps.max_icm_size = 4ULL * SZ_1G;
-	KUNIT_EXPECT_EQ(test, hermon_make_profile(&p, &caps, SZ_1G), -ENOSPC);
+	KUNIT_EXPECT_EQ(test, hermon_make_profile(&p, &caps, &no_wishes, SZ_1G), -ENOSPC);
+}
+
+static void grants_wishes_or_says_no(struct kunit *test)
+{
+	struct hermon_wishes wishes = { .minimal = true, .entries[HERMON_QPC] = SZ_1M };
+	struct hermon_profile p;
+	struct hermon_caps caps;
+
+	real_caps(test, &caps);
+	KUNIT_ASSERT_EQ(test, hermon_make_profile(&p, &caps, &wishes, 1024ULL * SZ_1G), 0);
+	check_profile(test, &p, &caps, 0);
+	KUNIT_EXPECT_EQ(test, p.tables[HERMON_RDMARC].entries, SZ_1M);
+	KUNIT_EXPECT_EQ(test, p.tables[HERMON_CQC].entries, 256);
+	KUNIT_EXPECT_EQ(test, p.tables[HERMON_MTT].entries, SZ_4M);
+
+	/* A wish is never halved to fit. */
+	caps.max_icm_size = 4ULL * SZ_1G + SZ_256M;
+	KUNIT_EXPECT_EQ(test, hermon_make_profile(&p, &caps, &wishes, SZ_1G), -ENOSPC);
+	wishes.entries[HERMON_QPC] = 1000;
+	KUNIT_EXPECT_EQ(test, hermon_make_profile(&p, &caps, &wishes, SZ_1G), -ERANGE);
+	wishes.entries[HERMON_QPC] = 128;
+	KUNIT_EXPECT_EQ(test, hermon_make_profile(&p, &caps, &wishes, SZ_1G), -ERANGE);
+	/* The card has that many, but the top bit of a number is taken. */
+	wishes.entries[HERMON_QPC] = SZ_16M;
+	KUNIT_EXPECT_EQ(test, hermon_make_profile(&p, &caps, &wishes, SZ_1G), -ERANGE);
 }
 
 static u32 below(struct rnd_state *rng, u32 limit)
@@ -133,6 +160,7 @@ static void make_up_card(struct rnd_state *rng, struct hermon_dev_cap *raw)
 static void lays_out_random_cards(struct kunit *test)
 {
 	struct hermon_caps *caps = kunit_kzalloc(test, sizeof(*caps), GFP_KERNEL);
+	struct hermon_wishes wishes;
 	unsigned int laid_out = 0;
 	struct hermon_dev_cap raw;
 	struct hermon_profile p;
@@ -144,8 +172,11 @@ static void lays_out_random_cards(struct kunit *test)
 	for (seed = 1; seed <= RANDOM_CARDS; seed++) {
 		prandom_seed_state(&rng, seed * GOLDEN_RATIO_64);
 		make_up_card(&rng, &raw);
+		wishes = (struct hermon_wishes) { .minimal = !below(&rng, 4) };
+		if (!below(&rng, 3))
+			wishes.entries[below(&rng, HERMON_MGM + 1)] = BIT(below(&rng, 26));
 		if (hermon_decode_dev_cap(caps, &raw).field ||
-		    hermon_make_profile(&p, caps, BIT_ULL(26 + below(&rng, 22))))
+		    hermon_make_profile(&p, caps, &wishes, BIT_ULL(26 + below(&rng, 22))))
 			continue;
 		check_profile(test, &p, caps, seed);
 		laid_out++;
@@ -157,6 +188,7 @@ static void lays_out_random_cards(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(lays_out_a_real_card),
 	KUNIT_CASE(shrinks_to_fit_or_says_no),
+	KUNIT_CASE(grants_wishes_or_says_no),
 	KUNIT_CASE(lays_out_random_cards),
 	{}
 };
