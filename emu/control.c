@@ -46,18 +46,76 @@ static struct card *find_card(const char *text)
 	return parse_number(text, control.num_cards - 1, &index) ? control.cards[index] : NULL;
 }
 
+/* Of the card in word 1, the port in word 2. */
+static struct ib_port *find_port(char **word)
+{
+	struct card *card = find_card(word[1]);
+	u64 port;
+
+	return card && parse_number(word[2], HERMON_MAX_PORTS, &port) && port ?
+	       card_port(card, port) : NULL;
+}
+
 /* Each command returns NULL, or what is wrong. It may write a result to @out. */
 static const char *cable(char **word, char *out)
 {
-	struct card *card = find_card(word[1]);
+	struct ib_port *port = find_port(word);
 	bool plug = !strcmp(word[3], "plug");
-	u64 port;
 
-	if (!card || !parse_number(word[2], HERMON_MAX_PORTS, &port) || !port)
+	if (!port)
 		return "no such card or port";
 	if (!plug && strcmp(word[3], "pull"))
 		return "the last word is plug or pull";
-	link_plug(card_port(card, port), plug);
+	link_plug(port, plug);
+	return NULL;
+}
+
+static const char *port_type(char **word, char *out)
+{
+	struct ib_port *port = find_port(word);
+	bool ethernet = !strcmp(word[3], "eth");
+
+	if (!port)
+		return "no such card or port";
+	if (!ethernet && strcmp(word[3], "ib"))
+		return "the last word is ib or eth";
+	return card_set_ethernet(find_card(word[1]), port->number, ethernet) ?
+	       NULL : "unload the driver first";
+}
+
+static const char *age(char **word, char *out)
+{
+	struct ib_port *port = find_port(word);
+	u64 words;
+
+	if (!port)
+		return "no such card or port";
+	if (!parse_number(word[3], UINT64_MAX, &words))
+		return "not a number";
+	port->counters[CTR_XMIT_WORDS] += words;
+	port->counters[CTR_RCV_WORDS] += words;
+	return NULL;
+}
+
+static const char *fail(char **word, char *out)
+{
+	struct card *card = find_card(word[1]);
+	u64 status;
+
+	if (!card)
+		return "no such card";
+	if (!parse_number(word[3], UINT8_MAX, &status))
+		return "a status runs from 0 to 0xff";
+	return card_fail_command(card, word[2], status) ? NULL : "no such firmware command";
+}
+
+static const char *crash(char **word, char *out)
+{
+	struct card *card = find_card(word[1]);
+
+	if (!card)
+		return "no such card";
+	card_crash(card);
 	return NULL;
 }
 
@@ -121,6 +179,10 @@ static const struct {
 	{ "faults",	1, faults,	"usage: faults" },
 	{ "seed",	2, seed,	"usage: seed NUMBER" },
 	{ "cap",	4, cap,		"usage: cap CARD OFFSET BYTE" },
+	{ "port",	4, port_type,	"usage: port CARD PORT ib|eth" },
+	{ "age",	4, age,		"usage: age CARD PORT WORDS" },
+	{ "fail",	4, fail,	"usage: fail CARD COMMAND STATUS" },
+	{ "crash",	2, crash,	"usage: crash CARD" },
 	{ "misuses",	1, misuses,	"usage: misuses" },
 };
 
@@ -135,7 +197,7 @@ static const char *execute(char *line, char *out)
 		if (!strcmp(word[0], commands[i].name))
 			return words == commands[i].words ? commands[i].run(word, out) :
 							    commands[i].usage;
-	return "commands are cable, drop, duplicate, delay, faults, seed, cap and misuses";
+	return "commands are cable, drop, duplicate, delay, faults, seed, cap, port, age, fail, crash and misuses";
 }
 
 static bool answer(void)

@@ -41,5 +41,4 @@ build/emu-tests: $(filter-out %/emu/main.o,$(EMU_SANITIZED_OBJECTS)) $(EMU_TEST_
 .PHONY: emu-check
 emu-check:
 	$(CC) $(EMU_FLAGS) -Werror -fsyntax-only $(EMU_SOURCES) $(EMU_TESTS)
-	echo $(EMU_SOURCES) | xargs -n 1 sparse -std=gnu11 -D_GNU_SOURCE -Wsparse-error \
-		-gcc-base-dir $$($(CC) -print-file-name=) -multiarch-dir $$($(CC) -print-multiarch)
+	echo $(EMU_SOURCES) | xargs -n 1 $(USER_SPARSE)

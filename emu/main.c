@@ -17,7 +17,7 @@ static const char usage[] =
 "Usage: hermon-emu [OPTION...] --socket PATH [--socket PATH...]\n"
 "Serves one Mellanox card on each socket, over vfio-user, all cabled to one switch.\n"
 "\n"
-"  --card MODEL         cx3pro (the default)\n"
+"  --card MODEL|FILE    cx3pro (the default), or a file from \"hermonctl report\"\n"
 "  --socket PATH        where QEMU's vfio-user-pci device connects\n"
 "  --control PATH       take commands on this socket: cable, drop, cap...\n"
 "  --drop PERCENT       lose that share of the data packets that the switch sends\n"
@@ -36,6 +36,22 @@ static void percent_option(const char *text, u32 *chance)
 {
 	if (!parse_percent(text, chance))
 		errx(EXIT_USAGE, "'%s' is not a percentage from 0 to 100", text);
+}
+
+static const struct card_model *read_report(const char *path)
+{
+	static struct card_model model;
+	FILE *file = fopen(path, "r");
+	const char *error;
+	unsigned int line;
+
+	if (!file)
+		err(EXIT_USAGE, "there is no card '%s' (see --help), nor such a file", path);
+	error = card_model_read(&model, file, &line);
+	if (error)
+		errx(EXIT_USAGE, "%s: line %u: %s", path, line, error);
+	fclose(file);
+	return &model;
 }
 
 static void parse_options(int argc, char **argv, struct settings *s)
@@ -57,9 +73,7 @@ static void parse_options(int argc, char **argv, struct settings *s)
 	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
 		switch (option) {
 		case 'c':
-			s->model = card_model_find(optarg);
-			if (!s->model)
-				errx(EXIT_USAGE, "there is no card '%s'; see --help", optarg);
+			s->model = card_model_find(optarg) ?: read_report(optarg);
 			break;
 		case 's':
 			if (s->num_cards == MAX_CARDS)

@@ -99,10 +99,10 @@ static void replace_fd(int *fd, int with)
 	*fd = with;
 }
 
-static u64 region_size(u32 index)
+static u64 region_size(struct slot *slot, u32 index)
 {
 	return index == HERMON_BAR_CTRL ? HERMON_BAR_CTRL_SIZE :
-	       index == HERMON_BAR_UAR ? CARD_UAR_BAR_SIZE :
+	       index == HERMON_BAR_UAR ? card_uar_bar_size(slot->card) :
 	       index == VFIO_PCI_CONFIG_REGION_INDEX ? CARD_CONFIG_SIZE : 0;
 }
 
@@ -115,7 +115,7 @@ static u32 irq_count(struct slot *slot, u32 index)
 static int access_region(struct slot *slot, const struct access *a, u8 *data, size_t room,
 			 bool write)
 {
-	u64 size = region_size(a->region);
+	u64 size = region_size(slot, a->region);
 
 	if (a->count > room || a->offset >= size || a->count > size - a->offset)
 		return -EINVAL;
@@ -178,7 +178,7 @@ static int on_region_info(struct slot *slot, struct message *m)
 {
 	m->len = sizeof(m->region);
 	m->region.size = m->len;
-	m->region.len = region_size(m->region.index);
+	m->region.len = region_size(slot, m->region.index);
 	m->region.flags = m->region.len ?
 			  VFIO_REGION_INFO_FLAG_READ | VFIO_REGION_INFO_FLAG_WRITE : 0;
 	m->region.cap_offset = 0;

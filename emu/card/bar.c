@@ -18,6 +18,12 @@ static u32 take_semaphore(bool *taken)
 	return was_taken;
 }
 
+/* What real firmware writes here is not public. Drivers only test it for zero, and print it. */
+static u32 read_error_buffer(const struct card *card, u32 offset)
+{
+	return card->chip.crashed ? 0xdead0000 + offset / 4 : 0;
+}
+
 static u32 read_register(struct card *card, u32 offset)
 {
 	const struct hermon_query_fw *fw = &card->fw;
@@ -25,7 +31,7 @@ static u32 read_register(struct card *card, u32 offset)
 	if (within(offset, HERMON_REG_HCR, HERMON_HCR_SIZE))
 		return card->chip.hcr[(offset - HERMON_REG_HCR) / 4];
 	if (within(offset, be64(fw->err_buf_offset), be32(fw->err_buf_dwords) * 4))
-		return 0;
+		return read_error_buffer(card, offset - be64(fw->err_buf_offset));
 	if (within(offset, be64(fw->clock_offset), 8))
 		return chip_clock(card) >> (offset == be64(fw->clock_offset) ? 32 : 0);
 
@@ -51,7 +57,8 @@ static void write_hcr(struct card *card, u32 offset, u32 value)
 		return;
 	if (!(changed & HERMON_HCR_TOGGLE))
 		misuse(card, "a command has the same toggle bit as the one before");
-	hcr_execute(card);
+	if (!card->chip.crashed)
+		hcr_execute(card);
 }
 
 static void write_register(struct card *card, u32 offset, u32 value)
@@ -106,7 +113,7 @@ static void write_uar_bar(struct card *card, u32 offset, u32 value)
 	u32 page = offset / HERMON_PAGE_SIZE;
 
 	/* A process may ring late, after its card has been reset. */
-	if (card->chip.state != FW_READY)
+	if (card->chip.state != FW_READY || card->chip.crashed)
 		return;
 	if (page < uars)
 		write_doorbell(card, page, offset % HERMON_PAGE_SIZE, value);

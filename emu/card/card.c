@@ -65,6 +65,9 @@ struct card *card_create(const struct card_model *model, unsigned int index, str
 	card->host = host;
 	fill_mailbox(&card->fw, model->query_fw, ARRAY_SIZE(model->query_fw));
 	fill_mailbox(&card->cap, model->dev_cap, ARRAY_SIZE(model->dev_cap));
+	for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++)
+		fill_mailbox(&card->port_caps[n], model->query_port[n - 1],
+			     ARRAY_SIZE(model->query_port[0]));
 	pci_reset(card);
 	ports_init(card);
 	card_power_cycle(card);
@@ -83,6 +86,21 @@ bool card_patch_cap(struct card *card, u8 offset, u8 value)
 		return false;
 	((u8 *)&card->cap)[offset] = value;
 	return true;
+}
+
+bool card_set_ethernet(struct card *card, unsigned int port, bool ethernet)
+{
+	if (card->chip.state != FW_BOOT)
+		return false;
+	card->port_caps[port].type = ethernet ? HERMON_PORT_CAN_ETH : HERMON_PORT_CAN_IB;
+	return true;
+}
+
+void card_crash(struct card *card)
+{
+	card->chip.crashed = true;
+	for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++)
+		link_power(&card->ports[n], false);
 }
 
 struct ib_port *card_port(struct card *card, unsigned int number)

@@ -8,7 +8,6 @@
 #include "model.h"
 
 #define CARD_CONFIG_SIZE	4096
-#define CARD_UAR_BAR_SIZE	(8U << 20)
 #define CARD_MAX_VECTORS	256
 
 struct card;
@@ -19,11 +18,18 @@ void card_destroy(struct card *card);
 void card_power_cycle(struct card *card);
 
 struct ib_port *card_port(struct card *card, unsigned int number);
+u32 card_uar_bar_size(const struct card *card);
 unsigned int card_vectors(const struct card *card);
 /* How often the card has been used in a way that silicon would not forgive. */
 unsigned long card_misuses(const struct card *card);
 /* Changes what QUERY_DEV_CAP answers. False while firmware is running. */
 bool card_patch_cap(struct card *card, u8 offset, u8 value);
+/* As the firmware's LINK_TYPE setting does. False while firmware is running. */
+bool card_set_ethernet(struct card *card, unsigned int port, bool ethernet);
+/* The next such command is not carried out, and ends with @status. False if it is unknown. */
+bool card_fail_command(struct card *card, const char *name, u8 status);
+/* Firmware fills its error buffer, and does nothing more until it is reset. */
+void card_crash(struct card *card);
 
 /* The caller keeps accesses inside the config space or BAR. */
 void card_config_read(struct card *card, u32 offset, u8 *data, u32 len);

@@ -54,7 +54,7 @@ struct if_counter {
 /* What the chip forgets when it is reset. */
 struct chip {
 	u32 hcr[HERMON_HCR_SIZE / 4];
-	bool flash_locked;
+	bool flash_locked, crashed;
 	u32 cq_doorbell;		/* the first half, when it comes in two stores */
 
 	enum fw_state state;
@@ -89,6 +89,8 @@ struct card {
 	struct host *host;
 	struct hermon_query_fw fw;
 	struct hermon_dev_cap cap;
+	struct hermon_query_port port_caps[HERMON_MAX_PORTS + 1];
+	u8 failures[HERMON_HCR_OPCODE + 1];	/* by opcode: the status that the next one gets */
 	unsigned long misuses;
 
 	u8 config[CARD_CONFIG_SIZE];

@@ -100,6 +100,17 @@ static const char *status_text(enum hermon_status status)
 	return HERMON_STATUSES(TEXT) "unknown status";
 }
 
+bool card_fail_command(struct card *card, const char *name, u8 status)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (!strcasecmp(name, command_name(commands[i].opcode))) {
+			card->failures[commands[i].opcode] = status;
+			return true;
+		}
+	}
+	return false;
+}
+
 static enum hermon_status dispatch(struct card *card, struct command *cmd)
 {
 	const struct command_info *info = commands;
@@ -132,11 +143,13 @@ void hcr_execute(struct card *card)
 		.opcode = FIELD_GET(HERMON_HCR_OPCODE, ctrl),
 		.op_mod = FIELD_GET(HERMON_HCR_OP_MOD, ctrl),
 	};
-	enum hermon_status status = dispatch(card, &cmd);
+	enum hermon_status ordered = card->failures[cmd.opcode];
+	enum hermon_status status = ordered ?: dispatch(card, &cmd);
 	struct hermon_eqe eqe = { .type = HERMON_EV_COMMAND };
 
-	/* These two are answers that a correct driver can get. */
-	if (status && status != HERMON_STAT_HAS_WINDOWS && status != HERMON_STAT_MAD_DROPPED)
+	card->failures[cmd.opcode] = HERMON_STAT_OK;
+	/* These are answers that a correct driver can get. */
+	if (status != ordered && status != HERMON_STAT_HAS_WINDOWS && status != HERMON_STAT_MAD_DROPPED)
 		misuse(card, "%s (opcode %#x, modifiers %u and %#x): %s", command_name(cmd.opcode),
 		       cmd.opcode, cmd.op_mod, cmd.in_mod, status_text(status));
 

@@ -3,16 +3,20 @@
 #ifndef EMU_MODEL_H
 #define EMU_MODEL_H
 
+#include <stdio.h>
+
 #include "../../hw/cmd.h"
 #include "../util.h"
 
 struct card_model {
 	const char *name;
-	const char *description;
+	char description[32];
 	char board_id[HERMON_BOARD_ID_LEN];
 	u32 config[64];			/* the first 256 bytes of config space, at power-on */
-	u32 query_fw[24];
+	u32 uar_bar_size;
+	u32 query_fw[64];
 	u32 dev_cap[64];
+	u32 query_port[HERMON_MAX_PORTS][4];
 	u16 func_max_eqs, func_rsvd_eqs, func_rsvd_uars;
 	u16 clock_mhz;
 	u8 inta_pin;
@@ -24,5 +28,8 @@ struct card_model {
 extern const struct card_model card_models[];
 
 const struct card_model *card_model_find(const char *name);
+
+/* report.c: reads what "hermonctl report" wrote. Returns NULL, or what is wrong at @line. */
+const char *card_model_read(struct card_model *model, FILE *file, unsigned int *line);
 
 #endif

@@ -19,7 +19,6 @@ static const u32 writable[CARD_CONFIG_SIZE / 4] = {
 	[PCI_CACHE_LINE_SIZE / 4] = 0xff,
 	[PCI_BASE_ADDRESS_0 / 4] = -HERMON_BAR_CTRL_SIZE,
 	[PCI_BASE_ADDRESS_1 / 4] = UINT32_MAX,
-	[PCI_BASE_ADDRESS_2 / 4] = -CARD_UAR_BAR_SIZE,
 	[PCI_BASE_ADDRESS_3 / 4] = UINT32_MAX,
 	[PCI_INTERRUPT_LINE / 4] = 0xff,
 	[(CAP_PM + PCI_PM_CTRL) / 4] = PCI_PM_CTRL_STATE_MASK,
@@ -83,7 +82,9 @@ void card_config_read(struct card *card, u32 offset, u8 *data, u32 len)
 void card_config_write(struct card *card, u32 offset, const u8 *data, u32 len)
 {
 	for (u32 at = offset; at < offset + len; at++) {
-		u8 mask = writable[at / 4] >> 8 * (at % 4);
+		u32 bits = at / 4 == PCI_BASE_ADDRESS_2 / 4 ? -card_uar_bar_size(card) :
+							      writable[at / 4];
+		u8 mask = bits >> 8 * (at % 4);
 
 		card->config[at] = (card->config[at] & ~mask) | (*data++ & mask);
 		if (at == CAP_VPD + PCI_VPD_ADDR + 1)
@@ -91,6 +92,11 @@ void card_config_write(struct card *card, u32 offset, const u8 *data, u32 len)
 	}
 	if (config16(card, CAP_EXPRESS + PCI_EXP_DEVCTL) & PCI_EXP_DEVCTL_BCR_FLR)
 		card_power_cycle(card);
+}
+
+u32 card_uar_bar_size(const struct card *card)
+{
+	return card->model->uar_bar_size;
 }
 
 unsigned int card_vectors(const struct card *card)
@@ -105,7 +111,7 @@ bool pci_decodes_memory(const struct card *card)
 
 static bool is_master(const struct card *card)
 {
-	return config16(card, PCI_COMMAND) & PCI_COMMAND_MASTER;
+	return (config16(card, PCI_COMMAND) & PCI_COMMAND_MASTER) && !card->chip.crashed;
 }
 
 void pci_interrupt(struct card *card, unsigned int vector)

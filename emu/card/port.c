@@ -16,14 +16,15 @@
 #define GUIDS_PER_CARD		0x10
 #define SYSTEM_GUID_OFFSET	3
 
-#define LOG_TABLE_SIZE		7
-#define MAX_VLS			8
 #define MAX_MTU_CODE		5
-#define ETHERNET_MTU		9900
 
+/* An Ethernet port can be queried, and no more. */
 static struct ib_port *find_port(struct card *card, u32 number)
 {
-	return number && number <= card_num_ports(card) ? &card->ports[number] : NULL;
+	if (!number || number > card_num_ports(card) ||
+	    !(card->port_caps[number].type & HERMON_PORT_CAN_IB))
+		return NULL;
+	return &card->ports[number];
 }
 
 static void state_changed(struct ib_port *port, enum port_state old)
@@ -155,17 +156,13 @@ void ports_init(struct card *card)
 enum hermon_status cmd_query_port(struct card *card, struct command *cmd)
 {
 	struct hermon_query_port *out = (void *)cmd->box;
-	struct ib_port *port = find_port(card, cmd->in_mod);
 
-	if (!port)
+	if (!cmd->in_mod || cmd->in_mod > card_num_ports(card))
 		return HERMON_STAT_BAD_PARAM;
-	out->type = HERMON_PORT_CAN_IB | (port_state(port) != PORT_DOWN ? HERMON_PORT_LINK_UP : 0);
-	out->mtu = MAX_MTU_CODE;
-	out->eth_mtu = to_be16(ETHERNET_MTU);
-	out->widths = port->info.width_supported;
-	out->log_gids_pkeys = LOG_TABLE_SIZE << 4 | LOG_TABLE_SIZE;
-	out->log_vlans_macs = LOG_TABLE_SIZE << 4 | LOG_TABLE_SIZE;
-	out->vls = MAX_VLS;
+	*out = card->port_caps[cmd->in_mod];
+	out->type &= ~HERMON_PORT_LINK_UP;
+	if (port_state(&card->ports[cmd->in_mod]) != PORT_DOWN)
+		out->type |= HERMON_PORT_LINK_UP;
 	return HERMON_STAT_OK;
 }
 

@@ -192,7 +192,7 @@ static void bad_register(struct test_qp *qp)
 	static const u32 doorbells[] = {
 		HERMON_UAR_SEND, HERMON_UAR_CQ, HERMON_UAR_CQ + 4, HERMON_UAR_EQ, 4,
 	};
-	const u32 uars[] = { UAR, 2, 1024 + UAR, random_below(CARD_UAR_BAR_SIZE / PAGE) };
+	const u32 uars[] = { UAR, 2, 1024 + UAR, random_below(card_models->uar_bar_size / PAGE) };
 	const u32 values[] = {
 		odd_number(), qp->qpn << 8, odd_number() << 24 | qp->send_cq.number
 	};
