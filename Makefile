@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
+USER_SPARSE = sparse -std=gnu11 -D_GNU_SOURCE -Wsparse-error \
+	-gcc-base-dir $$($(CC) -print-file-name=) -multiarch-dir $$($(CC) -print-multiarch)
 
-.PHONY: module emu demo test lint clean help guest-programs
+.PHONY: module emu hermonctl demo test lint clean help guest-programs
 
 module: ## build ib_hermon.ko against KDIR (the default target)
 	@test -f "$(KDIR)/Makefile" || { \
@@ -10,6 +12,8 @@ module: ## build ib_hermon.ko against KDIR (the default target)
 	$(MAKE) -C "$(KDIR)" M="$(CURDIR)" CONFIG_INFINIBAND_HERMON=m modules
 
 emu: build/hermon-emu ## build the emulator
+
+hermonctl: build/hermonctl ## build the administrator's tool
 
 demo: ## boot the driver on emulated cards, and run IPoIB and NVMe-oF
 	@tools/lab run -- tools/demo
@@ -32,4 +36,5 @@ help: ## list these targets
 	@sed -n 's/^\([a-z%-]*\):.*## /\1\t/p' Makefile | expand -t 14
 
 include emu/emu.mk
+include ctl/ctl.mk
 include tests/programs.mk

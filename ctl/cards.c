@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finding cards on the PCI bus, so that one shows up whichever driver has it. */
+#include <glob.h>
+
+#include "hermonctl.h"
+
+#define MELLANOX	0x15b3
+
+static const char *model_of(const char *dir)
+{
+	if (read_number(dir, "vendor") != MELLANOX)
+		return NULL;
+	switch (read_number(dir, "device")) {
+	case 0x6340:
+	case 0x634a:
+	case 0x6354:
+		return "ConnectX";
+	case 0x6732:
+	case 0x673c:
+		return "ConnectX or ConnectX-2";
+	case 0x6746:
+		return "ConnectX-2";
+	case 0x1003:
+		return "ConnectX-3";
+	case 0x1007:
+		return "ConnectX-3 Pro";
+	default:
+		return NULL;
+	}
+}
+
+static struct card describe(const char *dir, const char *model)
+{
+	const char *driver = realpath(format("%s/driver", dir), NULL);
+	struct card card = {
+		.address = basename(dir),
+		.model = model,
+		.driver = driver ? basename(driver) : NULL,
+		.pci_dir = dir,
+	};
+	glob_t devices;
+
+	if (!glob(format("%s/infiniband/*", dir), 0, NULL, &devices)) {
+		card.rdma_dir = devices.gl_pathv[0];
+		card.name = basename(card.rdma_dir);
+	}
+	return card;
+}
+
+/* As lspci does, an address may leave out domain 0. */
+static bool is_called(const struct card *card, const char *wanted)
+{
+	return (card->name && !strcmp(card->name, wanted)) || !strcasecmp(card->address, wanted) ||
+	       !strcasecmp(card->address, format("0000:%s", wanted));
+}
+
+size_t find_cards(const char *wanted, struct card **cards)
+{
+	glob_t functions = {};
+	size_t count = 0;
+
+	glob("/sys/bus/pci/devices/*", 0, NULL, &functions);
+	*cards = must(calloc(functions.gl_pathc + 1, sizeof(**cards)));
+	for (size_t i = 0; i < functions.gl_pathc; i++) {
+		const char *model = model_of(functions.gl_pathv[i]);
+
+		if (!model)
+			continue;
+		(*cards)[count] = describe(functions.gl_pathv[i], model);
+		count += !wanted || is_called(&(*cards)[count], wanted);
+	}
+	if (!count && wanted)
+		errx(EXIT_FAILURE, "no ConnectX card is called '%s'", printable(wanted));
+	if (!count)
+		errx(EXIT_FAILURE, "this machine has no ConnectX, ConnectX-2 or ConnectX-3 card");
+	return count;
+}

@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# hermonctl. Included by the top-level Makefile.
+
+CTL_SOURCES := $(wildcard ctl/*.c)
+CTL_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wmissing-prototypes -Wshadow \
+	-Wno-unused-parameter -Wno-missing-field-initializers -Wno-sign-compare
+CTL_CFLAGS ?= -O2 -g
+
+build/obj/ctl/%.o: ctl/%.c $(wildcard ctl/*.h)
+	@mkdir -p $(@D)
+	$(CC) $(CTL_FLAGS) $(CTL_CFLAGS) -c -o $@ $<
+
+build/hermonctl: $(CTL_SOURCES:%.c=build/obj/%.o)
+	$(CC) $(CTL_CFLAGS) $(LDFLAGS) -o $@ $^ -libverbs -ljson-c
+
+.PHONY: ctl-check
+ctl-check:
+	$(CC) $(CTL_FLAGS) -Werror -fsyntax-only $(CTL_SOURCES)
+	echo $(CTL_SOURCES) | xargs -n 1 $(USER_SPARSE)
+	mandoc -T lint -W warning ctl/hermonctl.8

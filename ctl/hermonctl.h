@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef HERMONCTL_H
+#define HERMONCTL_H
+
+#include <err.h>
+#include <errno.h>
+#include <json-c/json.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
+#define __printf(fmt, first)	__attribute__((format(printf, fmt, first)))
+
+#define EXIT_USAGE	2
+#define DRIVER		"ib_hermon"
+
+typedef uint8_t u8;
+typedef uint32_t u32;
+typedef uint64_t u64;
+
+struct card {
+	const char *address;		/* on the PCI bus */
+	const char *model;
+	const char *driver;		/* or NULL */
+	const char *name;		/* of its RDMA device, or NULL */
+	const char *pci_dir, *rdma_dir;
+};
+
+/* text.c. The program is short-lived, so strings are never freed. */
+void *must(void *allocated);
+__printf(1, 2) char *format(const char *fmt, ...);
+const char *printable(const char *text);
+/* -1, with errno set, if the file cannot be read. */
+ssize_t read_bytes(const char *dir, const char *file, void *buf, size_t size);
+/* Printable, and without the final newline. NULL if the file cannot be read. */
+const char *read_text(const char *dir, const char *file);
+u64 read_number(const char *dir, const char *file);
+
+/* cards.c: those that @wanted names, or all. Ends the program if there is none. */
+size_t find_cards(const char *wanted, struct card **cards);
+
+/* survey.c: all that status tells, as JSON, which advice.c and status.c then read. */
+struct json_object *survey(const struct card *cards, size_t count);
+struct json_object *member(struct json_object *object, const char *key);
+const char *text_of(struct json_object *object, const char *key);
+u64 number_of(struct json_object *object, const char *key);
+
+#define for_each_item(item, array)							\
+	for (size_t item##_n = 0; (array) && ((item) = json_object_array_get_idx(array, item##_n)); \
+	     item##_n++)
+
+/* advice.c */
+struct json_object *find_problems(struct json_object *machine);
+
+/* status.c */
+int print_status(const struct card *cards, size_t count, bool json);
+
+/* selftest.c: each line that it prints begins with @prefix, and names neither card nor host. */
+bool run_selftest(const struct card *card, FILE *out, const char *prefix);
+
+/* report.c */
+int write_report(const struct card *card, const char *path);
+
+#endif

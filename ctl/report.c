@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * hermonctl report. Documentation/report.rst gives the format. Only the bytes
+ * that are listed here leave the machine: others hold GUIDs and serial numbers.
+ */
+#include <endian.h>
+#include <sys/param.h>
+#include <sys/utsname.h>
+
+#include "hermonctl.h"
+
+#define VERSION		1
+#define DEBUGFS		"/sys/kernel/debug/" DRIVER
+#define ROW_WORDS	4
+#define SUM_MODULUS	65521
+#define UAR_BAR		2
+
+/* Identity, class, subsystem, link capability, link status and MSI-X, where every Hermon has them. */
+static const u32 config_offsets[] = { 0x00, 0x08, 0x2c, 0x6c, 0x70, 0x9c };
+
+static const struct {
+	const char *name;
+	u32 offset, words;
+} parts[] = {
+	{ "query_fw", 0, 64 },
+	{ "query_dev_cap", 0, 64 },
+	/* The MAC address follows, and it is made from the GUID. */
+	{ "query_port1", 0, 4 },
+	{ "query_port2", 0, 4 },
+	{ "query_func", 0, 3 },
+	{ "query_hca", 0x0c, 1 },
+	/* Between the interrupt pin and the board's id, a vendor may keep anything. */
+	{ "query_adapter", 0x10, 1 },
+	{ "query_adapter", 0xf0, 4 },
+};
+
+static void put_row(FILE *out, const char *name, u32 offset, const u32 *words, u32 count)
+{
+	u64 sum = offset;
+
+	fprintf(out, "%-13s %02x", name, offset);
+	for (u32 i = 0; i < count; i++) {
+		fprintf(out, " %08x", words[i]);
+		sum += (u64)(i + 2) * words[i];
+	}
+	fprintf(out, " sum=%04x\n", (u32)(sum % SUM_MODULUS));
+}
+
+static u32 uar_bar_size(const struct card *card)
+{
+	FILE *file = fopen(format("%s/resource", card->pci_dir), "r");
+	unsigned long long start, end;
+
+	for (int bar = 0; bar <= UAR_BAR; bar++)
+		if (!file || fscanf(file, "%llx %llx %*x", &start, &end) != 2)
+			errx(EXIT_FAILURE, "cannot read the BARs of %s", card->address);
+	fclose(file);
+	return end - start + 1;
+}
+
+static void put_pci(FILE *out, const struct card *card)
+{
+	u32 config[64], word;
+
+	if (read_bytes(card->pci_dir, "config", config, sizeof(config)) != sizeof(config))
+		errx(EXIT_FAILURE, "only root can read all that a report needs");
+	for (size_t i = 0; i < ARRAY_SIZE(config_offsets); i++) {
+		word = le32toh(config[config_offsets[i] / 4]);
+		put_row(out, "pci_config", config_offsets[i], &word, 1);
+	}
+	word = uar_bar_size(card);
+	put_row(out, "uar_bar_size", 0, &word, 1);
+}
+
+static void put_mailboxes(FILE *out, const struct card *card)
+{
+	const char *dir = format(DEBUGFS "/%s", card->address);
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		u32 box[128], first = parts[i].offset / 4, end = first + parts[i].words;
+		ssize_t len = read_bytes(dir, parts[i].name, box, sizeof(box));
+
+		if (len < 0)
+			err(EXIT_FAILURE, "debugfs must be mounted, and " DRIVER
+			    " must have tried the card: %s/%s", dir, parts[i].name);
+		if (len < 4 * end) {
+			fprintf(out, "%-13s none\n", parts[i].name);
+			continue;
+		}
+		for (u32 n = first; n < end; n++)
+			box[n] = be32toh(box[n]);
+		for (u32 n = first; n < end; n += ROW_WORDS)
+			put_row(out, parts[i].name, 4 * n, box + n, MIN(end - n, ROW_WORDS));
+	}
+}
+
+static void put_heading(FILE *out, const struct card *card)
+{
+	struct utsname system;
+
+	fprintf(out, "hermon-report %d\n# %s", VERSION, card->model);
+	if (card->rdma_dir)
+		fprintf(out, ", firmware %s", read_text(card->rdma_dir, "fw_ver") ?: "unknown");
+	fputc('\n', out);
+	if (!uname(&system))
+		fprintf(out, "# Linux %.40s on %s\n", printable(system.release), system.machine);
+	fprintf(out, "# Driver: %s\n", printable(card->driver ?: "none"));
+	fputs("# To play this card: hermon-emu --card FILE\n\n", out);
+}
+
+/* It is made in memory, so that a failure leaves no half of a report, and spoils no old one. */
+int write_report(const struct card *card, const char *path)
+{
+	size_t len;
+	char *text;
+	FILE *out = must(open_memstream(&text, &len));
+
+	put_heading(out, card);
+	put_pci(out, card);
+	put_mailboxes(out, card);
+	fputs("\n# Self-test\n", out);
+	fprintf(out, "# Self-test result: %s\nend\n",
+		run_selftest(card, out, "#   ") ? "passed" : "not passed");
+	if (fclose(out))
+		must(NULL);
+
+	out = path ? fopen(path, "w") : stdout;
+	if (!out || fwrite(text, 1, len, out) != len || (path && fclose(out)))
+		err(EXIT_FAILURE, "cannot write %s", path ?: "the report");
+	return EXIT_SUCCESS;
+}

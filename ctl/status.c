@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* hermonctl status: a survey and its problems, for a person or as JSON. */
+#include "hermonctl.h"
+
+#define WIDTH	79
+
+static void row(const char *title, const char *text)
+{
+	printf("  %-8s %s\n", title, text);
+}
+
+static double mib(struct json_object *object, const char *key)
+{
+	return number_of(object, key) / 1048576.0;
+}
+
+static const char *use(struct json_object *usage, const char *kind)
+{
+	return format("%s/%s", text_of(member(usage, kind), "used"),
+		      text_of(member(usage, kind), "limit"));
+}
+
+static void print_port(struct json_object *port)
+{
+	const char *state = text_of(port, "state"), *text;
+
+	if (!strcmp(text_of(port, "link_layer"), "Ethernet"))
+		text = "Ethernet";
+	else if (!strcmp(state, "DOWN"))
+		text = format("DOWN (%s)", text_of(port, "physical_state"));
+	else if (strcmp(state, "ACTIVE"))
+		text = format("%s, %s", state, text_of(port, "rate"));
+	else
+		text = format("ACTIVE, %s, LID %s, subnet manager at LID %s", text_of(port, "rate"),
+			      text_of(port, "lid"), text_of(port, "sm_lid"));
+	row(format("Port %s", text_of(port, "port")), text);
+}
+
+static void print_holdings(struct json_object *usage, struct json_object *memory)
+{
+	row("In use", format("QPs %s, CQs %s, SRQs %s, PDs %s", use(usage, "qp"), use(usage, "cq"),
+			     use(usage, "srq"), use(usage, "pd")));
+	row("", format("MRs %s, MTTs %s, multicast groups %s", use(usage, "mr"), use(usage, "mtt"),
+		       use(usage, "mcast_grp")));
+	row("Memory", format("%.1f MiB held, of which firmware %.1f and tables %.1f",
+			     mib(memory, "held_bytes"), mib(memory, "firmware_bytes"),
+			     mib(memory, "table_bytes")));
+	row("", format("%.1f MiB registered, pressure %s%%", mib(memory, "registered_bytes"),
+		       text_of(memory, "reg_pressure")));
+}
+
+static void print_card(struct json_object *card)
+{
+	struct json_object *pcie = member(card, "pcie"), *port;
+	const char *state = member(card, "state") ? text_of(card, "state") :
+			    member(card, "driver") ? format("held by %s", text_of(card, "driver")) :
+						     "no driver";
+
+	if (member(card, "device"))
+		printf("%s: ", text_of(card, "device"));
+	printf("%s at %s, %s\n", text_of(card, "model"), text_of(card, "address"), state);
+	if (member(card, "device")) {
+		row("Card", format("%s revision %s, board %s, firmware %s", text_of(card, "hca_type"),
+				   text_of(card, "hw_rev"), text_of(card, "board_id"),
+				   text_of(card, "firmware")));
+		row("Node", text_of(card, "description"));
+	}
+	row("PCIe", format("%g GT/s x%s", json_object_get_double(member(pcie, "speed_gts")),
+			   text_of(pcie, "width")));
+	for_each_item(port, member(card, "ports"))
+		print_port(port);
+	if (member(card, "usage"))
+		print_holdings(member(card, "usage"), member(card, "memory"));
+	putchar('\n');
+}
+
+/* A command after a colon keeps to one line, so that it can be pasted. */
+static void print_advice(const char *text)
+{
+	const int room = WIDTH - 2;
+
+	while (strlen(text) > room) {
+		const char *colon = strstr(text, ": "), *end = memrchr(text, ' ', room + 1);
+
+		if (colon && colon < end)
+			end = colon + 1;
+		if (!end)
+			break;
+		printf("  %.*s\n", (int)(end - text), text);
+		text = end + 1;
+		if (end[-1] == ':')
+			break;
+	}
+	printf("  %s\n", text);
+}
+
+int print_status(const struct card *cards, size_t count, bool json)
+{
+	struct json_object *machine = survey(cards, count), *item;
+	struct json_object *problems = find_problems(machine);
+
+	if (json) {
+		json_object_object_add(machine, "problems", problems);
+		puts(must((void *)json_object_to_json_string_ext(machine, JSON_C_TO_STRING_PRETTY |
+								 JSON_C_TO_STRING_SPACED |
+								 JSON_C_TO_STRING_NOSLASHESCAPE)));
+		return EXIT_SUCCESS;
+	}
+	for_each_item(item, member(machine, "cards"))
+		print_card(item);
+	for_each_item(item, problems) {
+		printf("! %s.\n", text_of(item, "problem"));
+		print_advice(text_of(item, "advice"));
+	}
+	if (!json_object_array_length(problems))
+		puts("No problems found.");
+	return EXIT_SUCCESS;
+}
