@@ -7,6 +7,7 @@ TEST(good_commands_get_ok)
 	static const char *const lines[] = {
 		"cable 1 2 pull\n", "cable 1 2 plug\n", "drop 2.5\n", "duplicate 100%\n",
 		" \tdelay 0\r\n", "seed 0xffffffffffffffff\n", "cap 0 0xff 255\n",
+		"port 1 2 eth\n", "age 0 1 99\n", "fail 0 nop 6\n", "crash 1\n",
 	};
 	int fd;
 
@@ -24,6 +25,8 @@ TEST(bad_commands_get_an_error)
 		"cable 0 3 pull\n", "cable 0 1 cut\n", "cable 0 1 pull a b c d e f\n", "drop 101\n",
 		"drop -1\n", "drop nan\n", "seed -1\n", "seed 18446744073709551616\n",
 		"cap 0 256 0\n", "cap 0 0 256\n", "cap x 0 0\n", "misuses 1\n", "%s%n\xff\n",
+		"port 0 3 ib\n", "port 0 1 fc\n", "age 0 0 1\n", "age 0 1 x\n", "fail 0 DANCE 1\n",
+		"fail 0 NOP 256\n", "fail 2 NOP 1\n", "crash 2\n",
 	};
 	char endless[5000] = "misuses";
 	int fd;

@@ -2,7 +2,11 @@
 # shellcheck shell=bash
 # A card that is removed, or dies, under live consumers. For ib_hermon only.
 
-pci_of() { basename "$(readlink "/sys/class/infiniband/$1/device")"; }
+# shellcheck source=tests/guest/loading.sh
+. tests/guest/loading.sh
+
+PCI_A=$(pci_of "$A") PCI_B=$(pci_of "$B")
+
 has_sent() { (($(counter "$A" 1 port_xmit_data) > $1)); }
 exited() { ! kill -0 "$1" 2>/dev/null; }
 
@@ -24,46 +28,113 @@ start_consumers() {
 }
 
 # The processes still hold their queues and mappings all through this.
-rebind_and_use() {
-	echo "$1" >/sys/bus/pci/drivers/ib_hermon/unbind
-	[[ ! -e /sys/class/infiniband/$A ]]
-	eventually 60 exited "$FIO"
+consumers_are_let_go() {
+	eventually 120 exited "$FIO"
 	! wait "$FIO" || fail "fio saw no error"
 	eventually 60 grep -q IBV_EVENT_DEVICE_FATAL /tmp/events
 	nvme_disconnect
 	nvme_target_down
 	ipoib_down
-
 	lab-sm stop
-	echo "$1" >/sys/bus/pci/drivers/ib_hermon/bind
-	lab-sm start
-	ipoib_up "$A" "$B"
-	nvme_target_up "$IP_B"
-	nvme_connect "$IP_B" "$IP_A"
-	crosses "$A" "$B" $((4 << 20)) fio_verify 4M
-	nvme_disconnect
-	nvme_target_down
-	ipoib_down
 }
 
 survives_removal() {
 	start_consumers
-	rebind_and_use "$(pci_of "$A")"
+	echo "$PCI_A" >/sys/bus/pci/drivers/ib_hermon/unbind
+	[[ ! -e /sys/class/infiniband/$A ]]
+	consumers_are_let_go
+	echo "$PCI_A" >/sys/bus/pci/drivers/ib_hermon/bind
+	lab-sm start
+	disk_works 4
+}
+
+# in_state PCI STATE
+in_state() { [[ $(<"/sys/bus/pci/devices/$1/hermon_state") == "$2" ]]; }
+
+# has_recovered DEVICE TIMES
+has_recovered() {
+	[[ $(cat "/sys/class/infiniband/$1"/{state,hw_counters/recoveries} 2>/dev/null) == running$'\n'$2 ]]
 }
 
 # After a reset that the driver knows nothing of, the card's registers read as all ones.
 survives_death() {
-	local card
-
-	card=$(pci_of "$A")
 	start_consumers
-	setpci -s "$card" CAP_EXP+8.w=8000:8000
-	eventually 30 grep -q IBV_EVENT_DEVICE_FATAL /tmp/events
-	contains "$(dmesg)" "$card: stopping the card: .*left the bus"
-	# The disk's requests are flushed, so its user ends without the driver being removed.
-	eventually 120 exited "$FIO"
-	rebind_and_use "$card"
+	setpci -s "$PCI_A" CAP_EXP+8.w=8000:8000
+	eventually 120 has_recovered "$A" 1
+	contains "$(dmesg)" "$PCI_A: stopping the card: .*left the bus"
+	consumers_are_let_go
+	lab-sm start
+	disk_works 4
+}
+
+# Without a fork, since the state lasts little longer than the second of the reset.
+await_recovering() {
+	local state deadline=$((SECONDS + 60 * LAB_SLOWNESS))
+
+	until read -r state <"/sys/class/infiniband/$1/state" && [[ $state == recovering ]]; do
+		((SECONDS < deadline)) || fail "$1 is $state"
+	done
+}
+
+firmware_crashes() {
+	local watcher
+
+	rdma dev set "$B" name renamed
+	await_recovering renamed &
+	watcher=$!
+	lab-emu crash 1
+	wait $watcher
+	eventually 60 has_recovered renamed 1
+	rdma dev set renamed name "$B"
+	contains "$(dmesg)" "$PCI_B: stopping the card: firmware has failed: dead0000.*dead000f$"
+	contains "$(rdma statistic show link "$B/1")" ' recoveries 1 '
+	contains "$(hermonctl status "$B")" "^! $B: the card has died and been restarted"
+	b_works
+}
+
+keeps_an_object() {
+	lab-emu fail 1 HW2SW_CQ 6
+	one_round_trip
+	eventually 60 has_recovered "$B" 2
+	contains "$(dmesg)" "stopping the card: firmware refused HW2SW_CQ for 0x[0-9a-f]+: BUSY, resource busy"
+	b_works
+}
+
+revive_b() {
+	contains "$(hermonctl status "$PCI_B")" "the card has failed"
+	devlink dev reload "pci/$PCI_B"
+	shows "$B" state=running
+	b_works
+}
+
+cannot_restart() {
+	lab-emu fail 1 RUN_FW 0x0b
+	lab-emu crash 1
+	eventually 60 in_state "$PCI_B" failed
+	contains "$(dmesg)" 'refused RUN_FW for 0: BAD_IMAGE, corrupt firmware image'
+	revive_b
+	shows "$B" hw_counters/recoveries=2
+}
+
+recovered_or_failed() { has_recovered "$B" "$1" || in_state "$PCI_B" failed; }
+
+keeps_dying() {
+	local times=2
+
+	until in_state "$PCI_B" failed; do
+		((++times < 12)) || fail "the driver never gives up"
+		lab-emu crash 1
+		eventually 60 recovered_or_failed $times
+	done
+	((times >= 7)) || fail "it gave up at death number $((times - 2))"
+	shows "$B" state=failed
+	contains "$(dmesg)" 'giving up: the card keeps dying'
+	revive_b
 }
 
 check "unbinding waits for no consumer, and the card works again" survives_removal
-check "a dead card's requests are flushed, and it works after rebinding" survives_death
+check "a card that dies under load lets its consumers go, and comes back" survives_death
+check "after a firmware crash the device is recovering, and returns by its name" firmware_crashes
+check "a card that will not give an object back is restarted" keeps_an_object
+check "a card that does not start again has failed, until a reload" cannot_restart
+check "a card that keeps dying is given up, until a reload" keeps_dying

@@ -79,7 +79,41 @@ limits_are_a_real_cards() {
 	done
 }
 
+wide_counters() {
+	local before
+
+	before=$(counter "$B" 2 port_xmit_data)
+	lab-emu age 1 2 $((1 << 40))
+	equal $((($(counter "$B" 2 port_xmit_data) - before) >> 20)) $((1 << 20))
+}
+
+statistic() { rdma statistic show link "$1" | grep -oP " $2 \K[0-9]+"; }
+
+diagnostics_count() {
+	local access overruns
+
+	access=$(statistic "$B/1" rq_num_rae) overruns=$(value "$B" hw_counters/num_cqovf)
+	build/verbs-test "$DRIVER" "$A" "$B" 'events:access error' events:overrun
+	equal "$(statistic "$B/1" rq_num_rae)" $((access + 2))
+	equal "$(statistic "$B/2" rq_num_rae)" 0
+	shows "$B" hw_counters/{rq_num_rae=$((access + 2)),num_cqovf=$((overruns + 2))}
+}
+
+selftest_passes() {
+	local out received
+
+	received=$(counter "$A" 1 port_rcv_data)
+	out=$(hermonctl selftest "$B")
+	equal "$(grep -c ': ok$' <<<"$out")" 42
+	contains "$out" "^$B: passed$"
+	# All that may reach the SM's card is a sweep's few packets.
+	(($(counter "$A" 1 port_rcv_data) - received < 4096))
+}
+
 check "ibstat shows four active ports" ports_are_active
 check "ibnetdiscover finds every cable" crosses "$B" "$A" 256 topology_is_whole
 check "perfquery reads and clears another card's counters" perfquery_agrees_with_sysfs
+check "port counters have 64 bits" wide_counters
+check "rdma statistic shows the card's diagnostic counters" diagnostics_count
+check "hermonctl selftest passes" selftest_passes
 check "ibv_devinfo shows a real card's limits" limits_are_a_real_cards

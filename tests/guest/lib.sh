@@ -100,6 +100,39 @@ crosses() {
 		fail "$from sent $sent bytes and $to received $received, not $bytes"
 }
 
+pinned_pages() {
+	# Each CPU keeps a part of the counts to itself until asked.
+	echo >/proc/sys/vm/stat_refresh
+	awk '/nr_foll_pin_acquired/ { n = $2 } /nr_foll_pin_released/ { print n - $2 }' /proc/vmstat
+}
+
+not() { ! "$@"; }
+
+# equal GOT WANTED [WHAT]
+equal() { [[ $1 == "$2" ]] || fail "${3:-it} is '$1', not '$2'"; }
+
+# refused REGEX COMMAND...: COMMAND must fail, and say that.
+refused() {
+	local output
+
+	! output=$("${@:2}" 2>&1) || fail "no refusal of: ${*:2}"
+	contains "$output" "$1"
+}
+
+# value DEVICE FILE
+value() { echo "$(<"/sys/class/infiniband/$1/$2")"; }
+
+# shows DEVICE FILE=VALUE...
+shows() {
+	local pair
+
+	for pair in "${@:2}"; do
+		equal "$(<"/sys/class/infiniband/$1/${pair%%=*}")" "${pair#*=}" "${pair%%=*}"
+	done
+}
+
+pci_of() { basename "$(readlink "/sys/class/infiniband/$1/device")"; }
+
 listening() { [[ $(ss -Hltn "sport = :$1") ]]; }
 
 load_driver() {

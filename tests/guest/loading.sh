@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# For scenarios that load and unload the driver themselves.
+# For scenarios that take a device away and bring it back.
 
 # Memory that no driver holds: free, on the per-CPU lists, or in the usual uses.
 spare_kib() {
@@ -9,13 +9,37 @@ spare_kib() {
 	     END { print n }' /proc/meminfo /proc/zoneinfo
 }
 
+# one_round_trip [PORT]: from port 1 of card A to that port of card B.
 one_round_trip() {
 	local server
 
-	ibv_rc_pingpong -d "$B" -e -c -n 10 >/tmp/server.out &
+	ibv_rc_pingpong -d "$B" -i "${1:-1}" -e -c -n 10 >/tmp/server.out &
 	server=$!
 	eventually 60 listening 18515
 	ibv_rc_pingpong -d "$A" -e -c -n 10 127.0.0.1 | grep '^10 iters'
 	wait $server
 	! grep 'invalid data' /tmp/server.out || fail "the payload was damaged"
+}
+
+# The SM is on card A, so card B can go and come without a new one.
+b_works() {
+	lab-wait active
+	crosses "$A" "$B" 40960 one_round_trip
+}
+
+# disk_works MIB
+disk_works() {
+	ipoib_up "$A" "$B"
+	nvme_target_up "$IP_B"
+	nvme_connect "$IP_B" "$IP_A"
+	crosses "$A" "$B" $(($1 << 20)) fio_verify "$1M"
+	nvme_disconnect
+	nvme_target_down
+	ipoib_down
+}
+
+ping_works() {
+	ipoib_up "$A" "$B" far
+	crosses "$A" "$B" 3000 ping -c 3 -i 0.2 -s 1000 -w $((60 * LAB_SLOWNESS)) "$IP_B"
+	ipoib_down
 }

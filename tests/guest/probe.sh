@@ -5,36 +5,92 @@
 # shellcheck source=tests/guest/loading.sh
 . tests/guest/loading.sh
 
-icm() { echo "$(<"/sys/class/infiniband/$A/icm/$1")"; }
+PCI_B=$(pci_of "$B")
 
-# with_cap OFFSET BYTE ORIGINAL COMMAND...: while card A's QUERY_DEV_CAP has that byte.
-with_cap() {
-	lab-emu cap 0 "$1" "$2"
-	"${@:4}"
-	lab-sm stop
-	rmmod ib_hermon
-	lab-emu cap 0 "$1" "$3"
-}
+# rebind_b [EMULATOR COMMAND]...: gives those commands while no driver has card B.
+rebind_b() {
+	local command
 
-refused_by_name() {
+	[[ ! -e /sys/bus/pci/devices/$PCI_B/driver ]] ||
+		echo "$PCI_B" >/sys/bus/pci/drivers/ib_hermon/unbind
+	for command; do lab-emu "$command"; done
 	dmesg --clear
-	modprobe ib_hermon
-	contains "$(dmesg)" "0000:01:00.0: QUERY_DEV_CAP reports an impossible or unsupported $1: "
-	# The other card is unharmed.
-	[[ $(ls /sys/class/infiniband) == "$A" ]]
-	[[ $(readlink "/sys/class/infiniband/$A/device") == */0000:02:00.0 ]]
+	echo "$PCI_B" >/sys/bus/pci/drivers/ib_hermon/bind
 }
 
-works_with() {
-	load_driver
-	(($(icm "$1") == $2)) || fail "$1 is $(icm "$1"), not $2"
-	lab-sm start
-	crosses "$A" "$B" 40960 one_round_trip
+# declined REGEX [EMULATOR COMMAND]...
+declined() {
+	not rebind_b "${@:2}"
+	contains "$(dmesg)" "$PCI_B: $1"
+	equal "$(ls /sys/class/infiniband)" "$A"
 }
 
-unload_driver
-check "an entry size of 0 fails the probe by name" with_cap 0x82 0 1 refused_by_name qpc_entry_size
-check "three ports fail the probe by name" with_cap 0x37 3 2 refused_by_name num_ports
-check "a QPC of 512 bytes sizes its table" with_cap 0x82 2 1 works_with qpc/entry_size 512
-check "4096 reserved QPs are left alone" with_cap 0x12 12 6 works_with qpc/reserved 4096
-load_driver && lab-sm start
+impossible() { declined "QUERY_DEV_CAP reports an impossible or unsupported $1: " "${@:2}"; }
+
+still_reported() {
+	local report
+
+	contains "$(hermonctl status "$PCI_B")" "^! $PCI_B: no driver has the card"
+	report=$(hermonctl report "$PCI_B")
+	contains "$report" '^query_dev_cap 30 00010000 802f0103 '
+	contains "$report" '^query_hca +none$'
+	contains "$report" '^# Self-test result: not passed$'
+}
+
+# A table's first chunk has 16 KiB, and they double from there.
+larger_entries() {
+	rebind_b 'cap 1 0x37 2' 'cap 1 0x82 2'
+	shows "$B" caps/qpc_entry_size=512 icm/qpc/{entry_size=512,reserved=64,mapped_bytes=65536}
+	shows "$A" caps/qpc_entry_size=256 icm/qpc/{entry_size=256,mapped_bytes=32768}
+	b_works
+}
+
+other_counts() {
+	rebind_b 'cap 1 0x82 1' 'cap 1 0x12 12' 'cap 1 0x13 14' 'cap 1 0x14 0x80' 'cap 1 0x1a 9' \
+		'cap 1 0x20 0xa0' 'cap 1 0x22 10'
+	shows "$B" caps/reserved_{qps=4096,srqs=256,cqs=512,mtts=1024,mrws=1024} caps/max_qps=16384 \
+		icm/{qpc,altc,auxc,rdmarc}/{entries=16384,reserved=4096} \
+		icm/{srqc/reserved=256,cqc/reserved=512,mtt/reserved=1024,dmpt/reserved=1024} \
+		limits/max_{qp=12280,srq=65280,cq=65024,mr=523264,mtt=4193280}
+	contains "$(ibv_devinfo -v -d "$B")" 'max_qp:\s+12280$'
+	b_works
+}
+
+one_port() {
+	rebind_b 'cap 1 0x12 6' 'cap 1 0x13 24' 'cap 1 0x14 0x60' 'cap 1 0x1a 7' 'cap 1 0x20 0x60' \
+		'cap 1 0x22 8' 'cap 1 0x37 1'
+	shows "$B" caps/num_ports=1 usage/cur_qp=2
+	equal "$(ls "/sys/class/infiniband/$B/ports")" 1
+	b_works
+}
+
+# ethernet PORT
+ethernet() {
+	local other=$((3 - $1))
+
+	rebind_b 'cap 1 0x37 2' "port 1 $1 eth" "port 1 $other ib"
+	equal "$(dmesg | grep -c Ethernet)" 1
+	contains "$(dmesg)" "$PCI_B: port $1 is set to Ethernet"
+	shows "$B" caps/{dpdp=1,num_ports=2} "ports/$1"/{link_layer=Ethernet,state='1: DOWN'}
+	lab-wait active
+	contains "$(ibstat "$B" $other)" 'State: Active'
+	one_round_trip $other
+	contains "$(hermonctl status "$B")" "^! $B: port $1 is set to Ethernet"
+	contains "$(hermonctl selftest "$B")" "^  port $1: not tested: it is set to Ethernet"
+	modprobe ib_ipoib
+	netdev_of "$B" $other
+	not netdev_of "$B" "$1"
+	ipoib_down
+}
+
+check "an entry size of 0 fails the probe by name" impossible qpc_entry_size 'cap 1 0x82 0'
+check "three ports fail the probe by name" impossible num_ports 'cap 1 0x82 1' 'cap 1 0x37 3'
+check "a card that was declined can still be reported" still_reported
+check "a QPC of 512 bytes shows in the files, and sizes its table" larger_entries
+check "other reserved counts show in the files, the tables and the limits" other_counts
+check "a card with one port" one_port
+check "port 2 works when port 1 is set to Ethernet" ethernet 1
+check "port 1 works when port 2 is set to Ethernet" ethernet 2
+check "a card with no InfiniBand port is declined" \
+	declined "every port is set to Ethernet" 'port 1 1 eth'
+rebind_b 'port 1 1 ib' 'port 1 2 ib' && lab-wait active

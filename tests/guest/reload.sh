@@ -11,7 +11,7 @@ named_things() {
 	awk '$1 ~ /^[0-9]+:/ { print $1 }' /proc/interrupts
 	ls /sys/class/{infiniband,infiniband_verbs,infiniband_mad,net} /sys/bus/pci/drivers
 	grep -c ioremap /proc/vmallocinfo
-	awk '/nr_foll_pin_acquired/ { n = $2 } /nr_foll_pin_released/ { print n - $2 }' /proc/vmstat
+	pinned_pages
 	cat /sys/bus/pci/devices/*/enable
 	[[ ! -d /sys/kernel/debug/dma-api ]] || wc -l </sys/kernel/debug/dma-api/dump
 }

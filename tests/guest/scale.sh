@@ -16,4 +16,4 @@ cases multicast:'a member' counts:max_mcast_grp
 ipoib_down
 
 cases counts:max_{pd,srq,cq,qp,mr,mw}
-cases costs
+cases costs usage:twice

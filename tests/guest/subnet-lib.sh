@@ -48,5 +48,3 @@ restore_sm() {
 
 # has_pkey DEVICE PORT PKEY
 has_pkey() { grep -qx "$3" "/sys/class/infiniband/$1/ports/$2"/pkeys/[0-3]; }
-
-not() { ! "$@"; }

@@ -5,9 +5,7 @@
 # What a process could leave behind in the kernel.
 holdings() {
 	rdma resource show
-	# Each CPU keeps a part of the counts to itself until asked.
-	echo >/proc/sys/vm/stat_refresh
-	awk '/nr_foll_pin_acquired/ { n = $2 } /nr_foll_pin_released/ { print n - $2 }' /proc/vmstat
+	pinned_pages
 }
 
 # left_no_trace HOLDINGS MISUSES

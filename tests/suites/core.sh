@@ -2,5 +2,5 @@
 # shellcheck shell=bash
 # The main job. Stock mlx4 goes first: it is what makes the emulator evidence.
 
-guest "--driver mlx4" fabric pingpong ipoib nvme reload
+guest "--driver mlx4" fabric pingpong ipoib nvme reload mlx4
 guest "--driver hermon" fabric pingpong ipoib nvme reload

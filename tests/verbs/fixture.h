@@ -87,6 +87,7 @@ extern const struct test_case region_cases[], window_cases[], cq_cases[], timest
 extern const struct test_case state_cases[], error_cases[], event_cases[], address_cases[];
 extern const struct test_case cable_cases[], subnet_cases[], multicast_cases[], loss_cases[];
 extern const struct test_case size_cases[], variant_cases[], count_cases[], cost_cases[];
+extern const struct test_case usage_cases[], pressure_cases[];
 
 /* check.c */
 __attribute__((noreturn, format(printf, 1, 2))) void fail(const char *fmt, ...);

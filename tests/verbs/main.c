@@ -39,6 +39,8 @@ static const struct group {
 	{ "loss", loss_cases },
 	{ "sizes", size_cases },
 	{ "variant", variant_cases },
+	{ "usage", usage_cases },
+	{ "pressure", pressure_cases },
 	{ "counts", count_cases, SCALE_SECONDS },
 	{ "costs", cost_cases, SCALE_SECONDS },
 };
