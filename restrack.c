@@ -74,7 +74,7 @@ static int fill_mr(struct sk_buff *msg, struct ib_mr *ibmr)
 	const struct hermon_mr *mr = to_hmr(ibmr);
 	const struct detail details[] = {
 		{ "mtts", READ_ONCE(mr->mtts) },
-		{ "page_size", READ_ONCE(ibmr->page_size), mr->kind == HERMON_MR_DMA },
+		{ "page_size", READ_ONCE(ibmr->page_size), !READ_ONCE(ibmr->page_size) },
 		{ "access", READ_ONCE(mr->access), mr->kind != HERMON_MR_USER },
 		{ "max_pages", mr->max_list_len, mr->kind != HERMON_MR_FAST },
 	};

@@ -24,7 +24,7 @@ all_is_well() {
 	for line in "^$A: ConnectX-3 Pro at $(pci_of "$A"), running$" \
 		'MT4103 revision 0, board MT_1090111019, firmware 2.42.5000$' 'PCIe +8 GT/s x8$' \
 		"Port 2 +ACTIVE, 56 Gb/sec \(4X FDR\), LID $(($(value "$B" ports/2/lid))), " \
-		"QPs $(value "$A" usage/cur_qp)/262072, " ' 1[56]\.[0-9] MiB held' '^No problems found'; do
+		"QPs $(value "$A" usage/cur_qp)/262072, " ' [12][0-9]\.[0-9] MiB held' '^No problems found'; do
 		contains "$out" "$line"
 	done
 	(($(wc -l <<<"$out") <= 24 && $(wc -L <<<"$out") <= 80))

@@ -10,20 +10,23 @@ devices_and_links() {
 	equal "$(rdma link | grep -c 'state ACTIVE physical_state LINK_UP')" 4
 }
 
+# The tool puts "drv_" before each name of ours.
+resource() { rdma -dd resource show "$@" | sed s/drv_//g; }
+
 details() {
 	local qp cq
 
 	ibv_rc_pingpong -d "$B" -r 100 -s 5000 &
 	eventually 60 listening 18515
-	qp=$(rdma -dd resource show qp link "$B/1" pid $!)
-	cq=$(rdma -dd resource show cq dev "$B" pid $!)
+	qp=$(resource qp link "$B/1" pid $!)
+	cq=$(resource cq dev "$B" pid $!)
 	contains "$cq" ' entries 128 entry_size 64 comp_vector 0 events 0 *$'
 	cq=$(grep -oP 'hw_cqn \K[0-9]+' <<<"$cq")
 	contains "$qp" "hw_qpn $(grep -oP 'lqpn \K[0-9]+' <<<"$qp") send_cqn $cq recv_cqn $cq uar "
 	contains "$qp" ' sq_wqes [0-9]+ sq_stride 128 rq_wqes 128 rq_stride 16 *$'
-	contains "$(rdma -dd resource show mr dev "$B" pid $!)" ' mtts [12] page_size [0-9]+ access 1 *$'
+	contains "$(resource mr dev "$B" pid $!)" ' mtts [12] page_size [0-9]+ access 1 *$'
 	# The kernel's QP0, which has answered the SM.
-	contains "$(rdma -dd resource show qp link "$B/1" type SMI)" \
+	contains "$(resource qp link "$B/1" type SMI)" \
 		'hw_qpn 64 .* sq_posted [1-9][0-9]* sq_completed [1-9].* rq_posted [1-9]'
 }
 

@@ -69,7 +69,7 @@ kernel_consumers_count() {
 	done
 	(($(value "$A" usage/cur_fast_reg_mr) >= 64 && $(value "$A" usage/cur_ah) > ahs))
 	(($(value "$A" usage/cur_mcast_grp) > 0 && $(value "$A" usage/memory_bytes) > held))
-	contains "$(rdma -dd resource show mr dev "$A")" ' mtts 512 page_size [0-9]+ max_pages 257 '
+	contains "$(rdma -dd resource show mr dev "$A")" ' drv_mtts 512 .*drv_max_pages 257 '
 	nvme_disconnect
 	nvme_target_down
 	ipoib_down
