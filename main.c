@@ -45,6 +45,9 @@ static void hermon_shutdown(struct pci_dev *pdev)
 {
 	struct hermon_card *card = pci_get_drvdata(pdev);
 
+	/* A card can still be pulled out after the shutdown. */
+	if (!card->config)
+		return;
 	devlink_unregister(priv_to_devlink(card));
 	devl_lock(priv_to_devlink(card));
 	hermon_device_stop(card);

@@ -137,6 +137,7 @@ void hermon_pci_close(struct hermon_card *card)
 		hermon_pci_reset(card);
 	hermon_write(0, card->ctrl_bar + HERMON_REG_OWNER);
 	kfree(card->config);
+	card->config = NULL;
 	unmap_bars(card);
 	pci_release_regions(card->pdev);
 	pci_disable_device(card->pdev);

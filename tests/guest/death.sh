@@ -111,7 +111,7 @@ cannot_restart() {
 	lab-emu fail 1 RUN_FW 0x0b
 	lab-emu crash 1
 	eventually 60 in_state "$PCI_B" failed
-	contains "$(dmesg)" 'refused RUN_FW for 0: BAD_IMAGE, corrupt firmware image'
+	contains "$(dmesg)" 'refused RUN_FW for 0x0: BAD_IMAGE, corrupt firmware image'
 	revive_b
 	shows "$B" hw_counters/recoveries=2
 }
@@ -132,9 +132,25 @@ keeps_dying() {
 	revive_b
 }
 
+name_is_taken() {
+	lab-sm stop
+	lab-emu fail 1 RUN_FW 1
+	lab-emu crash 1
+	eventually 60 in_state "$PCI_B" failed
+	rdma dev set "$A" name "$B"
+	devlink dev reload "pci/$PCI_B"
+	equal "$(pci_of "$A")" "$PCI_B"
+	rdma dev set "$A" name spare
+	rdma dev set "$B" name "$A"
+	rdma dev set spare name "$B"
+	lab-sm start
+	b_works
+}
+
 check "unbinding waits for no consumer, and the card works again" survives_removal
 check "a card that dies under load lets its consumers go, and comes back" survives_death
 check "after a firmware crash the device is recovering, and returns by its name" firmware_crashes
 check "a card that will not give an object back is restarted" keeps_an_object
 check "a card that does not start again has failed, until a reload" cannot_restart
 check "a card that keeps dying is given up, until a reload" keeps_dying
+check "a device whose name has been taken comes back under another" name_is_taken

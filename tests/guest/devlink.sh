@@ -71,7 +71,7 @@ firmware_refuses() {
 	choose "$LINK_B" qpc_entries=4096
 	lab-emu fail 1 INIT_HCA 8
 	refused 'the card refused .*running with the old sizes' devlink dev reload "$LINK_B"
-	contains "$(dmesg)" 'refused INIT_HCA for 0: OVER_LIMIT, over a limit'
+	contains "$(dmesg)" 'refused INIT_HCA for 0x0: OVER_LIMIT, over a limit'
 	shows "$B" state=running icm/qpc/entries=1048576
 	b_works
 }
