@@ -30,8 +30,9 @@ int hermon_pci_reset(struct hermon_card *card)
 		return -ENODEV;
 	}
 	pci_clear_master(pdev);
-	/* A reset that the driver was not told of leaves the BARs switched off. */
+	/* A reset that the driver was not told of leaves the BARs off, and the card unowned. */
 	restore_config(card);
+	hermon_read(card->ctrl_bar + HERMON_REG_OWNER);
 	/* Holding this keeps a flash tool from being cut short. The reset lets it go. */
 	if (read_poll_timeout(hermon_read, locked, !locked, POLL_US, FLASH_WAIT_US, false,
 			      card->ctrl_bar + HERMON_REG_FLASH_SEM)) {
@@ -47,8 +48,6 @@ int hermon_pci_reset(struct hermon_card *card)
 		return -ENODEV;
 	}
 	restore_config(card);
-	/* Such a reset also frees the ownership semaphore. */
-	hermon_read(card->ctrl_bar + HERMON_REG_OWNER);
 	card->needs_reset = false;
 	return 0;
 }
