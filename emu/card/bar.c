@@ -18,10 +18,14 @@ static u32 take_semaphore(bool *taken)
 	return was_taken;
 }
 
-/* What real firmware writes here is not public. Drivers only test it for zero, and print it. */
+/* After a crash, it holds what a real card's owner has posted. */
 static u32 read_error_buffer(const struct card *card, u32 offset)
 {
-	return card->chip.crashed ? 0xdead0000 + offset / 4 : 0;
+	static const u32 dump[] = {
+		0x00328f6f, 0, 0x20070000, 0, 0x00328f3c, 0x0014004a, 0x00340000, 0x44, 0x804, 0x804,
+	};
+
+	return card->chip.crashed && offset / 4 < ARRAY_SIZE(dump) ? dump[offset / 4] : 0;
 }
 
 static u32 read_register(struct card *card, u32 offset)

@@ -86,7 +86,7 @@ firmware_crashes() {
 	wait $watcher
 	eventually 60 has_recovered renamed 1
 	rdma dev set renamed name "$B"
-	contains "$(dmesg)" "$PCI_B: stopping the card: firmware has failed: dead0000.*dead000f$"
+	contains "$(dmesg)" "$PCI_B: stopping the card: firmware has failed: 00328f6f[0-9a-f]{120}$"
 	contains "$(rdma statistic show link "$B/1")" ' recoveries 1 '
 	contains "$(hermonctl status "$B")" "^! $B: the card has died and been restarted"
 	b_works

@@ -16,7 +16,7 @@ ordered_failure() {
 crash() {
 	lab-emu crash 1
 	eventually 60 logged 'mlx4_restart_one was ended, ret=0'
-	logged 'buf[0f]: dead000f'
+	logged 'buf[09]: 00000804'
 	b_works
 }
 
