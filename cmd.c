@@ -90,6 +90,7 @@ static int post(struct hermon_dev *dev, const struct hermon_cmd_slot *slot,
 	if (hermon_is_dead(dev) || wait_for_hcr(dev, cmd) < 0)
 		return -EIO;
 
+	/* These writes follow the mailbox, and any ring or MTT that it names, by their barrier. */
 	dev->cmd.toggle = !dev->cmd.toggle;
 	hermon_write(upper_32_bits(in), hcr + HERMON_HCR_IN_HI);
 	hermon_write(lower_32_bits(in), hcr + HERMON_HCR_IN_LO);

@@ -19,7 +19,7 @@ static int validate_entries(struct devlink *devlink, u32 id, HERMON_PARAM_ARG(va
 	int err;
 
 	if (entries && !is_power_of_2(entries)) {
-		NL_SET_ERR_MSG_MOD(extack, "a size is a power of two, or 0 for the driver's choice");
+		NL_SET_ERR_MSG_MOD(extack, "a size is a power of two, or 0 for the default");
 		return -EINVAL;
 	}
 	if (!card->dev)

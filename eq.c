@@ -91,6 +91,7 @@ static bool poll_eq(struct hermon_dev *dev, struct hermon_eq *eq)
 			async_event(dev, eqe);
 	}
 	WRITE_ONCE(eq->consumer, n);
+	/* This frees the entries. Each read of one has fed a branch or a store, and so is over. */
 	hermon_write(HERMON_EQ_DB_ARM | (n & HERMON_24BIT), eq->doorbell);
 	return n != first;
 }

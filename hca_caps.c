@@ -79,6 +79,7 @@ static const struct field dev_fields[] = {
 	CAP(max_mcgs,		log_max_mcgs,	ALL, LOG, 16, BIT(26)),
 	CAP(max_eqs,		log_max_eqs,	LO, LOG, 2, BIT(15)),
 	CAP(sys_eqs,		sys_eqs,	HERMON_SYS_EQS, ANY),
+	CAP(max_counters,	max_counters,	ALL, ANY),
 
 	CAP(reserved_qps,	log_rsvd_qps,	LO, LOG, 1, BIT(15)),
 	CAP(reserved_srqs,	log_rsvd_srqs,	HI, LOG, 1, BIT(15)),
@@ -237,6 +238,8 @@ struct hermon_bad_cap hermon_decode_dev_cap(struct hermon_caps *caps,
 
 	caps->flags = be64_to_cpu(raw->flags);
 	caps->max_icm_size = be64_to_cpu(raw->max_icm_size);
+	if (!(caps->flags & HERMON_CAP_COUNTERS))
+		caps->max_counters = 0;
 	if (caps->max_lso_size == 1)
 		caps->max_lso_size = 0;
 	/* Firmware 2.6 claims more registers than a page holds. */

@@ -42,7 +42,7 @@ struct hermon_caps {
 	u32 reserved_qps, reserved_srqs, reserved_cqs, reserved_eqs, reserved_mtts;
 	u32 reserved_mrws, reserved_uars, reserved_pds, reserved_xrcds, reserved_mcgs;
 	u32 max_qp_wqes, max_srq_wqes, max_cqes, max_eqes;
-	u32 max_qps_per_mcg, max_init_rd, max_resp_rd;
+	u32 max_qps_per_mcg, max_init_rd, max_resp_rd, max_counters;
 	u32 max_sq_sge, max_sq_desc_size, max_rq_sge, max_rq_desc_size;
 	u32 uar_mib, bf_reg_size, bf_regs_per_page;
 	u32 qpc_entry_size, altc_entry_size, auxc_entry_size, rdmarc_entry_size, cqc_entry_size;

@@ -176,6 +176,8 @@ static int rewrite(struct hermon_dev *dev, struct list_head *bucket, struct grou
 {
 	struct group *other;
 
+	if (!group->members)
+		memset(group->entry->gid, 0, sizeof(group->entry->gid));
 	if (group->members || list_is_singular(bucket))
 		return write_group(dev, group, group->index, next_index(bucket, group));
 	if (!list_is_first(&group->chain, bucket)) {

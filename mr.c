@@ -295,6 +295,7 @@ int hermon_map_mr_sg(struct ib_mr *ibmr, struct scatterlist *sg, int nents, unsi
 	mr->list_len = 0;
 	dma_sync_single_for_cpu(device, mr->list_bus, size, DMA_TO_DEVICE);
 	mapped = ib_sg_to_pages(ibmr, sg, nents, offset, list_page);
+	/* The list is in memory before the WQE that points to it can be posted. */
 	dma_sync_single_for_device(device, mr->list_bus, size, DMA_TO_DEVICE);
 	return mapped;
 }

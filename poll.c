@@ -267,6 +267,7 @@ int hermon_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 	rcu_read_lock();
 	WRITE_ONCE(cq->armed, true);
 	WRITE_ONCE(record->arm, cpu_to_be32(arm | consumer));
+	/* The card may read the record instead, so that comes first, by the doorbell's barrier. */
 	ring_cq_doorbell(dev, arm | cq->queue.number, consumer);
 	if (hermon_is_dead(dev))
 		queue_work(dev->wq, &cq->flush_work);

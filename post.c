@@ -326,6 +326,7 @@ static __always_inline int post_chain(struct hermon_qp *qp, const struct ib_send
 			break;
 		}
 	}
+	/* The write has the barrier that puts the owner bits before it. */
 	if (likely(n != first))
 		hermon_write(FIELD_PREP(HERMON_SEND_DB_QPN, qp->queue.number), qp->doorbell);
 	flush_if_dead(qp, qp->send_cq);

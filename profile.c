@@ -200,6 +200,8 @@ void hermon_profile_to_hca(const struct hermon_profile *profile, const struct he
 		flags |= HERMON_HCA_BIG_ENDIAN_HOST;
 	if (caps->flags & HERMON_CAP_IPOIB_CSUM)
 		flags |= HERMON_HCA_IPOIB_CSUM;
+	if (caps->flags & HERMON_CAP_COUNTERS)
+		flags |= HERMON_HCA_COUNTERS;
 
 	*hca = (struct hermon_init_hca) {
 		.version = HERMON_INIT_HCA_VERSION,

@@ -6,8 +6,8 @@
 #define LOG_ACK_FREQUENCY	8
 #define LOG_MAD_MESSAGE		11
 #define LOG_UD_MESSAGE		13
-/* Counts nothing. The card's per-QP counter sets are not turned on. */
-#define NO_COUNTER		0xff
+/* The card ignores the shape of a missing RQ. This is the one that it is used to. */
+#define NO_RQ_SHAPE		0xfc
 
 static const u8 card_states[] = {
 	[IB_QPS_RESET] = HERMON_QP_RST,	[IB_QPS_INIT] = HERMON_QP_INIT,
@@ -164,8 +164,9 @@ static void encode_paths(struct hermon_qp *qp, const struct change *c,
 		ctx->path.sched = schedule_queue(qp, c->port, qp->sl);
 		box->optional |= cpu_to_be32(HERMON_OPT_SCHED);
 	}
+	/* The last set of counters is a sink. On a card with none, that index wraps to 0xff. */
 	if (c->to == IB_QPS_RTR)
-		ctx->path.counter = NO_COUNTER;
+		ctx->path.counter = to_hdev(qp->ibqp.device)->caps.max_counters - 1;
 	ctx->path.pkey_index = GIVEN(c, IB_QP_PKEY_INDEX, pkey_index);
 	ctx->path.timeout = FIELD_PREP(HERMON_PATH_TIMEOUT, GIVEN(c, IB_QP_TIMEOUT, timeout));
 
@@ -243,7 +244,7 @@ static void encode(struct hermon_dev *dev, struct hermon_qp *qp, const struct ch
 				 FIELD_PREP(HERMON_QPC_MIG_STATE, mig_state));
 	ctx->pd = cpu_to_be32(qp->pdn);
 	ctx->mtu_msg = mtu_and_message(dev, qp, c);
-	ctx->rq_shape = ring_shape(&qp->rq);
+	ctx->rq_shape = qp->rq.wqes ? ring_shape(&qp->rq) : NO_RQ_SHAPE;
 	ctx->sq_shape = ring_shape(&qp->sq);
 	ctx->uar = cpu_to_be32(qp->uar);
 	ctx->qpn = cpu_to_be32(qp->queue.number);

@@ -44,6 +44,7 @@ enum hermon_send_op {
 struct hermon_ctrl_seg {
 	__be32	owner_op;
 #define HERMON_WQE_OWNER		BIT(31)
+#define HERMON_WQE_BF_INDEX		GENMASK(23, 8)
 #define HERMON_WQE_BIG_LSO_HEADER	BIT(6)
 #define HERMON_WQE_OP			GENMASK(4, 0)
 	__be32	size;
