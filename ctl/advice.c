@@ -34,7 +34,7 @@ static void check_driver(struct finder *f)
 
 	if (!member(f->card, "driver"))
 		problem(f, "no_driver", "no driver has the card",
-			"Run \"modprobe " DRIVER "\". If that is loaded, it declined the card, and dmesg says why.");
+			"Run \"modprobe " DRIVER "\". If that is loaded, dmesg says why.");
 	else if (!is(f->card, "driver", DRIVER))
 		problem(f, is(f->card, "driver", "mlx4_core") ? "mlx4" : "other_driver",
 			format("%s holds the card", driver),
@@ -43,7 +43,7 @@ static void check_driver(struct finder *f)
 			       DRIVER "/bind", address, driver, address));
 	else if (is(f->card, "state", "failed"))
 		problem(f, "failed", "the card has failed, and could not be restarted",
-			format("See dmesg for the reason. \"devlink dev reload pci/%s\" tries again.",
+			format("dmesg says why. \"devlink dev reload pci/%s\" tries again.",
 			       address));
 	if (number_of(f->card, "recoveries"))
 		problem(f, "recovered",
@@ -70,10 +70,11 @@ static void check_port(struct finder *f, struct json_object *port)
 	const char *name = format("port %s", text_of(port, "port"));
 
 	if (is(port, "link_layer", "Ethernet"))
-		problem(f, "ethernet", format("%s is set to Ethernet, which " DRIVER " leaves unused",
-					      name),
-			format("For InfiniBand, run \"mstconfig -d %s set LINK_TYPE_P%s=1\" (mstflint 4.25 or older) and reboot.",
-			       text_of(f->card, "address"), text_of(port, "port")));
+		problem(f, "ethernet",
+			format("%s is set to Ethernet, which " DRIVER " leaves unused", name),
+			format("For InfiniBand, run \"mstconfig -d %s set LINK_TYPE_P%s=1\" %s",
+			       text_of(f->card, "address"), text_of(port, "port"),
+			       "(mstflint 4.25 or older) and reboot."));
 	else if (is(port, "state", "DOWN") && is(port, "physical_state", "Disabled"))
 		problem(f, "port_disabled", format("%s has been disabled", name),
 			"Enable it with ibportstate, or reload the driver.");
@@ -81,7 +82,8 @@ static void check_port(struct finder *f, struct json_object *port)
 		problem(f, "cable_down", format("%s has no link", name),
 			"If it should have one, check the cable, and that the other end is on and set to InfiniBand.");
 	else if (is(port, "state", "INIT") || is(port, "state", "ARMED"))
-		problem(f, "no_sm", format("%s has a link, but no subnet manager has set it up", name),
+		problem(f, "no_sm",
+			format("%s has a link, but no subnet manager has set it up", name),
 			"Start opensm on one machine of the fabric, or the switch's own manager.");
 }
 
@@ -106,7 +108,8 @@ static void check_usage(struct finder *f, struct json_object *usage)
 			problem(f, "near_limit",
 				format("%s of %s %s are in use", text_of(kind, "used"),
 				       text_of(kind, "limit"), kinds[i].things),
-				format("\"rdma resource\" shows who has them. For more, raise the devlink parameter %s and reload.",
+				format("%s For more, raise the devlink parameter %s and reload.",
+				       "\"rdma resource\" shows who has them.",
 				       kinds[i].parameter));
 	}
 }

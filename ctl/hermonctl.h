@@ -50,8 +50,8 @@ const char *text_of(struct json_object *object, const char *key);
 u64 number_of(struct json_object *object, const char *key);
 
 #define for_each_item(item, array)							\
-	for (size_t item##_n = 0; (array) && ((item) = json_object_array_get_idx(array, item##_n)); \
-	     item##_n++)
+	for (size_t item##_n = 0;							\
+	     (array) && ((item) = json_object_array_get_idx(array, item##_n)); item##_n++)
 
 /* advice.c */
 struct json_object *find_problems(struct json_object *machine);

@@ -15,7 +15,7 @@
 #define SUM_MODULUS	65521
 #define UAR_BAR		2
 
-/* Identity, class, subsystem, link capability, link status and MSI-X, where every Hermon has them. */
+/* Where every Hermon has its identity, class, subsystem, link capability and status, and MSI-X. */
 static const u32 config_offsets[] = { 0x00, 0x08, 0x2c, 0x6c, 0x70, 0x9c };
 
 static const struct {

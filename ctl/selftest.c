@@ -107,7 +107,7 @@ static bool resize(struct loop *loop, int opcode)
 	       transfer(loop, opcode);
 }
 
-static bool interrupt(struct loop *loop, int opcode)
+static bool by_event(struct loop *loop, int opcode)
 {
 	struct pollfd channel = { .fd = loop->channel->fd, .events = POLLIN };
 	struct ibv_cq *cq;
@@ -151,7 +151,7 @@ static const struct test {
 	{ "send with invalidate", IBV_QPT_RC, invalidate, IBV_WR_SEND_WITH_INV, TYPE_2 },
 	{ "region re-registration", IBV_QPT_RC, reregister, IBV_WR_RDMA_WRITE },
 	{ "CQ resize", IBV_QPT_RC, resize, IBV_WR_SEND },
-	{ "completion event", IBV_QPT_RC, interrupt, IBV_WR_SEND },
+	{ "completion event", IBV_QPT_RC, by_event, IBV_WR_SEND },
 };
 
 static bool card_has(const struct ibv_device_attr *device, const struct test *test)

@@ -60,9 +60,9 @@ static void print_card(struct json_object *card)
 		printf("%s: ", text_of(card, "device"));
 	printf("%s at %s, %s\n", text_of(card, "model"), text_of(card, "address"), state);
 	if (member(card, "device")) {
-		row("Card", format("%s revision %s, board %s, firmware %s", text_of(card, "hca_type"),
-				   text_of(card, "hw_rev"), text_of(card, "board_id"),
-				   text_of(card, "firmware")));
+		row("Card", format("%s revision %s, board %s, firmware %s",
+				   text_of(card, "hca_type"), text_of(card, "hw_rev"),
+				   text_of(card, "board_id"), text_of(card, "firmware")));
 		row("Node", text_of(card, "description"));
 	}
 	row("PCIe", format("%g GT/s x%s", json_object_get_double(member(pcie, "speed_gts")),
