@@ -9,7 +9,7 @@
 #include "server.h"
 
 #define MAX_WORDS	4
-#define ANSWER_SIZE	128
+#define ANSWER_SIZE	(64 * VIOLATIONS)
 
 static struct {
 	struct server server;
@@ -141,6 +141,7 @@ static const char *seed(char **word, char *out)
 	if (!parse_number(word[1], UINT64_MAX, &value))
 		return "not a number";
 	link_seed(value);
+	temper_seed(value);
 	return NULL;
 }
 
@@ -156,13 +157,41 @@ static const char *cap(char **word, char *out)
 	return card_patch_cap(card, offset, value) ? NULL : "unload the driver first";
 }
 
-static const char *misuses(char **word, char *out)
+static unsigned long count_violations(enum violation kind, bool clear)
 {
 	unsigned long sum = 0;
 
-	for (unsigned int i = 0; i < control.num_cards; i++)
-		sum += card_misuses(control.cards[i]);
-	snprintf(out, ANSWER_SIZE, " %lu", sum);
+	for (unsigned int i = 0; i < control.num_cards; i++) {
+		sum += card_violations(control.cards[i])[kind];
+		if (clear)
+			card_violations(control.cards[i])[kind] = 0;
+	}
+	return sum;
+}
+
+static const char *violations(char **word, char *out)
+{
+	for (int kind = 0; kind < VIOLATIONS; kind++)
+		if (count_violations(kind, false))
+			out += sprintf(out, " %s=%lu", violation_name(kind),
+				       count_violations(kind, false));
+	return NULL;
+}
+
+static const char *forgive(char **word, char *out)
+{
+	for (int kind = 0; kind < VIOLATIONS; kind++) {
+		if (!strcmp(word[1], violation_name(kind))) {
+			sprintf(out, " %lu", count_violations(kind, true));
+			return NULL;
+		}
+	}
+	return "no violation has that name";
+}
+
+static const char *mark(char **word, char *out)
+{
+	record_mark(word[1]);
 	return NULL;
 }
 
@@ -183,8 +212,19 @@ static const struct {
 	{ "age",	4, age,		"usage: age CARD PORT WORDS" },
 	{ "fail",	4, fail,	"usage: fail CARD COMMAND STATUS" },
 	{ "crash",	2, crash,	"usage: crash CARD" },
-	{ "misuses",	1, misuses,	"usage: misuses" },
+	{ "violations",	1, violations,	"usage: violations" },
+	{ "forgive",	2, forgive,	"usage: forgive VIOLATION" },
+	{ "mark",	2, mark,	"usage: mark WORD" },
 };
+
+static const char *list_commands(char *out)
+{
+	char *end = stpcpy(out, "commands are");
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		end += sprintf(end, "%s %s", i ? "," : "", commands[i].name);
+	return out;
+}
 
 static const char *execute(char *line, char *out)
 {
@@ -197,7 +237,7 @@ static const char *execute(char *line, char *out)
 		if (!strcmp(word[0], commands[i].name))
 			return words == commands[i].words ? commands[i].run(word, out) :
 							    commands[i].usage;
-	return "commands are cable, drop, duplicate, delay, faults, seed, cap, port, age, fail, crash and misuses";
+	return list_commands(out);
 }
 
 static bool answer(void)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The two BARs: registers, doorbells and BlueFlame. Everything is decoded by the dword. */
-#include "qp.h"
+/* Accesses to the two BARs, and the registers of the first. Everything is decoded by the dword. */
+#include "chip.h"
 
 #define REG_HARDWARE_ID		0xf0014
 #define CONFIG_HARDWARE_ID	0x5c
@@ -22,7 +22,8 @@ static u32 take_semaphore(bool *taken)
 static u32 read_error_buffer(const struct card *card, u32 offset)
 {
 	static const u32 dump[] = {
-		0x00328f6f, 0, 0x20070000, 0, 0x00328f3c, 0x0014004a, 0x00340000, 0x44, 0x804, 0x804,
+		0x00328f6f, 0, 0x20070000, 0, 0x00328f3c, 0x0014004a, 0x00340000, 0x44,
+		0x804, 0x804,
 	};
 
 	return card->chip.crashed && offset / 4 < ARRAY_SIZE(dump) ? dump[offset / 4] : 0;
@@ -47,94 +48,66 @@ static u32 read_register(struct card *card, u32 offset)
 	case REG_HARDWARE_ID:
 		return card->model->config[CONFIG_HARDWARE_ID / 4];
 	default:
-		misuse(card, "read of unknown register %#x", offset);
+		violate(card, V_UNKNOWN_REGISTER, "read of %#x", offset);
 		return 0;
 	}
 }
 
-static void write_hcr(struct card *card, u32 offset, u32 value)
+static void reset_by_register(struct card *card)
 {
-	u32 changed = card->chip.hcr[offset / 4] ^ value;
+	u16 control = pci_device_control(card);
 
-	card->chip.hcr[offset / 4] = value;
-	if (offset != HERMON_HCR_CTRL || !(value & HERMON_HCR_GO))
-		return;
-	if (!(changed & HERMON_HCR_TOGGLE))
-		misuse(card, "a command has the same toggle bit as the one before");
-	if (!card->chip.crashed)
-		hcr_execute(card);
+	chip_reset(card);
+	card->chip.reset_time = loop_now() ?: 1;
+	card->chip.control_before_reset = control;
 }
 
 static void write_register(struct card *card, u32 offset, u32 value)
 {
-	if (within(offset, HERMON_REG_HCR, HERMON_HCR_SIZE)) {
-		write_hcr(card, offset - HERMON_REG_HCR, value);
-	} else if (offset == HERMON_REG_OWNER) {
+	if (within(offset, HERMON_REG_HCR, HERMON_HCR_SIZE))
+		hcr_write(card, offset - HERMON_REG_HCR, value);
+	else if (offset == HERMON_REG_OWNER)
 		card->owned = value;
-	} else if (offset == HERMON_REG_FLASH_SEM) {
+	else if (offset == HERMON_REG_FLASH_SEM)
 		card->chip.flash_locked = value;
-	} else if (offset == HERMON_REG_RESET && (value & HERMON_RESET_GO)) {
-		chip_reset(card);
-	} else if (!within(offset, be64(card->fw.clr_int_offset), 8)) {
-		/* The host lowers INTx itself at any access, so clearing it needs no more. */
-		misuse(card, "write to unknown register %#x", offset);
-	}
-}
-
-static void write_doorbell(struct card *card, u32 uar, u32 offset, u32 value)
-{
-	u32 eq = (offset - HERMON_UAR_EQ) / HERMON_EQ_DB_STRIDE;
-
-	if (offset == HERMON_UAR_SEND)
-		qp_doorbell(card, uar, FIELD_GET(HERMON_SEND_DB_QPN, value));
-	else if (offset == HERMON_UAR_CQ)
-		card->chip.cq_doorbell = value;
-	else if (offset == HERMON_UAR_CQ + 4)
-		cq_doorbell(card, uar, card->chip.cq_doorbell, value);
-	else if (eq < HERMON_EQS_PER_UAR && !(offset % HERMON_EQ_DB_STRIDE))
-		eq_doorbell(card, uar * HERMON_EQS_PER_UAR + eq, value);
+	else if (offset == HERMON_REG_RESET && (value & HERMON_RESET_GO))
+		reset_by_register(card);
 	else
-		misuse(card, "write to offset %#x of UAR %u, which is no doorbell", offset, uar);
+		violate(card, V_UNKNOWN_REGISTER, "write to %#x", offset);
 }
 
-/*
- * A card may ignore a BlueFlame copy and fetch the WQE, which is complete in
- * the ring by then. This one always does, so only the QP number matters.
- */
-static void write_blueflame(struct card *card, u32 uar, u32 offset, u32 value)
+/* The host lowers INTx itself at any access, so clearing it needs no more. */
+static bool clears_interrupt(const struct card *card, unsigned int bar, u32 offset)
 {
-	u32 half = MAX(BIT(card->cap.log_bf_reg_size & HERMON_LOG5) / 2, HERMON_BLOCK_SIZE);
-
-	if (!(card->cap.blueflame & HERMON_DEV_CAP_BLUEFLAME))
-		misuse(card, "BlueFlame write on a card without BlueFlame");
-	else if (offset % half == offsetof(struct hermon_ctrl_seg, size))
-		qp_doorbell(card, uar, FIELD_GET(HERMON_WQE_BF_QPN, value));
+	return bar == 2 * FIELD_GET(HERMON_FW_BAR, card->fw.clr_int_bar) &&
+	       within(offset, be64(card->fw.clr_int_offset), 8);
 }
 
-static void write_uar_bar(struct card *card, u32 offset, u32 value)
+/* iPXE waits for less than the second that mlx4 allows, so coming early is only a warning. */
+static bool is_awake(struct card *card)
 {
-	u64 uars = BIT_ULL(MIN(card->cap.log_uar_mib & HERMON_LOG6, 8) + 20 - HERMON_PAGE_SHIFT);
-	u32 page = offset / HERMON_PAGE_SIZE;
+	u64 since = loop_now() - card->chip.reset_time;
 
-	/* A process may ring late, after its card has been reset. */
-	if (card->chip.state != FW_READY || card->chip.crashed)
-		return;
-	if (page < uars)
-		write_doorbell(card, page, offset % HERMON_PAGE_SIZE, value);
-	else
-		write_blueflame(card, page - uars, offset % HERMON_PAGE_SIZE, value);
+	if (!card->chip.reset_time || since >= card->model->delays.reset_ms * NS_PER_MS)
+		return true;
+	log_line("card %u: warning: a BAR is used %llu ms after a reset", card->index,
+		 since / NS_PER_MS);
+	return !temper.delays;
 }
 
 static bool accepts(struct card *card, unsigned int bar, u32 offset, u32 len)
 {
-	if (!pci_decodes_memory(card))
-		return false;
-	if ((offset | len) % 4) {
-		misuse(card, "%u-byte access at %#x of BAR %u is not in whole dwords",
-		       len, offset, bar);
+	if (!pci_decodes_memory(card)) {
+		/* A process may ring at any time, and a driver cannot know of others' resets. */
+		if (bar == HERMON_BAR_CTRL && card->chip.reset_time && card->chip.state == FW_BOOT)
+			violate(card, V_HEADER_NOT_RESTORED, "BAR 0 is used while it is off");
 		return false;
 	}
-	return true;
+	if ((offset | len) % 4) {
+		violate(card, V_NARROW_ACCESS, "%u bytes at %#x of BAR %u", len, offset, bar);
+		return false;
+	}
+	return bar != HERMON_BAR_CTRL || is_awake(card);
 }
 
 void card_bar_read(struct card *card, unsigned int bar, u32 offset, u8 *data, u32 len)
@@ -143,21 +116,33 @@ void card_bar_read(struct card *card, unsigned int bar, u32 offset, u8 *data, u3
 	if (!accepts(card, bar, offset, len))
 		return;
 	if (bar != HERMON_BAR_CTRL) {
-		misuse(card, "read at %#x of the doorbell BAR", offset);
+		violate(card, V_UNKNOWN_REGISTER, "read at %#x of the doorbell BAR", offset);
 		return;
 	}
-	for (u32 at = 0; at < len; at += 4)
-		store_be(data + at, 4, read_register(card, offset + at));
+	for (u32 at = offset; at < offset + len; at += 4) {
+		u32 value = read_register(card, at);
+
+		if (!within(at, HERMON_REG_HCR, HERMON_HCR_SIZE))
+			record_register(card, false, at, value);
+		store_be(data + at - offset, 4, value);
+	}
 }
 
 void card_bar_write(struct card *card, unsigned int bar, u32 offset, const u8 *data, u32 len)
 {
 	if (!accepts(card, bar, offset, len))
 		return;
-	for (u32 at = 0; at < len; at += 4) {
+	for (u32 at = offset; at < offset + len; at += 4) {
+		u32 value = load_be(data + at - offset, 4);
+
+		/* The command register shows in the record as whole commands. */
+		if (bar == HERMON_BAR_CTRL && !within(at, HERMON_REG_HCR, HERMON_HCR_SIZE))
+			record_register(card, true, at, value);
+		if (clears_interrupt(card, bar, at))
+			continue;
 		if (bar == HERMON_BAR_CTRL)
-			write_register(card, offset + at, load_be(data + at, 4));
+			write_register(card, at, value);
 		else
-			write_uar_bar(card, offset + at, load_be(data + at, 4));
+			uar_bar_write(card, at, value);
 	}
 }

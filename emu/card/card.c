@@ -1,11 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A card's life: creation, reset, and what it says about its use. */
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 #include "chip.h"
 
-void misuse(struct card *card, const char *fmt, ...)
+/* What a real card's command register was found to hold before any reset. */
+#define POWER_ON_JUNK	0x26451463
+
+const char *violation_name(enum violation kind)
+{
+#define NAME(name)	#name,
+	static const char *const names[] = { VIOLATION_LIST(NAME) };
+	static char name[32];
+	size_t i = 0;
+
+	do
+		name[i] = names[kind][i] == '_' ? '-' : tolower(names[kind][i]);
+	while (name[i++]);
+	return name;
+}
+
+void violate(struct card *card, enum violation kind, const char *fmt, ...)
 {
 	char text[160];
 	va_list args;
@@ -13,13 +30,22 @@ void misuse(struct card *card, const char *fmt, ...)
 	va_start(args, fmt);
 	vsnprintf(text, sizeof(text), fmt, args);
 	va_end(args);
-	card->misuses++;
-	log_line("card %u: %s", card->index, text);
+	card->violations[kind]++;
+	log_line("card %u: violation %s: %s", card->index, violation_name(kind), text);
 }
 
-unsigned long card_misuses(const struct card *card)
+unsigned long *card_violations(struct card *card)
 {
-	return card->misuses;
+	return card->violations;
+}
+
+unsigned long card_violation_total(const struct card *card)
+{
+	unsigned long sum = 0;
+
+	for (int kind = 0; kind < VIOLATIONS; kind++)
+		sum += card->violations[kind];
+	return sum;
 }
 
 void diag_count(struct card *card, unsigned int port, enum hermon_diag counter)
@@ -38,8 +64,10 @@ u64 chip_clock(const struct card *card)
 
 void chip_reset(struct card *card)
 {
+	hcr_abandon(card);
 	hca_stop(card);
 	icm_release(card);
+	area_forget(&card->chip.fw_area);
 	card->chip = (struct chip) { .state = FW_BOOT };
 	pci_reset(card);
 }
@@ -48,6 +76,7 @@ void card_power_cycle(struct card *card)
 {
 	chip_reset(card);
 	card->owned = false;
+	card->chip.hcr[HERMON_HCR_CTRL / 4] = POWER_ON_JUNK;
 }
 
 static void fill_mailbox(void *mailbox, const u32 *words, size_t count)
@@ -99,6 +128,7 @@ bool card_set_ethernet(struct card *card, unsigned int port, bool ethernet)
 void card_crash(struct card *card)
 {
 	card->chip.crashed = true;
+	hcr_abandon(card);
 	for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++)
 		link_power(&card->ports[n], false);
 }

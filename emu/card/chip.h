@@ -24,11 +24,16 @@ struct table {
 	u32 entry_size, entries, reserved;
 };
 
+struct mtt_range {
+	u64 offset;		/* of the first entry, in bytes */
+	u64 count;
+};
+
 /* Consecutive bytes as the card addresses them: by way of MTTs, or straight on the bus. */
 struct span {
 	bool physical;
 	u8 page_shift;
-	u64 mtt;		/* byte offset of the first page's entry */
+	struct mtt_range mtts;	/* a ring holds its own; a key's are its region's */
 	u64 offset;		/* from the first page, or the bus address */
 };
 
@@ -43,8 +48,24 @@ struct command {
 	u32 in_mod;
 	u16 opcode;
 	u8 op_mod;
+	u16 token;
+	bool by_event;
+	enum hermon_status refusal;	/* for a fault in how it was given */
+	u16 in_len;			/* bytes of the input mailbox that have been read */
 	/* A copy of the input mailbox, and then the output. */
 	u8 box[HERMON_MAILBOX_SIZE] __attribute__((aligned(8)));
+};
+
+/* Host memory that is firmware's own. */
+struct area {
+	u64 pages;
+	u64 *page;
+};
+
+struct icm_page {
+	u64 bus;		/* 0 while it is not mapped; else bit 0 is set */
+	u32 users;		/* objects that have an entry here */
+	struct mtt_page *mtts;
 };
 
 struct if_counter {
@@ -55,12 +76,19 @@ struct if_counter {
 struct chip {
 	u32 hcr[HERMON_HCR_SIZE / 4];
 	bool flash_locked, crashed;
-	u32 cq_doorbell;		/* the first half, when it comes in two stores */
+	bool stopping;			/* objects go without being taken back, or checked */
+	u64 reset_time;			/* 0 unless the driver has reset it */
+	u16 control_before_reset;	/* PCIe's device control */
+
+	LIST_HEAD(, held_command) held_commands;
+	struct uar **uars;
 
 	enum fw_state state;
-	u64 fw_pages, aux_pages, aux_wanted;
+	struct area fw_area, aux_area;
+	u64 aux_wanted;
 	u64 icm_size;
-	u64 **icm;			/* the bus address of each page, in two levels */
+	struct icm_page **icm;		/* in two levels */
+	u64 cached_mtt_pages;
 
 	struct hermon_init_hca hca;
 	struct table tables[TABLES];
@@ -74,6 +102,7 @@ struct chip {
 	struct srq **srqs;
 	struct qp **qps;
 	u8 *mpt_owner;
+	struct cached_mpt **mpts;
 
 	LIST_HEAD(, qp) failed_qps;
 	struct timer failed_timer;
@@ -91,7 +120,7 @@ struct card {
 	struct hermon_dev_cap cap;
 	struct hermon_query_port port_caps[HERMON_MAX_PORTS + 1];
 	u8 failures[HERMON_HCR_OPCODE + 1];	/* by opcode: the status that the next one gets */
-	unsigned long misuses;
+	unsigned long violations[VIOLATIONS];
 
 	u8 config[CARD_CONFIG_SIZE];
 	bool owned;
@@ -106,20 +135,49 @@ struct card {
 typedef enum hermon_status handler(struct card *card, struct command *cmd);
 
 /* card.c */
-__printf(2, 3) void misuse(struct card *card, const char *fmt, ...);
+__printf(3, 4) void violate(struct card *card, enum violation kind, const char *fmt, ...);
 void chip_reset(struct card *card);
 void diag_count(struct card *card, unsigned int port, enum hermon_diag counter);
 u64 chip_clock(const struct card *card);
 
+/* temper.c */
+u32 temper_below(u32 limit);
+bool unkind_once_in(u32 times);
+
+/* record.c */
+#define RECORD_BLUEFLAME	HERMON_PAGE_SIZE	/* in place of a doorbell's offset */
+void record_register(const struct card *card, bool write, u32 offset, u32 value);
+void record_doorbell(const struct card *card, u32 uar, u32 offset, u32 value);
+void record_command(struct card *card, const struct command *cmd);
+
 /* pci.c */
 void pci_reset(struct card *card);
 bool pci_decodes_memory(const struct card *card);
+bool pci_is_master(const struct card *card);
+u16 pci_device_control(const struct card *card);
 bool dma_read(struct card *card, u64 addr, void *buf, size_t len);
 bool dma_write(struct card *card, u64 addr, const void *buf, size_t len);
 void pci_interrupt(struct card *card, unsigned int vector);
 
+/* doorbell.c */
+void uar_bar_write(struct card *card, u32 offset, u32 value);
+void uar_gains_qp(struct card *card, u32 number);
+void uar_release_all(struct card *card);
+
+/* hcr.c */
+void hcr_write(struct card *card, u32 offset, u32 value);
+void hcr_abandon(struct card *card);
+
 /* cmd.c */
-void hcr_execute(struct card *card);
+const char *command_name(u16 opcode);
+void command_fetch(struct card *card, struct command *cmd);
+enum hermon_status command_run(struct card *card, struct command *cmd);
+
+/* area.c */
+void area_add(struct card *card, struct area *area, u64 addr, u64 pages);
+void area_visit(struct card *card, const struct area *area);
+void area_return(struct card *card, struct area *area);
+void area_forget(struct area *area);
 
 /* firmware.c */
 handler cmd_query_fw, cmd_map_fa, cmd_unmap_fa, cmd_run_fw, cmd_query_dev_cap, cmd_query_func;
@@ -129,7 +187,8 @@ void hca_stop(struct card *card);
 
 /* icm.c */
 handler cmd_set_icm_size, cmd_map_icm_aux, cmd_unmap_icm_aux, cmd_map_icm, cmd_unmap_icm;
-enum hermon_status count_mapped_pages(struct card *card, struct command *cmd, u64 *pages);
+enum hermon_status map_area(struct card *card, struct command *cmd, struct area *area);
+struct icm_page *icm_page(struct card *card, u64 addr);
 void icm_release(struct card *card);
 bool icm_is_mapped(struct card *card, u64 addr, u64 len);
 bool icm_read(struct card *card, u64 addr, void *buf, size_t len);
@@ -138,13 +197,24 @@ u64 table_addr(const struct card *card, enum table_id id, u32 index);
 enum hermon_status table_check(struct card *card, enum table_id id, u32 index);
 enum hermon_status queue_check(struct card *card, enum table_id id, enum hermon_cmpt_part part,
 			       u32 index);
+void table_hold(struct card *card, enum table_id id, u32 index, int change);
+void queue_hold(struct card *card, enum table_id id, enum hermon_cmpt_part part, u32 index,
+		int change);
+
+/* mtt.c */
+bool mtt_hold(struct card *card, struct mtt_range *range, unsigned int page_shift);
+void mtt_release(struct card *card, struct mtt_range *range);
+void mtt_forget(struct card *card, struct mtt_range *range);
+bool mtt_lookup(struct card *card, const struct mtt_range *range, u64 index, u64 *page);
+bool mtt_write(struct card *card, const struct mtt_range *range, const __be64 *entries, u32 count);
 
 /* span.c */
 bool span_read(struct card *card, const struct span *span, u64 at, void *buf, size_t len);
 bool span_write(struct card *card, const struct span *span, u64 at, const void *buf, size_t len);
 bool span_of_ring(struct card *card, const struct hermon_ring_addr *addr, u64 len,
 		  struct span *span);
-bool mtt_write(struct card *card, u64 mtt, const void *entries, size_t count);
+bool check_record(struct card *card, __be64 addr, size_t size);
+void check_domain(struct card *card, u32 pd);
 
 /* mpt.c */
 handler cmd_sw2hw_mpt, cmd_hw2sw_mpt, cmd_sync_tpt;
@@ -154,6 +224,7 @@ bool key_fast_register(struct card *card, const struct accessor *who,
 		       const struct hermon_fast_reg_seg *seg);
 bool key_bind(struct card *card, const struct accessor *who, const struct hermon_bind_seg *seg);
 bool key_invalidate(struct card *card, const struct accessor *who, u32 key);
+void mpt_release_all(struct card *card);
 
 /* eq.c */
 handler cmd_sw2hw_eq, cmd_hw2sw_eq, cmd_map_eq;
@@ -161,6 +232,7 @@ void eq_doorbell(struct card *card, unsigned int eqn, u32 value);
 void eq_post(struct card *card, unsigned int eqn, struct hermon_eqe *eqe);
 void event_post(struct card *card, struct hermon_eqe *eqe);
 void event_for_queue(struct card *card, enum hermon_event type, u32 number);
+void eq_hold(struct card *card, unsigned int eqn, int change);
 void eq_release_all(struct card *card);
 
 /* A ring of CQEs or EQEs, which the card fills. */
@@ -172,7 +244,7 @@ struct out_ring {
 /* out_ring.c */
 bool out_ring_init(struct card *card, struct out_ring *ring, const struct hermon_ring_addr *addr,
 		   unsigned int log_entries, bool wide);
-bool out_ring_clear(struct card *card, const struct out_ring *ring);
+bool out_ring_clear(struct card *card, const struct out_ring *ring, u8 filler);
 bool out_ring_put(struct card *card, struct out_ring *ring, const void *entry);
 
 /* cq.c */
@@ -180,6 +252,7 @@ handler cmd_sw2hw_cq, cmd_hw2sw_cq, cmd_modify_cq;
 bool cq_exists(const struct card *card, u32 cqn);
 void cq_doorbell(struct card *card, u32 uar, u32 command, u32 consumer);
 bool cq_post(struct card *card, u32 cqn, struct hermon_cqe *cqe, bool solicited);
+void cq_hold(struct card *card, u32 cqn, int change);
 void cq_release_all(struct card *card);
 
 /* mcast.c */

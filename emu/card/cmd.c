@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The command register: which commands exist, when, and what their mailboxes hold. */
+/* Which commands exist, when, and what their mailboxes hold. */
 #include "qp.h"
 
 #define ANY	(FW_BOOT | FW_RUNNING | FW_READY)
@@ -88,7 +88,7 @@ static const struct command_info {
 	CMD(WRITE_MCG,		FW_READY,	cmd_write_mcg, PAGE),
 };
 
-static const char *command_name(u16 opcode)
+const char *command_name(u16 opcode)
 {
 #define NAME(name, value)	opcode == (value) ? #name :
 	return HERMON_COMMANDS(NAME) "unknown command";
@@ -111,61 +111,84 @@ bool card_fail_command(struct card *card, const char *name, u8 status)
 	return false;
 }
 
+static const struct command_info *find(const struct command *cmd)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (commands[i].opcode == cmd->opcode && (commands[i].op_mods & BIT(cmd->op_mod)))
+			return &commands[i];
+	return NULL;
+}
+
+void command_fetch(struct card *card, struct command *cmd)
+{
+	const struct command_info *info = find(cmd);
+
+	if (!info)
+		return;
+	if ((info->in && cmd->in % PAGE) || (info->out && cmd->out % PAGE)) {
+		violate(card, V_MAILBOX_UNALIGNED, "for %s", command_name(cmd->opcode));
+		cmd->refusal = HERMON_STAT_BAD_PARAM;
+	} else if (info->in && !dma_read(card, cmd->in, cmd->box, info->in)) {
+		cmd->refusal = HERMON_STAT_INTERNAL;
+	} else {
+		cmd->in_len = info->in;
+	}
+}
+
 static enum hermon_status dispatch(struct card *card, struct command *cmd)
 {
-	const struct command_info *info = commands;
+	const struct command_info *info = find(cmd);
 	enum hermon_status status;
 	u64 outbox = cmd->out;
 
-	while (info->opcode != cmd->opcode || !(info->op_mods & BIT(cmd->op_mod)))
-		if (++info == commands + ARRAY_SIZE(commands))
-			return HERMON_STAT_BAD_OP;
+	if (!info)
+		return HERMON_STAT_BAD_OP;
 	if (!(info->states & card->chip.state))
 		return HERMON_STAT_BAD_SYS_STATE;
-	if ((info->in && cmd->in % PAGE) || (info->out && outbox % PAGE))
-		return HERMON_STAT_BAD_PARAM;
-	if (info->in && !dma_read(card, cmd->in, cmd->box, info->in))
-		return HERMON_STAT_INTERNAL;
-
 	status = info->run(card, cmd);
 	if (!status && info->out && !dma_write(card, outbox, cmd->box, info->out))
 		return HERMON_STAT_INTERNAL;
 	return status;
 }
 
-void hcr_execute(struct card *card)
+/* VIOLATIONS for an answer that a correct driver can get. */
+static enum violation violation_for(enum hermon_status status)
 {
-	u32 *hcr = card->chip.hcr, ctrl = hcr[HERMON_HCR_CTRL / 4];
-	struct command cmd = {
-		.in = (u64)hcr[HERMON_HCR_IN_HI / 4] << 32 | hcr[HERMON_HCR_IN_LO / 4],
-		.out = (u64)hcr[HERMON_HCR_OUT_HI / 4] << 32 | hcr[HERMON_HCR_OUT_LO / 4],
-		.in_mod = hcr[HERMON_HCR_IN_MOD / 4],
-		.opcode = FIELD_GET(HERMON_HCR_OPCODE, ctrl),
-		.op_mod = FIELD_GET(HERMON_HCR_OP_MOD, ctrl),
-	};
-	enum hermon_status ordered = card->failures[cmd.opcode];
-	enum hermon_status status = ordered ?: dispatch(card, &cmd);
-	struct hermon_eqe eqe = { .type = HERMON_EV_COMMAND };
-
-	card->failures[cmd.opcode] = HERMON_STAT_OK;
-	/* These are answers that a correct driver can get. */
-	if (status != ordered && status != HERMON_STAT_HAS_WINDOWS && status != HERMON_STAT_MAD_DROPPED)
-		misuse(card, "%s (opcode %#x, modifiers %u and %#x): %s", command_name(cmd.opcode),
-		       cmd.opcode, cmd.op_mod, cmd.in_mod, status_text(status));
-
-	ctrl &= ~(HERMON_HCR_GO | HERMON_HCR_STATUS);
-	if (!(ctrl & HERMON_HCR_EVENT)) {
-		hcr[HERMON_HCR_OUT_HI / 4] = cmd.out >> 32;
-		hcr[HERMON_HCR_OUT_LO / 4] = cmd.out;
-		hcr[HERMON_HCR_CTRL / 4] = ctrl | FIELD_PREP(HERMON_HCR_STATUS, status);
-		return;
+	switch (status) {
+	case HERMON_STAT_OK:
+	case HERMON_STAT_HAS_WINDOWS:
+	case HERMON_STAT_MAD_DROPPED:
+	case HERMON_STAT_TOO_SMALL:
+		return VIOLATIONS;
+	case HERMON_STAT_BAD_SYS_STATE:
+		return V_START_ORDER;
+	case HERMON_STAT_ICM_ERROR:
+		return V_ICM_UNMAPPED;
+	case HERMON_STAT_BAD_RESOURCE:
+		return V_RESERVED_INDEX;
+	default:
+		return V_BAD_COMMAND;
 	}
-	hcr[HERMON_HCR_CTRL / 4] = ctrl;
-	eqe.cmd.opcode = to_be16(cmd.opcode);
-	eqe.cmd.token = to_be16(FIELD_GET(HERMON_HCR_TOKEN_MASK, hcr[HERMON_HCR_TOKEN / 4]));
-	eqe.cmd.in_mod = to_be32(cmd.in_mod);
-	eqe.cmd.status = status;
-	eqe.cmd.out_hi = to_be32(cmd.out >> 32);
-	eqe.cmd.out_lo = to_be32(cmd.out);
-	event_post(card, &eqe);
+}
+
+enum hermon_status command_run(struct card *card, struct command *cmd)
+{
+	enum hermon_status status = card->failures[cmd->opcode] ?: cmd->refusal;
+	unsigned long before = card_violation_total(card);
+
+	card->failures[cmd->opcode] = HERMON_STAT_OK;
+	if (status)
+		return status;
+	status = dispatch(card, cmd);
+	/* Unless the handler has found a more telling name, or the host has cut the card off. */
+	if (violation_for(status) != VIOLATIONS && card_violation_total(card) == before &&
+	    pci_is_master(card))
+		violate(card, violation_for(status), "%s (opcode %#x, modifiers %u and %#x): %s",
+			command_name(cmd->opcode), cmd->opcode, cmd->op_mod, cmd->in_mod,
+			status_text(status));
+	if (unkind_once_in(4)) {
+		area_visit(card, &card->chip.fw_area);
+		area_visit(card, &card->chip.aux_area);
+	}
+	return status;
 }

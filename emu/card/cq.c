@@ -9,6 +9,8 @@ struct cq {
 	u64 record;
 	struct out_ring ring;
 	bool timestamps, failed;
+	u32 resized_at;			/* the consumer counter at the last resize, plus one */
+	int users;			/* QPs and SRQs */
 
 	unsigned int armed;		/* the command of the last arming, or 0 */
 	unsigned int sequence;		/* of that arming */
@@ -51,17 +53,35 @@ static void notify(struct cq *cq, u32 cqes)
 		timer_start(&cq->timer, cq->period_us * NS_PER_US);
 }
 
+/* The doorbell may have waited on its way, so the record can be newer than it, but not older. */
+static void check_arm_record(struct cq *cq, u32 command)
+{
+	struct hermon_cq_record record;
+	u32 lead;
+
+	if (!dma_read(cq->card, cq->record, &record, sizeof(record)))
+		return;
+	lead = FIELD_GET(HERMON_CQ_ARM_SEQ, (be32(record.arm) & HERMON_CQ_ARM_SEQ) -
+					    (command & HERMON_CQ_ARM_SEQ));
+	if (!(be32(record.arm) & HERMON_CQ_ARM_CMD) || lead == 3)
+		violate(cq->card, V_RECORD_STALE, "CQ %#x is armed before its record says so",
+			cq->cqn);
+}
+
 void cq_doorbell(struct card *card, u32 uar, u32 command, u32 consumer)
 {
 	unsigned int kind = FIELD_GET(HERMON_CQ_ARM_CMD, command);
 	struct cq *cq = cq_find(card, command & HERMON_24BIT);
 	u32 unread, solicited;
 
-	if (!cq || cq->uar != uar ||
-	    (kind != HERMON_CQ_ARM_ANY && kind != HERMON_CQ_ARM_SOLICITED)) {
-		misuse(card, "UAR %u may not ring CQ doorbell %#x", uar, command);
+	/* When a device goes, ib_core destroys a process's queues before it unmaps its UAR. */
+	if (!cq)
+		return;
+	if (cq->uar != uar || (kind != HERMON_CQ_ARM_ANY && kind != HERMON_CQ_ARM_SOLICITED)) {
+		violate(card, V_FOREIGN_UAR, "UAR %u may not ring CQ doorbell %#x", uar, command);
 		return;
 	}
+	check_arm_record(cq, command);
 	/* Software has not yet seen the event that answered this sequence number. */
 	if (FIELD_GET(HERMON_CQ_ARM_SEQ, command) == cq->fired_sequence)
 		return;
@@ -106,6 +126,13 @@ static bool put(struct cq *cq, const struct hermon_cqe *cqe)
 
 	if (cq->failed || !count_unread(cq, &unread))
 		return false;
+	/* After a resize, mlx4's record goes on counting the marker until the next poll. */
+	if (unread == cq->ring.entries - 1 && cqe->owner_op != HERMON_CQE_OP_RESIZE &&
+	    cq->ring.producer - unread + 1 != cq->resized_at)
+		violate(cq->card, V_QUEUE_FULL, "CQ %#x is filled to its last slot", cq->cqn);
+	if (unread > cq->ring.entries)
+		violate(cq->card, V_COUNTER_AHEAD, "the record of CQ %#x is past its entries",
+			cq->cqn);
 	if (unread >= cq->ring.entries)
 		return fail(cq, HERMON_CQ_ERR_OVERRUN);
 	return out_ring_put(cq->card, &cq->ring, cqe) || fail(cq, HERMON_CQ_ERR_ACCESS);
@@ -116,7 +143,8 @@ bool cq_post(struct card *card, u32 cqn, struct hermon_cqe *cqe, bool solicited)
 	struct cq *cq = cq_find(card, cqn);
 
 	if (!cq) {
-		misuse(card, "QP %#x completes to CQ %#x, which is gone", be32(cqe->qpn), cqn);
+		violate(card, V_STILL_IN_USE, "QP %#x completes to CQ %#x, which is gone",
+			be32(cqe->qpn), cqn);
 		return false;
 	}
 	if (cq->timestamps) {
@@ -164,15 +192,28 @@ enum hermon_status cmd_sw2hw_cq(struct card *card, struct command *cmd)
 	if (cq_find(card, cq.cqn) || !card->chip.eqs[cq.eqn])
 		return HERMON_STAT_BAD_RES_STATE;
 	if ((be32(ctx->flags) & ~HERMON_CQC_TIMESTAMPS) ||
-	    cq.record % sizeof(struct hermon_cq_record) || !read_ring(card, ctx, &cq.ring) ||
-	    (cmd->op_mod != HERMON_SW2HW_CQ_PREFILLED && !out_ring_clear(card, &cq.ring)))
+	    !check_record(card, ctx->db_addr, sizeof(struct hermon_cq_record)) ||
+	    !read_ring(card, ctx, &cq.ring))
 		return HERMON_STAT_BAD_PARAM;
+	if (cmd->op_mod != HERMON_SW2HW_CQ_PREFILLED)
+		out_ring_clear(card, &cq.ring, card->model->cq_filler);
+	queue_hold(card, T_CQC, HERMON_CMPT_CQ, cq.cqn, 1);
+	eq_hold(card, cq.eqn, 1);
 	card->chip.cqs[cq.cqn] = memcpy(xmalloc(sizeof(cq)), &cq, sizeof(cq));
 	return HERMON_STAT_OK;
 }
 
+void cq_hold(struct card *card, u32 cqn, int change)
+{
+	if (cq_find(card, cqn))
+		cq_find(card, cqn)->users += change;
+}
+
 static void release(struct cq *cq)
 {
+	mtt_release(cq->card, &cq->ring.span.mtts);
+	queue_hold(cq->card, T_CQC, HERMON_CMPT_CQ, cq->cqn, -1);
+	eq_hold(cq->card, cq->eqn, -1);
 	timer_stop(&cq->timer);
 	cq->card->chip.cqs[cq->cqn] = NULL;
 	free(cq);
@@ -184,30 +225,47 @@ enum hermon_status cmd_hw2sw_cq(struct card *card, struct command *cmd)
 
 	if (!cq)
 		return HERMON_STAT_BAD_RES_STATE;
+	if (cq->users > 0)
+		violate(card, V_STILL_IN_USE, "CQ %#x goes before a QP or SRQ that has it",
+			cq->cqn);
 	release(cq);
 	return queue_check(card, T_CQC, HERMON_CMPT_CQ, cmd->in_mod);
 }
 
 /* A last CQE ends the old ring. Software moves what is unread; counting goes on. */
-static enum hermon_status resize(struct cq *cq, const struct hermon_cqc *ctx)
+static enum hermon_status change_ring(struct cq *cq, struct out_ring *ring)
 {
 	struct hermon_cqe marker = { .owner_op = HERMON_CQE_OP_RESIZE };
-	struct out_ring ring;
+	struct out_ring old;
 	u32 unread;
 
-	if (!read_ring(cq->card, ctx, &ring))
-		return HERMON_STAT_BAD_PARAM;
 	if (cq->failed || !count_unread(cq, &unread))
 		return HERMON_STAT_BAD_RES_STATE;
-	if (unread >= MIN(ring.entries, cq->ring.entries))
+	if (unread >= MIN(ring->entries, cq->ring.entries))
 		return HERMON_STAT_TOO_SMALL;
-	ring.producer = cq->ring.producer + 1;
-	if (!out_ring_clear(cq->card, &ring) || !put(cq, &marker))
+	ring->producer = cq->ring.producer + 1;
+	if (!out_ring_clear(cq->card, ring, 0) || !put(cq, &marker))
 		return HERMON_STAT_INTERNAL;
-	cq->ring = ring;
+	cq->resized_at = ring->producer - unread;
+	old = cq->ring;
+	cq->ring = *ring;
+	*ring = old;
 	/* What is unread moves up by one, into the place of the marker. */
 	cq->solicited_end++;
 	return HERMON_STAT_OK;
+}
+
+static enum hermon_status resize(struct cq *cq, const struct hermon_cqc *ctx)
+{
+	enum hermon_status status;
+	struct out_ring ring;
+
+	if (!read_ring(cq->card, ctx, &ring))
+		return HERMON_STAT_BAD_PARAM;
+	status = change_ring(cq, &ring);
+	/* Software may free the old ring as soon as it sees the marker, so that is not compared. */
+	mtt_forget(cq->card, &ring.span.mtts);
+	return status;
 }
 
 enum hermon_status cmd_modify_cq(struct card *card, struct command *cmd)

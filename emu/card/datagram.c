@@ -17,9 +17,12 @@ static enum hermon_syndrome send_raw(struct qp *qp, const struct send_wqe *wqe)
 		return HERMON_SYN_LOCAL_PROT;
 	if (load_be(bytes + 2, 2) != FIELD_GET(HERMON_WQE_MLX_DLID, be32(wqe->ctrl.imm)) ||
 	    (nibble_hi(bytes[0]) == VL_MANAGEMENT) != !!(wqe->flags & HERMON_WQE_MLX_VL15)) {
-		misuse(qp->card, "a WQE of QP %#x and its LRH disagree on DLID or VL", qp->qpn);
+		violate(qp->card, V_SPECIAL_QP, "a WQE of QP %#x and its LRH differ in DLID or VL",
+			qp->qpn);
 		return HERMON_SYN_LOCAL_QP_OP;
 	}
+	if ((wqe->flags & HERMON_WQE_MLX_VL15) && qp->qpn % HERMON_SPECIAL_QPS >= HERMON_MAX_PORTS)
+		violate(qp->card, V_SPECIAL_QP, "QP %#x is no QP0, and sends on VL 15", qp->qpn);
 	if (!(wqe->flags & HERMON_WQE_MLX_KEEP_SLID))
 		store_be(bytes + 6, 2, be16(port->info.lid) | (bytes[7] & port_lmc_mask(port)));
 	wire_send(qp, packet_from_bytes(bytes, len));
@@ -47,9 +50,12 @@ static bool address(struct qp *qp, const struct send_wqe *wqe, struct headers *h
 	h->qkey = qkey & HERMON_QKEY_USE_OWN ? be32(qp->ctx.qkey) : qkey;
 	h->imm = be32(wqe->ctrl.imm);
 
-	return (port_pd & HERMON_24BIT) == qp->who.pd &&
-	       (FIELD_GET(HERMON_AV_PORT, port_pd) == port->number ||
-		!(be32(qp->card->chip.hca.flags) & HERMON_HCA_AV_PORT_CHECK));
+	if ((port_pd & HERMON_24BIT) == qp->who.pd &&
+	    (FIELD_GET(HERMON_AV_PORT, port_pd) == port->number ||
+	     !(be32(qp->card->chip.hca.flags) & HERMON_HCA_AV_PORT_CHECK)))
+		return true;
+	violate(qp->card, V_FOREIGN_ADDRESS, "its PD or port is not that of QP %#x", qp->qpn);
+	return false;
 }
 
 /* With LSO, each packet is the WQE's header and the next MSS bytes. Else there is one. */

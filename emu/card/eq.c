@@ -6,6 +6,7 @@ struct eq {
 	struct out_ring ring;
 	u32 consumer;
 	u8 vector;
+	int cqs;
 	bool armed, overrun;
 };
 
@@ -34,6 +35,9 @@ void eq_doorbell(struct card *card, unsigned int eqn, u32 value)
 	/* An interrupt handler may still be running when its EQ is taken back. */
 	if (!eq)
 		return;
+	if (((value - eq->consumer) & HERMON_24BIT) > backlog(eq))
+		violate(card, V_COUNTER_AHEAD, "EQ %u is told of entries that it has not made",
+			eqn);
 	eq->consumer = value & HERMON_24BIT;
 	eq->armed |= !!(value & HERMON_EQ_DB_ARM);
 	interrupt_if_due(card, eq);
@@ -44,9 +48,10 @@ void eq_post(struct card *card, unsigned int eqn, struct hermon_eqe *eqe)
 	struct eq *eq = eq_find(card, eqn);
 
 	if (!eq) {
-		misuse(card, "event %#x is for EQ %u, which does not exist", eqe->type, eqn);
-	} else if (!eq->overrun && backlog(eq) >= eq->ring.entries) {
-		misuse(card, "EQ %u has overrun, and stops", eqn);
+		violate(card, V_STILL_IN_USE, "event %#x is for EQ %u, which is gone",
+			eqe->type, eqn);
+	} else if (!eq->overrun && backlog(eq) >= eq->ring.entries - 1) {
+		violate(card, V_QUEUE_FULL, "EQ %u has overrun, and stops", eqn);
 		eq->overrun = true;
 	} else if (!eq->overrun && out_ring_put(card, &eq->ring, eqe)) {
 		interrupt_if_due(card, eq);
@@ -82,19 +87,35 @@ enum hermon_status cmd_sw2hw_eq(struct card *card, struct command *cmd)
 		return HERMON_STAT_BAD_RES_STATE;
 	if (FIELD_GET(HERMON_EQC_STATE, be32(ctx->flags)) != HERMON_EQ_ARMED ||
 	    ctx->vector >= card_vectors(card) ||
-	    !out_ring_init(card, &eq.ring, &ctx->ring, ctx->log_entries, wide) ||
-	    !out_ring_clear(card, &eq.ring))
+	    !out_ring_init(card, &eq.ring, &ctx->ring, ctx->log_entries, wide))
 		return HERMON_STAT_BAD_PARAM;
+	out_ring_clear(card, &eq.ring, 0);
+	queue_hold(card, T_EQC, HERMON_CMPT_EQ, cmd->in_mod, 1);
 	card->chip.eqs[cmd->in_mod] = memcpy(xmalloc(sizeof(eq)), &eq, sizeof(eq));
 	return HERMON_STAT_OK;
+}
+
+void eq_hold(struct card *card, unsigned int eqn, int change)
+{
+	if (eq_find(card, eqn))
+		eq_find(card, eqn)->cqs += change;
+}
+
+static void release(struct card *card, unsigned int eqn)
+{
+	mtt_release(card, &card->chip.eqs[eqn]->ring.span.mtts);
+	queue_hold(card, T_EQC, HERMON_CMPT_EQ, eqn, -1);
+	free(card->chip.eqs[eqn]);
+	card->chip.eqs[eqn] = NULL;
 }
 
 enum hermon_status cmd_hw2sw_eq(struct card *card, struct command *cmd)
 {
 	if (!eq_find(card, cmd->in_mod))
 		return HERMON_STAT_BAD_RES_STATE;
-	free(card->chip.eqs[cmd->in_mod]);
-	card->chip.eqs[cmd->in_mod] = NULL;
+	if (eq_find(card, cmd->in_mod)->cqs > 0)
+		violate(card, V_STILL_IN_USE, "EQ %u goes before its CQs", cmd->in_mod);
+	release(card, cmd->in_mod);
 	return HERMON_STAT_OK;
 }
 
@@ -117,9 +138,8 @@ enum hermon_status cmd_map_eq(struct card *card, struct command *cmd)
 
 void eq_release_all(struct card *card)
 {
-	for (int eqn = 0; eqn < MAX_EQS; eqn++) {
-		free(card->chip.eqs[eqn]);
-		card->chip.eqs[eqn] = NULL;
-	}
+	for (int eqn = 0; eqn < MAX_EQS; eqn++)
+		if (card->chip.eqs[eqn])
+			release(card, eqn);
 	card->chip.mapped_events = 0;
 }

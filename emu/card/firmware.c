@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Starting, querying and stopping firmware. */
+#include <linux/pci_regs.h>
+
 #include "qp.h"
 
 #define MAX_LOG_QUEUES		24
@@ -13,20 +15,27 @@ enum hermon_status cmd_query_fw(struct card *card, struct command *cmd)
 
 enum hermon_status cmd_map_fa(struct card *card, struct command *cmd)
 {
-	return count_mapped_pages(card, cmd, &card->chip.fw_pages);
+	u16 changed = pci_device_control(card) ^ card->chip.control_before_reset;
+
+	/* On a real card, a payload size that the root port does not share fails this command. */
+	if (card->chip.reset_time && (changed & (PCI_EXP_DEVCTL_PAYLOAD | PCI_EXP_DEVCTL_READRQ))) {
+		violate(card, V_HEADER_NOT_RESTORED, "PCIe's payload or read request size is lost");
+		return HERMON_STAT_INTERNAL;
+	}
+	return map_area(card, cmd, &card->chip.fw_area);
 }
 
 enum hermon_status cmd_unmap_fa(struct card *card, struct command *cmd)
 {
 	icm_release(card);
-	card->chip.fw_pages = 0;
+	area_return(card, &card->chip.fw_area);
 	card->chip.state = FW_BOOT;
 	return HERMON_STAT_OK;
 }
 
 enum hermon_status cmd_run_fw(struct card *card, struct command *cmd)
 {
-	if (card->chip.fw_pages < be16(card->fw.pages))
+	if (card->chip.fw_area.pages < be16(card->fw.pages))
 		return HERMON_STAT_BAD_SYS_STATE;
 	card->chip.state = FW_RUNNING;
 	return HERMON_STAT_OK;
@@ -156,6 +165,12 @@ static bool settings_supported(struct card *card, const struct hermon_init_hca *
 	       hca->log_mgms <= MAX_LOG_QUEUES && hca->log_mgm_hash <= MIN(hca->log_mgms, 16);
 }
 
+static void check_alignment(struct card *card, u64 base, u64 size)
+{
+	if (size && base % size)
+		violate(card, V_TABLE_UNALIGNED, "%#lx bytes at ICM address %#lx", size, base);
+}
+
 static enum hermon_status check_tables(struct card *card, const struct table *tables)
 {
 	const u8 log_max[TABLES] = {
@@ -172,6 +187,9 @@ static enum hermon_status check_tables(struct card *card, const struct table *ta
 		if (t->entries < t->reserved || t->base % HERMON_PAGE_SIZE ||
 		    t->base >= card->chip.icm_size)
 			return HERMON_STAT_BAD_PARAM;
+		/* Stock mlx4 sizes its EQ table for fewer than the system's EQs. */
+		if (t != &tables[T_EQC] || !system_eqs(card))
+			check_alignment(card, t->base, (u64)t->entries * t->entry_size);
 		/* Firmware keeps its own queues in the reserved entries. */
 		if (!icm_is_mapped(card, t->base, (u64)t->reserved * t->entry_size))
 			return HERMON_STAT_ICM_ERROR;
@@ -186,7 +204,7 @@ enum hermon_status cmd_init_hca(struct card *card, struct command *cmd)
 	struct table tables[TABLES];
 	enum hermon_status status;
 
-	if (!chip->icm || chip->aux_pages < chip->aux_wanted)
+	if (!chip->icm || chip->aux_area.pages < chip->aux_wanted)
 		return HERMON_STAT_BAD_SYS_STATE;
 	if (!settings_supported(card, hca))
 		return HERMON_STAT_BAD_PARAM;
@@ -195,6 +213,8 @@ enum hermon_status cmd_init_hca(struct card *card, struct command *cmd)
 	if (status)
 		return status;
 
+	check_alignment(card, be64(hca->cmpt_base),
+			(u64)be16(card->cap.cmpt_size) * HERMON_CMPT_PARTS << HERMON_CMPT_LOG_PART);
 	chip->hca = *hca;
 	memcpy(chip->tables, tables, sizeof(tables));
 	if (!mcast_clear(card)) {
@@ -205,6 +225,7 @@ enum hermon_status cmd_init_hca(struct card *card, struct command *cmd)
 	chip->cqs = xcalloc(tables[T_CQC].entries, sizeof(*chip->cqs));
 	chip->srqs = xcalloc(tables[T_SRQC].entries, sizeof(*chip->srqs));
 	chip->mpt_owner = xcalloc(tables[T_DMPT].entries, sizeof(*chip->mpt_owner));
+	chip->mpts = xcalloc(tables[T_DMPT].entries, sizeof(*chip->mpts));
 	chip->state = FW_READY;
 	return HERMON_STAT_OK;
 }
@@ -224,11 +245,14 @@ void hca_stop(struct card *card)
 	struct chip *chip = &card->chip;
 
 	if (chip->state == FW_READY) {
+		chip->stopping = true;
 		qp_release_all(card);
 		srq_release_all(card);
 		cq_release_all(card);
 		eq_release_all(card);
-		free(chip->mpt_owner);
+		mpt_release_all(card);
+		uar_release_all(card);
+		chip->stopping = false;
 		chip->state = FW_RUNNING;
 	}
 	memset(&chip->hca, 0, sizeof(chip->hca));

@@ -3,8 +3,8 @@
  * ICM: the card's own address space, which the driver backs with host pages.
  *
  * MTTs, MPTs and multicast groups really live there. Queue contexts are in a
- * format that no driver reads, so the emulator keeps those to itself and only
- * insists that their pages are mapped.
+ * format that no driver reads, so the emulator keeps those to itself,
+ * scribbles over their entries and insists that their pages stay mapped.
  */
 #include "chip.h"
 
@@ -23,18 +23,24 @@ static u64 icm_pages(const struct card *card)
 	return card->chip.icm ? (card->chip.icm_size + OVERHANG) / HERMON_PAGE_SIZE : 0;
 }
 
-static u64 *page_slot(struct card *card, u64 page)
+static struct icm_page *page_slot(struct card *card, u64 page)
 {
-	u64 *dir = page < icm_pages(card) ? card->chip.icm[page / PAGES_PER_DIR] : NULL;
+	struct icm_page *dir = page < icm_pages(card) ? card->chip.icm[page / PAGES_PER_DIR] : NULL;
 
 	return dir ? &dir[page % PAGES_PER_DIR] : NULL;
 }
 
+/* Once a page has been mapped, this finds it until firmware stops. */
+struct icm_page *icm_page(struct card *card, u64 addr)
+{
+	return page_slot(card, addr / HERMON_PAGE_SIZE);
+}
+
 static bool page_is_mapped(struct card *card, u64 page)
 {
-	u64 *slot = page_slot(card, page);
+	struct icm_page *slot = page_slot(card, page);
 
-	return slot && *slot;
+	return slot && slot->bus;
 }
 
 void icm_release(struct card *card)
@@ -43,14 +49,14 @@ void icm_release(struct card *card)
 		free(card->chip.icm[i]);
 	free(card->chip.icm);
 	card->chip.icm = NULL;
-	card->chip.aux_pages = 0;
+	area_forget(&card->chip.aux_area);
 }
 
 enum hermon_status cmd_set_icm_size(struct card *card, struct command *cmd)
 {
 	struct chip *chip = &card->chip;
 
-	if (chip->aux_pages)
+	if (chip->aux_area.pages)
 		return HERMON_STAT_BAD_SYS_STATE;
 	if (cmd->in > MIN(be64(card->cap.max_icm_size), MAX_ICM_SIZE))
 		return HERMON_STAT_OVER_LIMIT;
@@ -74,11 +80,9 @@ static u64 record_bus_addr(const struct hermon_map_record *record)
 	return be64(record->bus_addr) & ~HERMON_MAP_LOG_PAGES;
 }
 
-/* Checks a command's list of blocks, and adds their pages to *pages. */
-enum hermon_status count_mapped_pages(struct card *card, struct command *cmd, u64 *pages)
+static enum hermon_status check_blocks(struct card *card, const struct command *cmd)
 {
 	const struct hermon_map_record *record = (void *)cmd->box;
-	u64 sum = 0;
 
 	if (!cmd->in_mod || cmd->in_mod > HERMON_MAP_RECORDS)
 		return HERMON_STAT_BAD_PARAM;
@@ -89,25 +93,37 @@ enum hermon_status count_mapped_pages(struct card *card, struct command *cmd, u6
 		if ((be64(record->bus_addr) & HERMON_MAP_LOG_PAGES) > MAX_LOG_PAGES)
 			return HERMON_STAT_BAD_PARAM;
 		len = record_pages(record) * HERMON_PAGE_SIZE;
-		if (addr % len)
+		if (addr % len) {
+			violate(card, V_BLOCK_UNALIGNED, "%#lx bytes at bus address %#lx",
+				len, addr);
 			return HERMON_STAT_BAD_PARAM;
+		}
 		if (!dma_read(card, addr, &byte, 1) || !dma_read(card, addr + len - 1, &byte, 1))
 			return HERMON_STAT_INTERNAL;
-		sum += record_pages(record);
 	}
-	*pages += sum;
 	return HERMON_STAT_OK;
+}
+
+enum hermon_status map_area(struct card *card, struct command *cmd, struct area *area)
+{
+	const struct hermon_map_record *records = (void *)cmd->box;
+	enum hermon_status status = check_blocks(card, cmd);
+
+	for (u32 i = 0; !status && i < cmd->in_mod; i++)
+		area_add(card, area, record_bus_addr(&records[i]), record_pages(&records[i]));
+	return status;
 }
 
 enum hermon_status cmd_map_icm_aux(struct card *card, struct command *cmd)
 {
 	if (!card->chip.icm)
 		return HERMON_STAT_BAD_SYS_STATE;
-	return count_mapped_pages(card, cmd, &card->chip.aux_pages);
+	return map_area(card, cmd, &card->chip.aux_area);
 }
 
 enum hermon_status cmd_unmap_icm_aux(struct card *card, struct command *cmd)
 {
+	area_return(card, &card->chip.aux_area);
 	icm_release(card);
 	return HERMON_STAT_OK;
 }
@@ -130,17 +146,28 @@ static enum hermon_status map_block(struct card *card, const struct hermon_map_r
 
 	for (u64 page = first; page < end; page++, addr += HERMON_PAGE_SIZE) {
 		if (!page_slot(card, page))
-			card->chip.icm[page / PAGES_PER_DIR] = xcalloc(PAGES_PER_DIR, sizeof(u64));
-		*page_slot(card, page) = addr | MAPPED;
+			card->chip.icm[page / PAGES_PER_DIR] = xcalloc(PAGES_PER_DIR,
+								       sizeof(struct icm_page));
+		page_slot(card, page)->bus = addr | MAPPED;
 	}
 	return HERMON_STAT_OK;
 }
 
 static void unmap_pages(struct card *card, u64 first, u64 count)
 {
-	for (u64 page = first; page < MIN(first + count, icm_pages(card)); page++)
-		if (page_slot(card, page))
-			*page_slot(card, page) = 0;
+	bool in_use = false;
+
+	for (u64 page = first; page < MIN(first + count, icm_pages(card)); page++) {
+		struct icm_page *slot = page_slot(card, page);
+
+		if (slot) {
+			in_use |= slot->users;
+			slot->bus = 0;
+		}
+	}
+	if (in_use)
+		violate(card, V_ICM_IN_USE, "the pages from ICM address %#lx are unmapped",
+			first * HERMON_PAGE_SIZE);
 }
 
 /* Maps all of the blocks or none. */
@@ -148,12 +175,11 @@ enum hermon_status cmd_map_icm(struct card *card, struct command *cmd)
 {
 	const struct hermon_map_record *records = (void *)cmd->box;
 	enum hermon_status status;
-	u64 pages = 0;
 	u32 done = 0;
 
-	if (!card->chip.icm || card->chip.aux_pages < card->chip.aux_wanted)
+	if (!card->chip.icm || card->chip.aux_area.pages < card->chip.aux_wanted)
 		return HERMON_STAT_BAD_SYS_STATE;
-	status = count_mapped_pages(card, cmd, &pages);
+	status = check_blocks(card, cmd);
 	while (!status && done < cmd->in_mod) {
 		status = map_block(card, &records[done]);
 		done += !status;
@@ -188,13 +214,14 @@ static bool icm_copy(struct card *card, u64 addr, u8 *buf, size_t len, bool writ
 {
 	while (len) {
 		size_t part = MIN(len, HERMON_PAGE_SIZE - addr % HERMON_PAGE_SIZE);
-		u64 *slot = page_slot(card, addr / HERMON_PAGE_SIZE), bus;
+		struct icm_page *slot = icm_page(card, addr);
+		u64 bus;
 
-		if (!slot || !*slot) {
-			misuse(card, "ICM address %#lx is needed and not mapped", addr);
+		if (!slot || !slot->bus) {
+			violate(card, V_ICM_UNMAPPED, "address %#lx is needed", addr);
 			return false;
 		}
-		bus = (*slot & ~MAPPED) + addr % HERMON_PAGE_SIZE;
+		bus = (slot->bus & ~MAPPED) + addr % HERMON_PAGE_SIZE;
 		if (!(write ? dma_write(card, bus, buf, part) : dma_read(card, bus, buf, part)))
 			return false;
 		addr += part;
@@ -235,14 +262,43 @@ enum hermon_status table_check(struct card *card, enum table_id id, u32 index)
 	return HERMON_STAT_OK;
 }
 
+static u64 cmpt_addr(const struct card *card, enum hermon_cmpt_part part, u32 index)
+{
+	return be64(card->chip.hca.cmpt_base) +
+	       (((u64)part << HERMON_CMPT_LOG_PART) + index) * be16(card->cap.cmpt_size);
+}
+
 /* The same for a queue, which also has an entry in its part of the cMPT. */
 enum hermon_status queue_check(struct card *card, enum table_id id, enum hermon_cmpt_part part,
 			       u32 index)
 {
-	u64 size = be16(card->cap.cmpt_size), entry = ((u64)part << HERMON_CMPT_LOG_PART) + index;
 	enum hermon_status status = table_check(card, id, index);
 
-	if (!status && !icm_is_mapped(card, be64(card->chip.hca.cmpt_base) + entry * size, size))
+	if (!status &&
+	    !icm_is_mapped(card, cmpt_addr(card, part, index), be16(card->cap.cmpt_size)))
 		return HERMON_STAT_ICM_ERROR;
 	return status;
+}
+
+static void hold_entry(struct card *card, u64 addr, u32 size, int change)
+{
+	u8 noise[HERMON_BLOCK_SIZE];
+
+	for (u64 at = addr; at < addr + size; at += HERMON_PAGE_SIZE - at % HERMON_PAGE_SIZE)
+		icm_page(card, at)->users += change;
+	if (change > 0 && temper.unkind)
+		icm_write(card, addr, memset(noise, 0xa5, sizeof(noise)), MIN(size, sizeof(noise)));
+}
+
+/* For an entry that has passed its check: 1 when the card takes it, and -1 when it lets go. */
+void table_hold(struct card *card, enum table_id id, u32 index, int change)
+{
+	hold_entry(card, table_addr(card, id, index), card->chip.tables[id].entry_size, change);
+}
+
+void queue_hold(struct card *card, enum table_id id, enum hermon_cmpt_part part, u32 index,
+		int change)
+{
+	table_hold(card, id, index, change);
+	hold_entry(card, cmpt_addr(card, part, index), be16(card->cap.cmpt_size), change);
 }

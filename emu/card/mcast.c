@@ -59,7 +59,7 @@ const struct hermon_mgm *mcast_find(struct card *card, const u8 *gid, void *buf)
 		if (!index)
 			return NULL;
 	}
-	misuse(card, "a multicast chain loops or leaves its table");
+	violate(card, V_MULTICAST_CHAIN, "it loops or leaves its table");
 	return NULL;
 }
 

@@ -3,10 +3,13 @@
 #ifndef EMU_MODEL_H
 #define EMU_MODEL_H
 
-#include <stdio.h>
-
 #include "../../hw/cmd.h"
-#include "../util.h"
+#include "../fabric/node.h"
+
+/* How long real firmware takes. */
+struct card_delays {
+	u16 reset_ms, run_fw_ms, map_aux_ms, map_icm_us, init_hca_ms;
+};
 
 struct card_model {
 	const char *name;
@@ -22,9 +25,15 @@ struct card_model {
 	u8 inta_pin;
 	u8 extra_aux_pages;		/* beyond one byte for every 512 of ICM */
 	u32 port_cap_mask;
+	enum link_speed speed;
+	u8 vls_at_largest_mtu;
+	u8 cq_filler;			/* what firmware fills a new CQ's ring with, or 0 */
+	bool has_aer;			/* and a serial number, in extended config space */
+	bool many_speeds_when_down;
+	struct card_delays delays;
 };
 
-/* Ends with an entry that has no name. */
+/* The default comes first. Ends with an entry that has no name. */
 extern const struct card_model card_models[];
 
 const struct card_model *card_model_find(const char *name);

@@ -3,7 +3,8 @@
  * Keys: regions and windows, and the checks on every access through them.
  *
  * An MPT stays in the guest's ICM in mailbox layout, because drivers edit it
- * there. Whether the card owns it is kept apart: fresh ICM reads as "live".
+ * there. Whether the card owns it is kept apart: fresh ICM reads as "live". While
+ * it does, it goes by a cached copy, which only SYNC_TPT reads again.
  */
 #include "chip.h"
 
@@ -13,6 +14,11 @@
 #define ALL_RIGHTS	(REMOTE_RIGHTS | HERMON_MPT_LOCAL_READ | HERMON_MPT_LOCAL_WRITE)
 
 enum mpt_owner { NEVER_USED, CARD_OWNS, GIVEN_BACK };
+
+struct cached_mpt {
+	struct hermon_mpt mpt;
+	struct mtt_range mtts;
+};
 
 /* An MPT, and where it came from. */
 struct entry {
@@ -48,14 +54,32 @@ static u32 index_of(const struct card *card, __be32 key)
 	return be32(key) & (card->chip.tables[T_DMPT].entries - 1);
 }
 
-static bool load(struct card *card, u32 index, struct entry *e)
+static bool read_memory(struct card *card, u32 index, struct entry *e)
 {
 	e->index = index;
 	return icm_read(card, table_addr(card, T_DMPT, index), &e->mpt, sizeof(e->mpt));
 }
 
+static bool is_cached(const struct card *card, const struct entry *e)
+{
+	return !memcmp(&e->mpt, &card->chip.mpts[e->index]->mpt, sizeof(e->mpt));
+}
+
+/* This and store() are for entries that the card owns. */
+static bool load(struct card *card, u32 index, struct entry *e)
+{
+	if (!read_memory(card, index, e))
+		return false;
+	if (!is_cached(card, e))
+		violate(card, V_MPT_CHANGED, "entry %#x is edited, and no SYNC_TPT has come",
+			index);
+	e->mpt = card->chip.mpts[index]->mpt;
+	return true;
+}
+
 static bool store(struct card *card, const struct entry *e)
 {
+	card->chip.mpts[e->index]->mpt = e->mpt;
 	return icm_write(card, table_addr(card, T_DMPT, e->index), &e->mpt, sizeof(e->mpt));
 }
 
@@ -103,8 +127,11 @@ bool key_resolve(struct card *card, const struct accessor *who, u32 key, u64 add
 	u32 shift;
 
 	*span = (struct span) { .physical = true, .offset = addr };
-	if (key == be32(card->cap.reserved_lkey))
+	if (key == be32(card->cap.reserved_lkey)) {
+		if (!who->privileged && !(right & REMOTE_RIGHTS))
+			violate(card, V_RESERVED_LKEY, "QP %#x may not use it", who->qpn);
 		return who->privileged && !(right & REMOTE_RIGHTS);
+	}
 	if (!find_live(card, who, key, &e) || !has(&e, right) || !covers(&e, addr, len))
 		return false;
 
@@ -124,7 +151,7 @@ bool key_resolve(struct card *card, const struct accessor *who, u32 key, u64 add
 		return false;
 	*span = (struct span) {
 		.page_shift = shift,
-		.mtt = mtt_field(&e),
+		.mtts = card->chip.mpts[e.index]->mtts,
 		.offset = addr - (be64(e.mpt.start) >> shift << shift),
 	};
 	return true;
@@ -161,27 +188,56 @@ static bool take_key(struct entry *e, __be32 key)
 	return true;
 }
 
+static bool is_for_fast_reg(const struct entry *e)
+{
+	return has(e, HERMON_MPT_REGION) && (be32(e->mpt.pd) & HERMON_MPT_FAST_REG);
+}
+
+static bool copy_page_list(struct card *card, const struct mtt_range *mtts, u64 addr, u64 pages,
+			   u32 shift)
+{
+	__be64 list[HERMON_MAX_FAST_REG_PAGES];
+
+	if (pages > MIN(mtts->count, ARRAY_SIZE(list)) || addr % HERMON_BLOCK_SIZE ||
+	    addr % HERMON_PAGE_SIZE + pages * sizeof(*list) > HERMON_PAGE_SIZE) {
+		violate(card, V_FAST_REG, "a list of %lu pages at %#lx is too long or out of line",
+			pages, addr);
+		return false;
+	}
+	if (!dma_read(card, addr, list, pages * sizeof(*list)))
+		return false;
+	for (u64 i = 0; i < pages; i++) {
+		if (be64(list[i]) % BIT_ULL(shift) != HERMON_MTT_PRESENT) {
+			violate(card, V_MTT_INVALID, "page %lu of a list is absent or unaligned",
+				i);
+			break;
+		}
+	}
+	return mtt_write(card, mtts, list, pages);
+}
+
 bool key_fast_register(struct card *card, const struct accessor *who,
 		       const struct hermon_fast_reg_seg *seg)
 {
 	u32 rights = be32(seg->rights) >> HERMON_WQE_RIGHTS_SHIFT & ALL_RIGHTS;
-	u64 list_addr = be64(seg->page_list), length = be64(seg->length), pages;
-	__be64 list[HERMON_MAX_FAST_REG_PAGES];
+	u64 length = be64(seg->length), pages;
 	u32 shift = be32(seg->page_shift);
 	struct entry e;
 
-	if (!find(card, who, be32(seg->key), &e) || status_of(&e) != HERMON_MPT_FREE ||
-	    !has(&e, HERMON_MPT_REGION) || !(be32(e.mpt.pd) & HERMON_MPT_FAST_REG) ||
-	    ((rights & REMOTE_RIGHTS) && !(be32(e.mpt.pd) & HERMON_MPT_REMOTE_OK)) ||
-	    !take_key(&e, seg->key) || !page_shift_ok(card, shift) ||
-	    length >> shift > ARRAY_SIZE(list) || seg->offset)
+	if (!find(card, who, be32(seg->key), &e))
+		return false;
+	if (!is_for_fast_reg(&e) ||
+	    ((rights & REMOTE_RIGHTS) && !(be32(e.mpt.pd) & HERMON_MPT_REMOTE_OK))) {
+		violate(card, V_FAST_REG, "MPT %#x does not permit it", e.index);
+		return false;
+	}
+	if (status_of(&e) != HERMON_MPT_FREE || !take_key(&e, seg->key) ||
+	    !page_shift_ok(card, shift) || length >> shift > UINT32_MAX || seg->offset)
 		return false;
 
 	pages = DIV_ROUND_UP(be64(seg->start) % BIT_ULL(shift) + length, BIT_ULL(shift));
-	if (pages > MIN(be32(e.mpt.max_mtts), ARRAY_SIZE(list)) || list_addr % HERMON_BLOCK_SIZE ||
-	    list_addr % HERMON_PAGE_SIZE + pages * sizeof(*list) > HERMON_PAGE_SIZE ||
-	    !dma_read(card, list_addr, list, pages * sizeof(*list)) ||
-	    !mtt_write(card, mtt_field(&e), list, pages))
+	if (!copy_page_list(card, &card->chip.mpts[e.index]->mtts, be64(seg->page_list), pages,
+			    shift))
 		return false;
 
 	be32_replace(&e.mpt.flags, ALL_RIGHTS, rights);
@@ -244,6 +300,53 @@ bool key_invalidate(struct card *card, const struct accessor *who, u32 key)
 	return store(card, &e);
 }
 
+static void take_over(struct card *card, const struct entry *e)
+{
+	struct cached_mpt *cached = xcalloc(1, sizeof(*cached));
+	u64 start = be64(e->mpt.start), length = be64(e->mpt.length);
+	u32 shift = be32(e->mpt.page_shift);
+
+	card->chip.mpts[e->index] = cached;
+	card->chip.mpt_owner[e->index] = CARD_OWNS;
+	cached->mpt = e->mpt;
+	cached->mtts.offset = mtt_field(e);
+	table_hold(card, T_DMPT, e->index, 1);
+	check_domain(card, be32(e->mpt.pd));
+	if (is_for_fast_reg(e)) {
+		cached->mtts.count = be32(e->mpt.max_mtts);
+		mtt_hold(card, &cached->mtts, 0);
+	} else if (has(e, HERMON_MPT_REGION) && !has(e, HERMON_MPT_PHYSICAL) && length &&
+		   page_shift_ok(card, shift)) {
+		/* Stock mlx4 reserves more than it fills, so only those within the length count. */
+		cached->mtts.count = ((start + length - 1) >> shift) - (start >> shift) + 1;
+		mtt_hold(card, &cached->mtts, shift);
+	}
+}
+
+static void let_go(struct card *card, u32 index)
+{
+	mtt_release(card, &card->chip.mpts[index]->mtts);
+	table_hold(card, T_DMPT, index, -1);
+	free(card->chip.mpts[index]);
+	card->chip.mpts[index] = NULL;
+	card->chip.mpt_owner[index] = GIVEN_BACK;
+}
+
+#define for_each_mpt(index, card, owner)							\
+	for (u8 *all = (card)->chip.mpt_owner, *at = all;					\
+	     (at = memchr(at, owner, all + (card)->chip.tables[T_DMPT].entries - at)) &&	\
+	     ((index) = at - all, true); at++)
+
+void mpt_release_all(struct card *card)
+{
+	u32 index;
+
+	for_each_mpt(index, card, CARD_OWNS)
+		let_go(card, index);
+	free(card->chip.mpts);
+	free(card->chip.mpt_owner);
+}
+
 enum hermon_status cmd_sw2hw_mpt(struct card *card, struct command *cmd)
 {
 	enum hermon_status status = table_check(card, T_DMPT, cmd->in_mod);
@@ -262,10 +365,8 @@ enum hermon_status cmd_sw2hw_mpt(struct card *card, struct command *cmd)
 		set_status(&e, HERMON_MPT_LIVE);
 	e.mpt.parent_key = 0;
 	e.mpt.windows = 0;
-	if (!store(card, &e))
-		return HERMON_STAT_ICM_ERROR;
-	card->chip.mpt_owner[e.index] = CARD_OWNS;
-	return HERMON_STAT_OK;
+	take_over(card, &e);
+	return store(card, &e) ? HERMON_STAT_OK : HERMON_STAT_ICM_ERROR;
 }
 
 enum hermon_status cmd_hw2sw_mpt(struct card *card, struct command *cmd)
@@ -283,24 +384,28 @@ enum hermon_status cmd_hw2sw_mpt(struct card *card, struct command *cmd)
 		return HERMON_STAT_HAS_WINDOWS;
 	unbind(card, &e);
 	set_status(&e, HERMON_MPT_SOFTWARE);
-	card->chip.mpt_owner[e.index] = GIVEN_BACK;
-	return store(card, &e) ? HERMON_STAT_OK : HERMON_STAT_ICM_ERROR;
+	status = store(card, &e) ? HERMON_STAT_OK : HERMON_STAT_ICM_ERROR;
+	let_go(card, e.index);
+	return status;
 }
 
 /* The command names no entry, so look for those that the driver has edited and marked live. */
 enum hermon_status cmd_sync_tpt(struct card *card, struct command *cmd)
 {
-	u8 *owner = card->chip.mpt_owner, *end = owner + card->chip.tables[T_DMPT].entries;
+	struct entry e;
+	u32 index;
 
-	for (u8 *at = owner; (at = memchr(at, GIVEN_BACK, end - at)); at++) {
-		u32 index = at - owner;
-		struct entry e;
-
-		if (table_check(card, T_DMPT, index) || !load(card, index, &e) ||
-		    index_of(card, e.mpt.key) != index)
-			*at = NEVER_USED;
-		else if (status_of(&e) != HERMON_MPT_SOFTWARE)
-			*at = CARD_OWNS;
+	for_each_mpt(index, card, CARD_OWNS)
+		if (read_memory(card, index, &e) && !is_cached(card, &e))
+			let_go(card, index);
+	for_each_mpt(index, card, GIVEN_BACK) {
+		if (table_check(card, T_DMPT, index) || !read_memory(card, index, &e) ||
+		    index_of(card, e.mpt.key) != index) {
+			card->chip.mpt_owner[index] = NEVER_USED;
+		} else if (status_of(&e) != HERMON_MPT_SOFTWARE) {
+			take_over(card, &e);
+			store(card, &e);
+		}
 	}
 	return HERMON_STAT_OK;
 }

@@ -22,13 +22,18 @@ static u64 entry_offset(const struct out_ring *ring, u32 n)
 	return (u64)(n % ring->entries + 1) * ring->stride - HERMON_ENTRY_SIZE;
 }
 
-/* Makes every slot read as empty until the producer next gets there. */
-bool out_ring_clear(struct card *card, const struct out_ring *ring)
+/* Makes every slot read as empty until the producer next gets there. 0 is no @filler. */
+bool out_ring_clear(struct card *card, const struct out_ring *ring, u8 filler)
 {
-	for (u32 n = ring->producer; n != ring->producer + ring->entries; n++) {
-		u8 owner = n & ring->entries ? 0 : HERMON_ENTRY_OWNER;
+	u32 len = filler ? ring->stride : 1;
+	u8 slot[2 * HERMON_ENTRY_SIZE];
 
-		if (!span_write(card, &ring->span, entry_offset(ring, n) + OWNER_BYTE, &owner, 1))
+	memset(slot, filler, sizeof(slot));
+	for (u32 n = ring->producer; n != ring->producer + ring->entries; n++) {
+		slot[len - 1] = (filler & ~HERMON_ENTRY_OWNER) |
+				(n & ring->entries ? 0 : HERMON_ENTRY_OWNER);
+		if (!span_write(card, &ring->span, entry_offset(ring, n) + HERMON_ENTRY_SIZE - len,
+				slot, len))
 			return false;
 	}
 	return true;

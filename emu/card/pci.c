@@ -8,7 +8,7 @@
 #define CAP_PM		0x40
 #define CAP_VPD		0x48
 #define CAP_EXPRESS	0x60
-#define CAP_MSIX	0x9c
+#define CAP_MSIX	CARD_CAP_MSIX
 #define CAP_ARI		0x100
 #define CAP_SERIAL	0x148
 #define CAP_AER		0x154
@@ -53,7 +53,9 @@ void pci_reset(struct card *card)
 	memset(card->config, 0, sizeof(card->config));
 	for (size_t i = 0; i < ARRAY_SIZE(card->model->config); i++)
 		set_config32(card, 4 * i, card->model->config[i]);
-	add_extended(card, CAP_ARI, PCI_EXT_CAP_ID_ARI, CAP_SERIAL);
+	add_extended(card, CAP_ARI, PCI_EXT_CAP_ID_ARI, card->model->has_aer ? CAP_SERIAL : 0);
+	if (!card->model->has_aer)
+		return;
 	add_extended(card, CAP_SERIAL, PCI_EXT_CAP_ID_DSN, CAP_AER);
 	add_extended(card, CAP_AER, PCI_EXT_CAP_ID_ERR, 0);
 	set_config32(card, CAP_SERIAL + 4, card->node.guid);
@@ -90,7 +92,10 @@ void card_config_write(struct card *card, u32 offset, const u8 *data, u32 len)
 		if (at == CAP_VPD + PCI_VPD_ADDR + 1)
 			access_vpd(card);
 	}
-	if (config16(card, CAP_EXPRESS + PCI_EXP_DEVCTL) & PCI_EXP_DEVCTL_BCR_FLR)
+	if (!(pci_device_control(card) & PCI_EXP_DEVCTL_BCR_FLR))
+		return;
+	card->config[CAP_EXPRESS + PCI_EXP_DEVCTL + 1] &= ~(PCI_EXP_DEVCTL_BCR_FLR >> 8);
+	if (card->model->config[(CAP_EXPRESS + PCI_EXP_DEVCAP) / 4] & PCI_EXP_DEVCAP_FLR)
 		card_power_cycle(card);
 }
 
@@ -109,28 +114,33 @@ bool pci_decodes_memory(const struct card *card)
 	return config16(card, PCI_COMMAND) & PCI_COMMAND_MEMORY;
 }
 
-static bool is_master(const struct card *card)
+u16 pci_device_control(const struct card *card)
+{
+	return config16(card, CAP_EXPRESS + PCI_EXP_DEVCTL);
+}
+
+bool pci_is_master(const struct card *card)
 {
 	return (config16(card, PCI_COMMAND) & PCI_COMMAND_MASTER) && !card->chip.crashed;
 }
 
 void pci_interrupt(struct card *card, unsigned int vector)
 {
-	if (is_master(card))
+	if (pci_is_master(card))
 		card->host->interrupt(card->host, vector);
 }
 
 static bool dma(struct card *card, u64 addr, u8 *buf, size_t len, bool write)
 {
-	if (!is_master(card))
+	if (!pci_is_master(card))
 		return false;
 	while (len) {
 		size_t part = len;
 		void *memory = card->host->memory(card->host, addr, &part, write);
 
 		if (!memory) {
-			misuse(card, "DMA %s bus address %#lx, where there is no memory",
-			       write ? "to" : "from", addr);
+			violate(card, V_DMA_UNMAPPED, "%s bus address %#lx",
+				write ? "write to" : "read from", addr);
 			return false;
 		}
 		memcpy(write ? memory : buf, write ? buf : memory, part);

@@ -18,7 +18,7 @@
 
 #define MAX_MTU_CODE		5
 
-/* An Ethernet port can be queried, and no more. */
+/* An Ethernet port can be queried, and its agents answer. It can do no more. */
 static struct ib_port *find_port(struct card *card, u32 number)
 {
 	if (!number || number > card_num_ports(card) ||
@@ -27,10 +27,17 @@ static struct ib_port *find_port(struct card *card, u32 number)
 	return &card->ports[number];
 }
 
+static void show_no_link(struct ib_port *port)
+{
+	if (port_state(port) == PORT_DOWN && port_card(port)->model->many_speeds_when_down)
+		set_nibble_hi(&port->info.speed_enabled, PORT_SPEEDS_UP_TO_QDR);
+}
+
 static void state_changed(struct ib_port *port, enum port_state old)
 {
 	struct hermon_eqe eqe = { .type = HERMON_EV_PORT, .port.number = port->number << 4 };
 
+	show_no_link(port);
 	if (port_state(port) == PORT_ACTIVE)
 		eqe.subtype = HERMON_PORT_EV_ACTIVE;
 	else if (port_state(port) == PORT_DOWN)
@@ -107,10 +114,12 @@ static u16 vendor_attribute(struct ib_port *port, struct mad *smp, bool set)
 	struct hermon_ext_port_info *info = &port_card(port)->ext_info[port->number];
 	const struct hermon_ext_port_info *asked = (void *)smp->data;
 
-	if (be16(smp->attribute) != HERMON_ATTR_EXT_PORT_INFO)
+	if (be16(smp->attribute) != HERMON_ATTR_EXT_PORT_INFO || port->node->speed < SPEED_FDR10)
 		return MAD_BAD_ATTRIBUTE;
 	if (set)
 		info->enabled = asked->enabled & info->supported;
+	info->active = port_state(port) != PORT_DOWN && port->speed == SPEED_FDR10 ?
+		       HERMON_SPEED_FDR10 : 0;
 	memcpy(smp->data, info, sizeof(*info));
 	return MAD_OK;
 }
@@ -131,6 +140,7 @@ void ports_reset(struct card *card)
 		if (card->ports[n].powered)
 			link_power(&card->ports[n], false);
 		port_reset(&card->node, n, card->model->port_cap_mask);
+		show_no_link(&card->ports[n]);
 		card->ext_info[n] = (struct hermon_ext_port_info) {
 			.supported = HERMON_SPEED_FDR10,
 			.enabled = HERMON_SPEED_FDR10,
@@ -147,6 +157,7 @@ void ports_init(struct card *card)
 		.guid = FIRST_GUID + card->index * GUIDS_PER_CARD,
 		.system_guid = FIRST_GUID + card->index * GUIDS_PER_CARD + SYSTEM_GUID_OFFSET,
 		.vendor = VENDOR_MELLANOX,
+		.speed = card->model->speed,
 		.device = card->model->config[0] >> 16,
 		.revision = card->model->config[2] & 0xff,
 		.ports = card->ports,
@@ -209,6 +220,9 @@ enum hermon_status cmd_set_port(struct card *card, struct command *cmd)
 	if (!port || ((flags & HERMON_SET_PORT_NEW_MTU) && (!mtu || mtu > MAX_MTU_CODE)) ||
 	    ((flags & HERMON_SET_PORT_NEW_VLS) && (!vls || !powerof2(vls))))
 		return HERMON_STAT_BAD_PARAM;
+	if ((flags & HERMON_SET_PORT_NEW_VLS) && mtu == MAX_MTU_CODE &&
+	    vls > card->model->vls_at_largest_mtu)
+		return HERMON_STAT_TOO_SMALL;
 	if (flags & HERMON_SET_PORT_NEW_MTU)
 		set_nibble_lo(&port->info.reply_mtucap, mtu);
 	if (flags & HERMON_SET_PORT_NEW_VLS)
@@ -232,12 +246,12 @@ enum hermon_status cmd_set_node(struct card *card, struct command *cmd)
 
 enum hermon_status cmd_mad_ifc(struct card *card, struct command *cmd)
 {
-	struct ib_port *port = find_port(card, FIELD_GET(HERMON_MAD_IFC_PORT, cmd->in_mod));
+	u32 number = FIELD_GET(HERMON_MAD_IFC_PORT, cmd->in_mod);
 	struct mad *mad = (void *)cmd->box;
 
-	if (!port)
+	if (!number || number > card_num_ports(card))
 		return HERMON_STAT_BAD_PARAM;
-	if (agent_process(port, mad, !(cmd->op_mod & HERMON_MAD_IFC_NO_MKEY),
+	if (agent_process(&card->ports[number], mad, !(cmd->op_mod & HERMON_MAD_IFC_NO_MKEY),
 			  FIELD_GET(HERMON_MAD_IFC_SLID, cmd->in_mod)) ||
 	    mad->method == MAD_TRAP_REPRESS)
 		return HERMON_STAT_OK;

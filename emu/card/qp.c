@@ -185,13 +185,42 @@ void qp_doorbell(struct card *card, u32 uar, u32 qpn)
 	struct qp *qp = qp_find(card, qpn);
 
 	if (qp && (be32(qp->ctx.uar) & HERMON_24BIT) != uar)
-		misuse(card, "UAR %u may not ring for QP %#x", uar, qpn);
+		violate(card, V_FOREIGN_UAR, "UAR %u may not ring for QP %#x", uar, qpn);
 	else if (qp)
 		task_queue(&qp->task);
 }
 
+void qp_blueflame(struct card *card, u32 uar, u32 qpn, const u8 *copy, size_t size)
+{
+	u32 n = FIELD_GET(HERMON_WQE_BF_INDEX, load_be(copy, 4));
+	struct qp *qp = qp_find(card, qpn);
+
+	/* Once the card has been to the ring, software may be using that slot again. */
+	if (qp && (u16)(n - qp->req.fetched) < qp->sq.wqes && sq_slot_differs(qp, n, copy, size))
+		violate(card, V_BLUEFLAME, "a copy for QP %#x is not what its ring holds", qpn);
+	qp_doorbell(card, uar, qpn);
+}
+
+static void hold(struct qp *qp, int change)
+{
+	struct card *card = qp->card;
+	u32 index = qp_slot(card, qp->qpn) - card->chip.qps;
+
+	queue_hold(card, T_QPC, HERMON_CMPT_QP, index, change);
+	for (enum table_id id = T_ALTC; id <= T_RDMARC; id++)
+		table_hold(card, id, index, change);
+	cq_hold(card, be32(qp->ctx.send_cqn), change);
+	cq_hold(card, be32(qp->ctx.recv_cqn), change);
+	if (qp_has_srq(qp))
+		srq_hold(card, be32(qp->ctx.srqn) & HERMON_24BIT, change);
+	qp->holds = change > 0;
+}
+
 static void release(struct qp *qp)
 {
+	if (qp->holds)
+		hold(qp, -1);
+	mtt_release(qp->card, &qp->ring.mtts);
 	task_cancel(&qp->task);
 	requester_release(qp);
 	responder_drop_replies(qp);
@@ -252,7 +281,8 @@ static bool place_rings(struct qp *qp)
 	else
 		rq->offset = sq->wqes * sq->stride;
 	return sq->stride >= MIN_SQ_STRIDE && sq->stride <= MAX_WQE_SIZE &&
-	       rq->stride <= MAX_RQ_STRIDE && be64(qp->ctx.db_addr) % sizeof(__be32) == 0 &&
+	       rq->stride <= MAX_RQ_STRIDE &&
+	       (!rq->wqes || check_record(qp->card, qp->ctx.db_addr, sizeof(__be32))) &&
 	       MAX(sq->wqes, rq->wqes) <= BIT(qp->card->cap.log_max_qp_wqes & HERMON_LOG5) &&
 	       span_of_ring(qp->card, &qp->ctx.ring, sq->wqes * sq->stride + rq->wqes * rq->stride,
 			    &qp->ring);
@@ -281,7 +311,13 @@ static enum hermon_status configure(struct qp *qp, const struct hermon_qpc *ctx)
 	if (!cq_exists(card, be32(ctx->send_cqn)) || !cq_exists(card, be32(ctx->recv_cqn)) ||
 	    (qp_has_srq(qp) && !srq_exists(card, be32(ctx->srqn) & HERMON_24BIT)))
 		return HERMON_STAT_BAD_RESOURCE;
-	return place_rings(qp) ? HERMON_STAT_OK : HERMON_STAT_BAD_PARAM;
+	if (!place_rings(qp))
+		return HERMON_STAT_BAD_PARAM;
+	check_domain(card, qp->who.pd);
+	sq_check_cleared(qp);
+	uar_gains_qp(card, be32(ctx->uar) & HERMON_24BIT);
+	hold(qp, 1);
+	return HERMON_STAT_OK;
 }
 
 static enum hermon_status check_icm(struct card *card, u32 qpn)
@@ -384,6 +420,8 @@ enum hermon_status cmd_conf_special_qp(struct card *card, struct command *cmd)
 {
 	const struct table *table = &card->chip.tables[T_QPC];
 
+	if (cmd->in_mod % HERMON_SPECIAL_QPS)
+		violate(card, V_SPECIAL_QP, "the base %#x is no multiple of 8", cmd->in_mod);
 	if (cmd->in_mod % HERMON_SPECIAL_QPS || cmd->in_mod >= table->entries ||
 	    (cmd->in_mod && cmd->in_mod < table->reserved))
 		return HERMON_STAT_BAD_PARAM;

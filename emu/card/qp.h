@@ -25,7 +25,7 @@ struct sg_list {
 };
 
 struct send_wqe {
-	u16 index;
+	u16 index, size;
 	enum hermon_send_op op;
 	unsigned int traits;		/* of its packets; 0 if it is done in one local step */
 	u32 flags;
@@ -61,6 +61,9 @@ struct recv_wqe {
 /* acked <= sending <= sent <= assigned, round the PSN circle. */
 struct requester {
 	u32 fetched;			/* WQEs taken from the ring */
+	u32 checked;			/* slots that have been seen to be stamped */
+	struct prefetch *prefetch;
+	struct timer prefetch_timer;
 
 	TAILQ_HEAD(, send_wqe) wqes;	/* fetched and not yet completed */
 	struct send_wqe *next;		/* the one to send from, or NULL to fetch */
@@ -127,6 +130,7 @@ struct qp {
 	struct accessor who;
 	struct span ring;
 	struct work_ring sq, rq;
+	bool holds;			/* its entries in ICM, its CQs and its SRQ */
 	bool notify_drained;
 	bool flushed;			/* since it entered the error state */
 
@@ -141,6 +145,7 @@ struct qp {
 handler cmd_modify_qp, cmd_query_qp, cmd_conf_special_qp;
 struct qp *qp_find(struct card *card, u32 qpn);
 void qp_doorbell(struct card *card, u32 uar, u32 qpn);
+void qp_blueflame(struct card *card, u32 uar, u32 qpn, const u8 *copy, size_t size);
 void qp_fail(struct qp *qp);
 void qp_migrate(struct qp *qp);
 void qp_complete(struct qp *qp, u32 cqn, struct hermon_cqe *cqe, bool solicited);
@@ -149,6 +154,18 @@ void qp_release_all(struct card *card);
 /* sq.c */
 struct send_wqe *sq_fetch(struct qp *qp);
 void sq_complete(struct qp *qp, const struct send_wqe *wqe);
+
+/* prefetch.c */
+bool sq_is_ready(struct qp *qp, u32 n);
+void sq_check_cleared(struct qp *qp);
+void sq_look_ahead(struct qp *qp);
+void sq_use_prefetch(struct qp *qp, struct send_wqe *wqe, u32 n);
+bool sq_slot_differs(struct qp *qp, u32 n, const void *bytes, size_t size);
+
+/* record.c */
+void record_send(const struct qp *qp, const struct send_wqe *wqe);
+void record_receive(const struct qp *qp, const struct hermon_srq_link *link,
+		    const struct hermon_data_seg *segs, unsigned int count);
 
 /* sg.c */
 bool sg_gather(struct card *card, const struct accessor *who, const struct sg_list *list,
@@ -164,6 +181,7 @@ struct recv_wqe *rq_take(struct qp *qp, u32 xrc_srqn);
 /* These two free @wqe. */
 void rq_complete(struct qp *qp, struct recv_wqe *wqe, struct hermon_cqe *cqe, bool solicited);
 void rq_fail(struct qp *qp, struct recv_wqe *wqe, enum hermon_syndrome syndrome);
+void srq_hold(struct card *card, u32 srqn, int change);
 void srq_release_all(struct card *card);
 
 /* requester.c */

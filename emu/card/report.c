@@ -158,7 +158,7 @@ static void read_header(struct reader *r)
 /* What tells cards apart. The rest of config space is the state of a running machine. */
 static void read_pci(struct reader *r, struct card_model *model)
 {
-	enum { LINK_CAP = 0x6c, LINK_STATUS = 0x70, MSIX = 0x9c, MELLANOX = 0x15b3 };
+	enum { LINK_CAP = 0x6c, LINK_STATUS = 0x70, MSIX = CARD_CAP_MSIX, MELLANOX = 0x15b3 };
 	static const struct {
 		u32 offset, mask;
 	} dwords[] = {

@@ -308,8 +308,10 @@ static enum hermon_syndrome run_locally(struct qp *qp, const struct send_wqe *wq
 	case HERMON_OP_NOP:
 		return HERMON_SYN_NONE;
 	case HERMON_OP_FAST_REG:
-		if (!requester_field(qp, HERMON_QPC_FAST_REG))
+		if (!requester_field(qp, HERMON_QPC_FAST_REG)) {
+			violate(qp->card, V_FAST_REG, "QP %#x does not permit it", qp->qpn);
 			return HERMON_SYN_LOCAL_QP_OP;
+		}
 		done = key_fast_register(qp->card, &qp->who, wqe->memory_op);
 		break;
 	case HERMON_OP_BIND:
@@ -446,6 +448,8 @@ void requester_release(struct qp *qp)
 	struct send_wqe *wqe;
 
 	timer_stop(&qp->req.timer);
+	timer_stop(&qp->req.prefetch_timer);
+	free(qp->req.prefetch);
 	while ((wqe = TAILQ_FIRST(&qp->req.wqes))) {
 		TAILQ_REMOVE(&qp->req.wqes, wqe, link);
 		free(wqe);

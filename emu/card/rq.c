@@ -14,6 +14,7 @@ struct srq {
 	struct span ring;
 	u32 wqes, stride;
 	u16 consumed, next;
+	int qps;
 };
 
 static struct srq *srq_find(const struct card *card, u32 srqn)
@@ -45,7 +46,8 @@ static u16 available(struct card *card, __be64 record, u16 consumed)
 }
 
 /* If the slot cannot be read the WQE has no buffers, and fails like any that is too short. */
-static struct recv_wqe *read_wqe(struct qp *qp, const struct span *ring, u64 at, u32 len)
+static struct recv_wqe *read_wqe(struct qp *qp, const struct span *ring, u64 at, u32 len,
+				 const struct hermon_srq_link *link)
 {
 	struct hermon_data_seg segs[MAX_SRQ_STRIDE / HERMON_SEG_SIZE];
 	struct recv_wqe *wqe = xcalloc(1, sizeof(*wqe));
@@ -61,6 +63,7 @@ static struct recv_wqe *read_wqe(struct qp *qp, const struct span *ring, u64 at,
 		};
 		list->len += be32(segs[i].len);
 	}
+	record_receive(qp, link, segs, MIN(list->count + 1, len / sizeof(*segs)));
 	return wqe;
 }
 
@@ -69,12 +72,14 @@ static struct recv_wqe *srq_take(struct qp *qp, struct srq *srq)
 	u16 left = srq ? available(qp->card, srq->ctx.db_addr, srq->consumed) : 0;
 	struct hermon_srq_link link = {};
 	struct recv_wqe *wqe;
+	bool linked;
 	u64 at;
 
 	if (!left)
 		return NULL;
 	at = (u64)srq->next * srq->stride;
-	wqe = read_wqe(qp, &srq->ring, at + sizeof(link), srq->stride - sizeof(link));
+	linked = span_read(qp->card, &srq->ring, at, &link, sizeof(link));
+	wqe = read_wqe(qp, &srq->ring, at + sizeof(link), srq->stride - sizeof(link), &link);
 	wqe->index = srq->next;
 	wqe->who.pd = be32(srq->ctx.pd) & HERMON_24BIT;
 	if (qp->service == HERMON_ST_XRC) {
@@ -82,8 +87,7 @@ static struct recv_wqe *srq_take(struct qp *qp, struct srq *srq)
 		wqe->xrc_srqn = srq->srqn;
 	}
 
-	if (!span_read(qp->card, &srq->ring, at, &link, sizeof(link)) ||
-	    be16(link.next) >= srq->wqes)
+	if (!linked || be16(link.next) >= srq->wqes)
 		event_for_queue(qp->card, HERMON_EV_SRQ_FATAL, srq->srqn);
 	srq->next = be16(link.next) % srq->wqes;
 	srq->consumed++;
@@ -106,7 +110,7 @@ struct recv_wqe *rq_take(struct qp *qp, u32 xrc_srqn)
 	if (!available(qp->card, qp->ctx.db_addr, qp->resp.consumed))
 		return NULL;
 	wqe = read_wqe(qp, &qp->ring, rq->offset + qp->resp.consumed % rq->wqes * rq->stride,
-		       rq->stride);
+		       rq->stride, NULL);
 	wqe->index = qp->resp.consumed++;
 	return wqe;
 }
@@ -147,19 +151,40 @@ enum hermon_status cmd_sw2hw_srq(struct card *card, struct command *cmd)
 	srq.stride = HERMON_SEG_SIZE << MIN(srq.ctx.log_stride, 7);
 	if (srq.stride < MIN_SRQ_STRIDE || srq.stride > MAX_SRQ_STRIDE ||
 	    srq.wqes > BIT(card->cap.log_max_srq_wqes & HERMON_LOG5) ||
-	    be64(srq.ctx.db_addr) % sizeof(__be32) ||
+	    !check_record(card, srq.ctx.db_addr, sizeof(__be32)) ||
 	    !span_of_ring(card, &srq.ctx.ring, srq.wqes * srq.stride, &srq.ring))
 		return HERMON_STAT_BAD_PARAM;
+	check_domain(card, be32(srq.ctx.pd));
+	queue_hold(card, T_SRQC, HERMON_CMPT_SRQ, srq.srqn, 1);
+	cq_hold(card, be32(srq.ctx.cqn) & HERMON_24BIT, 1);
 	card->chip.srqs[srq.srqn] = memcpy(xmalloc(sizeof(srq)), &srq, sizeof(srq));
 	return HERMON_STAT_OK;
 }
 
+void srq_hold(struct card *card, u32 srqn, int change)
+{
+	if (srq_find(card, srqn))
+		srq_find(card, srqn)->qps += change;
+}
+
+static void release(struct card *card, struct srq *srq)
+{
+	mtt_release(card, &srq->ring.mtts);
+	queue_hold(card, T_SRQC, HERMON_CMPT_SRQ, srq->srqn, -1);
+	cq_hold(card, be32(srq->ctx.cqn) & HERMON_24BIT, -1);
+	card->chip.srqs[srq->srqn] = NULL;
+	free(srq);
+}
+
 enum hermon_status cmd_hw2sw_srq(struct card *card, struct command *cmd)
 {
-	if (!srq_find(card, cmd->in_mod))
+	struct srq *srq = srq_find(card, cmd->in_mod);
+
+	if (!srq)
 		return HERMON_STAT_BAD_RES_STATE;
-	free(card->chip.srqs[cmd->in_mod]);
-	card->chip.srqs[cmd->in_mod] = NULL;
+	if (srq->qps > 0)
+		violate(card, V_STILL_IN_USE, "SRQ %#x goes before a QP that has it", srq->srqn);
+	release(card, srq);
 	return queue_check(card, T_SRQC, HERMON_CMPT_SRQ, cmd->in_mod);
 }
 
@@ -188,6 +213,7 @@ enum hermon_status cmd_arm_srq(struct card *card, struct command *cmd)
 void srq_release_all(struct card *card)
 {
 	for (u32 srqn = 0; srqn < card->chip.tables[T_SRQC].entries; srqn++)
-		free(card->chip.srqs[srqn]);
+		if (card->chip.srqs[srqn])
+			release(card, card->chip.srqs[srqn]);
 	free(card->chip.srqs);
 }

@@ -1,37 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Address translation. Each access reads its MTT entry from the guest's ICM pages. */
+/* Reading and writing by way of MTTs, and checking the memory that a queue comes with. */
 #include "chip.h"
 
 #define MAX_PAGE_SHIFT	31
 
-static u64 mtt_addr(const struct card *card, u64 mtt)
-{
-	return be64(card->chip.hca.mtt_base) + mtt;
-}
-
-static bool mtt_is_usable(struct card *card, u64 mtt)
-{
-	if (mtt % sizeof(__be64) == 0 &&
-	    mtt / sizeof(__be64) >= BIT(nibble_hi(card->cap.log_rsvd_mtts)))
-		return true;
-	misuse(card, "MTT offset %#lx is unaligned or belongs to firmware", mtt);
-	return false;
-}
-
 static bool translate(struct card *card, const struct span *span, u64 at, u64 *addr, size_t *len)
 {
 	u64 page_size = BIT_ULL(span->page_shift), offset = span->offset + at;
-	u64 mtt = span->mtt + (offset >> span->page_shift) * sizeof(__be64);
-	__be64 entry;
 
-	if (!mtt_is_usable(card, mtt) ||
-	    !icm_read(card, mtt_addr(card, mtt), &entry, sizeof(entry)))
+	if (!mtt_lookup(card, &span->mtts, offset >> span->page_shift, addr))
 		return false;
-	if (!(be64(entry) & HERMON_MTT_PRESENT)) {
-		misuse(card, "the MTT entry at offset %#lx is not present", mtt);
-		return false;
-	}
-	*addr = (be64(entry) & ~7ULL) + offset % page_size;
+	*addr += offset % page_size;
 	*len = MIN(*len, page_size - offset % page_size);
 	return true;
 }
@@ -64,26 +43,42 @@ bool span_write(struct card *card, const struct span *span, u64 at, const void *
 	return span_copy(card, span, at, (u8 *)buf, len, true);
 }
 
-/* False unless every page of the ring is there. */
+/* False unless every page of the ring is there. Else the caller releases its MTTs in the end. */
 bool span_of_ring(struct card *card, const struct hermon_ring_addr *addr, u64 len,
 		  struct span *span)
 {
+	bool good;
 	u8 byte;
 
 	if (addr->log_pages > MAX_PAGE_SHIFT - HERMON_PAGE_SHIFT)
 		return false;
-	*span = (struct span) {
-		.page_shift = addr->log_pages + HERMON_PAGE_SHIFT,
-		.mtt = (u64)addr->mtt_hi << 32 | be32(addr->mtt_lo),
-	};
-	for (u64 at = 0; at < len; at += BIT_ULL(span->page_shift))
-		if (!span_read(card, span, at, &byte, 1))
-			return false;
+	*span = (struct span) { .page_shift = addr->log_pages + HERMON_PAGE_SHIFT };
+	span->mtts.offset = (u64)addr->mtt_hi << 32 | be32(addr->mtt_lo);
+	span->mtts.count = DIV_ROUND_UP(len, BIT_ULL(span->page_shift));
+	good = mtt_hold(card, &span->mtts, span->page_shift);
+	for (u64 at = 0; good && at < len; at += BIT_ULL(span->page_shift))
+		good = span_read(card, span, at, &byte, 1);
+	if (!good)
+		mtt_release(card, &span->mtts);
+	return good;
+}
+
+/* A new queue's doorbell record. False if the card cannot use it. */
+bool check_record(struct card *card, __be64 addr, size_t size)
+{
+	__be32 counter;
+
+	if (be64(addr) % size) {
+		violate(card, V_RECORD_UNALIGNED, "at bus address %#lx", be64(addr));
+		return false;
+	}
+	if (dma_read(card, be64(addr), &counter, sizeof(counter)) && counter)
+		violate(card, V_RECORD_NOT_ZEROED, "a new queue's counter is %u", be32(counter));
 	return true;
 }
 
-bool mtt_write(struct card *card, u64 mtt, const void *entries, size_t count)
+void check_domain(struct card *card, u32 pd)
 {
-	return mtt_is_usable(card, mtt) &&
-	       icm_write(card, mtt_addr(card, mtt), entries, count * sizeof(__be64));
+	if ((pd & HERMON_24BIT) < nibble_hi(card->cap.rsvd_pds))
+		violate(card, V_RESERVED_INDEX, "PD %u is firmware's", (u32)(pd & HERMON_24BIT));
 }

@@ -41,7 +41,7 @@ static const void *take(struct cursor *c, size_t len)
 	return seg;
 }
 
-static bool parse_data(struct cursor *c, struct sg_list *list)
+static bool parse_data(struct qp *qp, struct cursor *c, struct sg_list *list)
 {
 	while (c->at < c->end) {
 		const struct hermon_data_seg *seg = (const void *)(c->wqe->bytes + c->at);
@@ -55,6 +55,9 @@ static bool parse_data(struct cursor *c, struct sg_list *list)
 			*sge = (struct sge) { .len = len, .inline_data = (const u8 *)&seg->lkey };
 			c->at += roundup(sizeof(seg->len) + len, HERMON_SEG_SIZE);
 		} else {
+			if (!len)
+				violate(qp->card, V_EMPTY_SEGMENT, "QP %#x is asked for 2 GiB",
+					qp->qpn);
 			*sge = (struct sge) { be64(seg->addr), len ?: BIT(31), be32(seg->lkey) };
 			c->at += sizeof(*seg);
 		}
@@ -63,8 +66,23 @@ static bool parse_data(struct cursor *c, struct sg_list *list)
 	return c->at == c->end;
 }
 
-static enum hermon_syndrome parse(struct qp *qp, struct send_wqe *wqe, size_t size)
+static enum hermon_syndrome malformed(struct qp *qp, const char *why)
 {
+	violate(qp->card, V_WQE_MALFORMED, "QP %#x: %s", qp->qpn, why);
+	return HERMON_SYN_LOCAL_QP_OP;
+}
+
+static bool needs_strong_order(const struct send_wqe *wqe)
+{
+	const struct hermon_bind_seg *bind = wqe->memory_op;
+
+	return wqe->op == HERMON_OP_BIND ? be32(bind->flags) & HERMON_BIND_TYPE2 :
+					   wqe->op != HERMON_OP_NOP;
+}
+
+static enum hermon_syndrome parse(struct qp *qp, struct send_wqe *wqe)
+{
+	size_t size = wqe->size;
 	struct cursor c = { wqe, sizeof(wqe->ctrl), size };
 	unsigned int traits = ops[wqe->op].traits;
 
@@ -72,7 +90,11 @@ static enum hermon_syndrome parse(struct qp *qp, struct send_wqe *wqe, size_t si
 		return HERMON_SYN_LOCAL_QP_OP;
 	if (!traits) {
 		wqe->memory_op = take(&c, ops[wqe->op].memory_op);
-		return c.at <= size ? HERMON_SYN_NONE : HERMON_SYN_LOCAL_QP_OP;
+		if (c.at > size)
+			return malformed(qp, "a WQE is too short for its opcode");
+		if (needs_strong_order(wqe) && !(wqe->flags & HERMON_WQE_STRONG_ORDER))
+			violate(qp->card, V_WEAK_ORDER, "opcode %#x on QP %#x", wqe->op, qp->qpn);
+		return HERMON_SYN_NONE;
 	}
 
 	if (qp->service == HERMON_ST_UD)
@@ -89,8 +111,10 @@ static enum hermon_syndrome parse(struct qp *qp, struct send_wqe *wqe, size_t si
 		wqe->atomic = take(&c, sizeof(*wqe->atomic));
 	if (traits & HAS_MASKS)
 		wqe->masks = take(&c, sizeof(*wqe->masks));
-	if (!parse_data(&c, &wqe->data) || ((traits & IS_READ) && size > HERMON_MAX_READ_WQE))
-		return HERMON_SYN_LOCAL_QP_OP;
+	if (!parse_data(qp, &c, &wqe->data))
+		return malformed(qp, "a segment leaves its block or its WQE");
+	if ((traits & IS_READ) && size > HERMON_MAX_READ_WQE)
+		return malformed(qp, "a read's WQE has over 512 bytes");
 	if (wqe->data.len > qp_max_message(qp) ||
 	    ((traits & IS_ATOMIC) && wqe->data.len != sizeof(u64)))
 		return HERMON_SYN_LOCAL_LENGTH;
@@ -107,16 +131,16 @@ struct send_wqe *sq_fetch(struct qp *qp)
 	const struct work_ring *sq = &qp->sq;
 	u32 n = qp->req.fetched;
 	struct send_wqe *wqe;
-	__be32 owner_op;
 	size_t size;
 	u64 at;
 
 	if (!sq->wqes)
 		return NULL;
 	at = sq->offset + n % sq->wqes * sq->stride;
-	if (!span_read(qp->card, &qp->ring, at, &owner_op, sizeof(owner_op)) ||
-	    !(be32(owner_op) & HERMON_WQE_OWNER) != !(n & sq->wqes))
+	if (!sq_is_ready(qp, n)) {
+		sq_look_ahead(qp);
 		return NULL;
+	}
 
 	wqe = xcalloc(1, sizeof(*wqe));
 	wqe->index = qp->req.fetched++;
@@ -127,8 +151,14 @@ struct send_wqe *sq_fetch(struct qp *qp)
 	wqe->flags = be32(wqe->ctrl.flags);
 	wqe->fenced = be32(wqe->ctrl.size) & HERMON_WQE_FENCE;
 	size = FIELD_GET(HERMON_WQE_SEGS, be32(wqe->ctrl.size)) * HERMON_SEG_SIZE;
-	if (size && size <= sq->stride)
-		wqe->syndrome = parse(qp, wqe, size);
+	if (!size || size > sq->stride) {
+		malformed(qp, "a WQE is empty, or longer than its slot");
+		return wqe;
+	}
+	wqe->size = size;
+	sq_use_prefetch(qp, wqe, n);
+	wqe->syndrome = parse(qp, wqe);
+	record_send(qp, wqe);
 	return wqe;
 }
 
@@ -149,6 +179,9 @@ void sq_complete(struct qp *qp, const struct send_wqe *wqe)
 	};
 	struct hermon_cqe cqe = { .wqe_index = to_be16(wqe->index), .owner_op = HERMON_CQE_SEND };
 
+	if (!wqe->syndrome && sq_slot_differs(qp, wqe->index, wqe->bytes, wqe->size))
+		violate(qp->card, V_WQE_WRITTEN_LATE, "a WQE of QP %#x changed after its owner bit",
+			qp->qpn);
 	if (wqe->syndrome) {
 		qp_count(qp, counters[wqe->syndrome]);
 		cqe.syndrome = wqe->syndrome;

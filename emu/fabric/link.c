@@ -28,6 +28,19 @@ static bool can_train(const struct ib_port *port)
 	       nibble_hi(port->info.phys_default) != PHYS_DISABLED;
 }
 
+static void negotiate(struct ib_port *port, const struct ib_port *peer)
+{
+	struct port_info *info = &port->info;
+
+	set_nibble_hi(&info->mtu_smsl,
+		      MIN(nibble_lo(info->reply_mtucap), nibble_lo(peer->info.reply_mtucap)));
+	port->speed = MIN(port->node->speed, peer->node->speed);
+	set_nibble_hi(&info->speed_enabled,
+		      port->speed == SPEED_DDR ? PORT_SPEED_DDR : PORT_SPEED_QDR);
+	set_nibble_hi(&info->ext_speed_supported,
+		      port->speed == SPEED_FDR ? PORT_EXT_SPEED_FDR : 0);
+}
+
 static void set_link(struct ib_port *port, bool up)
 {
 	if (!port || up == (port_state(port) != PORT_DOWN))
@@ -35,9 +48,7 @@ static void set_link(struct ib_port *port, bool up)
 	if (nibble_hi(port->info.phys_default) != PHYS_DISABLED)
 		set_nibble_hi(&port->info.phys_default, up ? PHYS_LINK_UP : PHYS_POLLING);
 	if (up)
-		set_nibble_hi(&port->info.mtu_smsl,
-			      MIN(nibble_lo(port->info.reply_mtucap),
-				  nibble_lo(port->peer->info.reply_mtucap)));
+		negotiate(port, port->peer);
 	else
 		port->counters[CTR_LINK_DOWNED]++;
 	port_set_state(port, up ? PORT_INIT : PORT_DOWN);
@@ -167,6 +178,9 @@ void link_send(struct ib_port *port, struct packet *pkt)
 		return;
 	}
 	count(port, pkt, false);
+	/* A switch makes or rewrites SMPs, and passes all else on as it came. */
+	if (port->node->type == NODE_CA || management)
+		capture(pkt);
 	pkt->to = port->peer;
 	pkt->looped = false;
 	if (port->node->type == NODE_SWITCH && !management)

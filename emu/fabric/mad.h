@@ -69,6 +69,12 @@ static_assert(sizeof(struct mad) == 256);
 enum port_state { PORT_NO_CHANGE, PORT_DOWN, PORT_INIT, PORT_ARMED, PORT_ACTIVE };
 enum phys_state { PHYS_POLLING = 2, PHYS_DISABLED = 3, PHYS_LINK_UP = 5 };
 
+/* Speeds as PortInfo has them. FDR10 shows as QDR, and FDR is an extended speed besides. */
+#define PORT_SPEED_DDR		2
+#define PORT_SPEED_QDR		4
+#define PORT_SPEEDS_UP_TO_QDR	7
+#define PORT_EXT_SPEED_FDR	1
+
 #define PORT_CAP_TRAPS		BIT(3)
 #define PORT_CAP_SL_MAP		BIT(6)
 #define PORT_CAP_SYSTEM_GUID	BIT(11)

@@ -3,6 +3,8 @@
 #ifndef EMU_NODE_H
 #define EMU_NODE_H
 
+#include <stdio.h>
+
 #include "mad.h"
 #include "packet.h"
 
@@ -10,6 +12,8 @@
 #define PORT_GUIDS	128
 
 enum node_type { NODE_CA = 1, NODE_SWITCH = 2 };
+
+enum link_speed { SPEED_DDR, SPEED_QDR, SPEED_FDR10, SPEED_FDR };
 
 enum port_counter {
 	CTR_LINK_DOWNED, CTR_RCV_ERRORS, CTR_RELAY_ERRORS, CTR_XMIT_DISCARDS, CTR_VL15_DROPPED,
@@ -22,6 +26,7 @@ struct ib_port {
 	struct ib_node *node;
 	u8 number;
 	struct ib_port *peer;
+	enum link_speed speed;		/* while it has a link */
 	bool plugged, powered;		/* a link needs both, at both ends */
 
 	struct port_info info;
@@ -54,6 +59,7 @@ struct ib_node {
 	u64 guid, system_guid;
 	u32 vendor, revision;
 	u16 device;
+	enum link_speed speed;		/* the best that its ports can do */
 	char description[SMP_DATA_SIZE];
 	unsigned int num_ports;
 	struct ib_port *ports;		/* by number; only a switch uses port 0 */
@@ -67,6 +73,10 @@ struct link_faults {
 extern struct link_faults link_faults;
 /* How many packets each of those has struck. */
 extern struct link_faults link_faults_done;
+
+/* capture.c: from now on, each packet goes to that file as it leaves the node that made it. */
+void capture_start(FILE *to);
+void capture(const struct packet *pkt);
 
 /* link.c */
 void link_connect(struct ib_port *a, struct ib_port *b);

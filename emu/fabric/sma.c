@@ -7,9 +7,6 @@
 #define VLS_0_TO_7		4
 #define WIDTH_4X		2
 #define WIDTHS_1X_4X		3
-#define SPEED_QDR		4
-#define SPEEDS_UP_TO_QDR	7
-#define EXT_SPEED_FDR		1
 #define ARBITRATION_ENTRIES	8
 #define RESPONSE_TIME		16
 #define TRAP_REPEATS		10
@@ -25,6 +22,8 @@ static void repeat_trap(struct timer *timer)
 
 void port_reset(struct ib_node *node, unsigned int number, u32 cap_mask)
 {
+	u8 best = node->speed == SPEED_DDR ? PORT_SPEED_DDR : PORT_SPEED_QDR, all = 2 * best - 1;
+	u8 extended = node->speed == SPEED_FDR ? PORT_EXT_SPEED_FDR : 0;
 	struct ib_port *port = &node->ports[number];
 
 	timer_stop(&port->trap_timer);
@@ -39,9 +38,9 @@ void port_reset(struct ib_node *node, unsigned int number, u32 cap_mask)
 			.width_enabled = WIDTHS_1X_4X,
 			.width_supported = WIDTHS_1X_4X,
 			.width_active = WIDTH_4X,
-			.speeds_state = SPEEDS_UP_TO_QDR << 4 | PORT_DOWN,
+			.speeds_state = all << 4 | PORT_DOWN,
 			.phys_default = PHYS_POLLING << 4 | PHYS_POLLING,
-			.speed_enabled = SPEED_QDR << 4 | SPEEDS_UP_TO_QDR,
+			.speed_enabled = best << 4 | all,
 			.mtu_smsl = MTU_4096 << 4,
 			.vlcap_init = VLS_0_TO_7 << 4,
 			.vl_high_cap = ARBITRATION_ENTRIES,
@@ -50,8 +49,8 @@ void port_reset(struct ib_node *node, unsigned int number, u32 cap_mask)
 			.opvls_enforce = VLS_0_TO_7 << 4,
 			.guid_cap = node->type == NODE_CA ? PORT_GUIDS : !number,
 			.response_time = RESPONSE_TIME,
-			.ext_speed_supported = EXT_SPEED_FDR << 4 | EXT_SPEED_FDR,
-			.ext_enabled = EXT_SPEED_FDR,
+			.ext_speed_supported = extended << 4 | extended,
+			.ext_enabled = extended,
 		},
 		.pkeys = { to_be16(PKEY_DEFAULT) },
 		.guids = { to_be64(node->guid + (node->type == NODE_CA ? number : 0)) },

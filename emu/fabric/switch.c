@@ -207,6 +207,7 @@ struct ib_node *switch_create(unsigned int num_ports)
 	sw->node = (struct ib_node) {
 		.ops = &switch_ops,
 		.type = NODE_SWITCH,
+		.speed = SPEED_FDR,
 		.guid = SWITCH_GUID,
 		.system_guid = SWITCH_GUID,
 		.description = "hermon-emu switch",

@@ -15,7 +15,7 @@ TEST(good_commands_get_ok)
 	fd = client_connect("control");
 	for_each(line, lines)
 		assert_string_equal(control_ask(fd, *line), "ok");
-	assert_string_equal(control_ask(fd, "misuses\n"), "ok 0");
+	assert_string_equal(control_ask(fd, "violations\n"), "ok");
 }
 
 TEST(bad_commands_get_an_error)
@@ -24,21 +24,21 @@ TEST(bad_commands_get_an_error)
 		"\n", "dance\n", "cable\n", "cable 2 1 pull\n", "cable 0 0 pull\n",
 		"cable 0 3 pull\n", "cable 0 1 cut\n", "cable 0 1 pull a b c d e f\n", "drop 101\n",
 		"drop -1\n", "drop nan\n", "seed -1\n", "seed 18446744073709551616\n",
-		"cap 0 256 0\n", "cap 0 0 256\n", "cap x 0 0\n", "misuses 1\n", "%s%n\xff\n",
+		"cap 0 256 0\n", "cap 0 0 256\n", "cap x 0 0\n", "violations 1\n", "%s%n\xff\n",
 		"port 0 3 ib\n", "port 0 1 fc\n", "age 0 0 1\n", "age 0 1 x\n", "fail 0 DANCE 1\n",
-		"fail 0 NOP 256\n", "fail 2 NOP 1\n", "crash 2\n",
+		"fail 0 NOP 256\n", "fail 2 NOP 1\n", "crash 2\n", "forgive all\n",
 	};
-	char endless[5000] = "misuses";
+	char endless[5000] = "violations";
 	int fd;
 
 	program_start();
 	fd = client_connect("control");
 	for_each(line, lines)
 		assert_memory_equal(control_ask(fd, *line), "error: ", 7);
-	memset(endless + 7, ' ', sizeof(endless) - 7);
+	memset(endless + 10, ' ', sizeof(endless) - 10);
 	client_send(fd, endless, sizeof(endless), NULL, 0);
 	assert_string_equal(control_ask(fd, "\n"), "error: the line is too long");
-	assert_string_equal(control_ask(fd, "misuses\n"), "ok 0");
+	assert_string_equal(control_ask(fd, "violations\n"), "ok");
 }
 
 TEST(half_a_line_goes_with_its_client)
@@ -47,10 +47,10 @@ TEST(half_a_line_goes_with_its_client)
 
 	program_start();
 	fd = client_connect("control");
-	assert_string_equal(control_ask(fd, "seed 1\nmis"), "ok");
-	assert_string_equal(control_ask(fd, "uses\nseed "), "ok 0");
+	assert_string_equal(control_ask(fd, "seed 1\nviol"), "ok");
+	assert_string_equal(control_ask(fd, "ations\nseed "), "ok");
 	client_close(fd);
-	assert_string_equal(control_ask(client_connect("control"), "misuses\n"), "ok 0");
+	assert_string_equal(control_ask(client_connect("control"), "violations\n"), "ok");
 }
 
 TEST(the_sockets_of_a_killed_run_are_taken_over)

@@ -99,6 +99,7 @@ TEST(a_bad_send_stops_only_the_send_queue)
 		expect_receive(&qp, HERMON_RECV_SEND, GRH_SIZE + 1);
 	}
 	assert_null(probe_take());
+	expect_violation(qp.m, V_FOREIGN_ADDRESS);
 }
 
 static u8 write_group(struct machine *m, u32 index, const u8 *gid, u32 next, const u32 *members,
@@ -171,7 +172,7 @@ TEST(a_broken_multicast_table_harms_nothing)
 	assert_ok(write_group(m, group_bucket(m), other_gid, 40, members, 1));
 	assert_ok(write_group(m, 40, other_gid, 40, members, 1));
 	send_to_group(&qp);
-	assert_true(was_misused(m));
+	assert_true(was_violated(m));
 }
 
 static void special_qp(struct machine *m, struct test_qp *qp, unsigned int number)
@@ -227,5 +228,5 @@ TEST(a_special_qp_sends_the_headers_that_software_wrote)
 	work.imm = 78 << 16;
 	post_send(&qp, &work);
 	expect_error(&qp.send_cq, HERMON_SYN_LOCAL_QP_OP);
-	assert_true(was_misused(m));
+	assert_true(was_violated(m));
 }

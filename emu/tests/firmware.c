@@ -101,17 +101,17 @@ TEST(unknown_commands_fail_and_are_logged)
 	assert_status(command(m, 0x7ab, 0, 0, 0), BAD_OP);
 	assert_true(was_logged("unknown command (opcode 0x7ab"));
 	assert_status(FW(m, QUERY_FW, 9, 0, 0), BAD_OP);
-	assert_int_equal(card_misuses(m->card), 2);
+	assert_int_equal(card_violation_total(m->card), 2);
 	assert_ok(FW(m, NOP, 0, 0, 0));
 }
 
-TEST(a_toggle_that_stays_is_a_misuse)
+TEST(a_toggle_that_stays_is_a_violation)
 {
 	struct machine *m = machine_boot(0);
 
 	m->toggle ^= HERMON_HCR_TOGGLE;
 	FW(m, NOP, 0, 0, 0);
-	assert_true(was_misused(m));
+	assert_true(was_violated(m));
 }
 
 TEST(mailboxes_must_be_aligned_memory)
@@ -122,7 +122,7 @@ TEST(mailboxes_must_be_aligned_memory)
 	assert_status(FW(m, MGID_HASH, 0, 0, NOWHERE), INTERNAL);
 	command_post(m, HERMON_CMD_QUERY_FW, 0, 0, NOWHERE, 0);
 	assert_status(reg_read(m, HERMON_REG_HCR + HERMON_HCR_CTRL) >> 24, INTERNAL);
-	assert_true(was_misused(m));
+	assert_true(was_violated(m));
 }
 
 TEST(a_command_event_is_the_real_one)
@@ -152,7 +152,7 @@ TEST(command_events_carry_status_and_result)
 	eqe = expect_event(m, HERMON_EV_COMMAND);
 	assert_status(eqe->cmd.status, BAD_SYS_STATE);
 	assert_int_equal(be16(eqe->cmd.token), 0xfffe);
-	assert_true(was_misused(m));
+	assert_true(was_violated(m));
 }
 
 TEST(bring_up_has_one_order)

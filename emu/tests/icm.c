@@ -77,20 +77,22 @@ TEST(a_cq_needs_a_mapped_entry_of_its_own)
 	assert_ok(FW(m, SW2HW_CQ, 0, 128 + PAGE / 128, BOX(m, ctx)));
 }
 
-TEST(mtts_are_read_from_the_page_that_is_mapped_now)
+TEST(mtts_are_read_from_the_page_that_is_mapped_at_the_hand_over)
 {
 	struct test_qp qp;
 	struct machine *m = qp_with_probe(&qp, HERMON_ST_UC);
 	__be64 *moved = ram_alloc(m, PAGE);
 	u8 *other = ram_alloc(m, PAGE);
+	struct hermon_mpt mpt;
 	u32 key;
 
 	m->next_mtt = PAGE / sizeof(*moved);
-	key = region_create(m, qp.data, PAGE, LOCAL_RIGHTS);
+	mpt = mpt_prepare(m, qp.data, PAGE, LOCAL_RIGHTS);
 	fill_random(other, PAGE);
 	moved[0] = to_be64(bus(m, other) | HERMON_MTT_PRESENT);
 	assert_ok(FW(m, UNMAP_ICM, 0, 1, TABLE_BASE(MTT) + PAGE));
 	assert_ok(map_icm(m, TABLE_BASE(MTT) + PAGE, bus(m, moved), 0));
+	key = mpt_enable(m, &mpt);
 	post_send(&qp, WORK(SEND, .len = 32, .lkey = key));
 	expect_send(&qp, HERMON_OP_SEND);
 	assert_memory_equal(probe_take()->payload, other, 32);
@@ -98,7 +100,7 @@ TEST(mtts_are_read_from_the_page_that_is_mapped_now)
 	assert_ok(FW(m, UNMAP_ICM, 0, 1, TABLE_BASE(MTT) + PAGE));
 	post_send(&qp, WORK(SEND, .len = 32, .lkey = key));
 	expect_error(&qp.send_cq, HERMON_SYN_LOCAL_PROT);
-	assert_true(was_misused(m));
+	assert_true(was_violated(m));
 }
 
 TEST(rings_need_present_mtts_outside_the_reserve)

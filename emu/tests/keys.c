@@ -105,6 +105,7 @@ TEST(pages_of_any_size_lie_anywhere)
 		mtt[1] = to_be64(bus(m, low) | HERMON_MTT_PRESENT);
 		mpt.page_shift = to_be32(*shift);
 		mpt.start = to_be64(8 * size - 100);
+		mpt.length = to_be64(200);
 		assert_true(can_write(m, mpt_enable(m, &mpt), 8 * size - 6));
 		assert_memory_equal(high + size - 6, text, 6);
 		assert_memory_equal(low, text + 6, 10);
@@ -139,6 +140,7 @@ TEST(the_reserved_lkey_needs_privilege)
 	probe_connect(&kernel);
 	post_send(&user, WORK(SEND, SEG(seg)));
 	expect_error(&user.send_cq, HERMON_SYN_LOCAL_PROT);
+	expect_violation(m, V_RESERVED_LKEY);
 	assert_null(probe_take());
 	post_send(&kernel, WORK(SEND, SEG(seg)));
 	assert_memory_equal(probe_take()->payload, text, sizeof(text));
@@ -231,4 +233,6 @@ TEST(bad_fast_registrations_fail)
 	probe_connect(&qp);
 	fast_register(&qp, &good);
 	expect_error(&qp.send_cq, HERMON_SYN_LOCAL_QP_OP);
+	assert_int_equal(card_violations(m->card)[V_FAST_REG], 4);
+	expect_violation(m, V_FAST_REG);
 }

@@ -115,7 +115,8 @@ static void assert_was_reset(struct machine *m, u32 owner)
 	assert_int_equal(loop_step(), LOOP_IDLE);
 	assert_int_equal(config_read(m, PCI_COMMAND, 2), 0);
 	enable_pci(m);
-	assert_int_equal(reg_read(m, HERMON_REG_HCR + HERMON_HCR_CTRL), 0);
+	assert_int_equal(reg_read(m, HERMON_REG_HCR + HERMON_HCR_CTRL),
+			 owner ? 0 : 0x26451463);
 	assert_int_equal(reg_read(m, HERMON_REG_FLASH_SEM), 0);
 	assert_int_equal(reg_read(m, HERMON_REG_OWNER), owner);
 	assert_status(FW(m, QUERY_DEV_CAP, 0, 0, 0), BAD_SYS_STATE);
@@ -147,23 +148,23 @@ TEST(clock_runs_at_427_mhz)
 			 ((u64)high << 32 | low), 100 * 427000000ULL);
 }
 
-TEST(stray_accesses_are_misuses)
+TEST(stray_accesses_are_violations)
 {
 	struct machine *m = machine_boot(0);
 	u8 bytes[4] = {};
 
 	assert_int_equal(reg_read(m, 0x1f020), 0);
-	assert_false(was_misused(m));
+	assert_false(was_violated(m));
 	reg_read(m, 0x1000);
-	assert_true(was_misused(m));
+	assert_true(was_violated(m));
 	reg_write(m, 0x1000, 1);
-	assert_true(was_misused(m));
+	assert_true(was_violated(m));
 	card_bar_write(m->card, HERMON_BAR_CTRL, HERMON_REG_HCR, bytes, 2);
-	assert_true(was_misused(m));
+	assert_true(was_violated(m));
 	card_bar_read(m->card, HERMON_BAR_UAR, 0, bytes, 4);
-	assert_true(was_misused(m));
+	assert_true(was_violated(m));
 	uar_write(m, UAR, 0x100, 0);
-	assert_true(was_misused(m));
+	assert_true(was_violated(m));
 }
 
 TEST(a_guest_cannot_flood_the_log)
@@ -172,10 +173,10 @@ TEST(a_guest_cannot_flood_the_log)
 
 	for (u32 offset = 0x1000; offset <= 0x2000; offset += 4)
 		reg_read(m, offset);
-	assert_true(was_logged("register 0x1000"));
-	assert_false(was_logged("register 0x2000"));
+	assert_true(was_logged("read of 0x1000"));
+	assert_false(was_logged("read of 0x2000"));
 	pass_time(NS_PER_S);
 	reg_read(m, 0x2000);
-	assert_true(was_logged("register 0x2000"));
-	assert_true(was_misused(m));
+	assert_true(was_logged("read of 0x2000"));
+	assert_true(was_violated(m));
 }

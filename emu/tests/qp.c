@@ -165,9 +165,9 @@ TEST(only_its_own_uar_rings_for_a_qp)
 	sq_write(&qp, WORK(SEND));
 	sq_write(&qp, WORK(SEND));
 	uar_write(m, UAR + 1, HERMON_UAR_SEND, qp.qpn << 8);
-	assert_true(was_misused(m));
+	assert_true(was_violated(m));
 	uar_write(m, BLUEFLAME_PAGE + 1, 4, qp.qpn << 8);
-	assert_true(was_misused(m));
+	assert_true(was_violated(m));
 	assert_null(probe_take());
 	sq_ring(&qp);
 	assert_int_equal(probe_drain(), 2);
@@ -222,6 +222,8 @@ TEST(malformed_wqes_complete_in_error)
 		expect_flushed(&qp.send_cq, 1);
 		assert_null(probe_take());
 	}
+	assert_int_equal(card_violations(m->card)[V_WQE_MALFORMED], 5);
+	assert_true(was_violated(m));
 }
 
 TEST(a_full_ring_costs_the_host_little)
@@ -243,4 +245,5 @@ TEST(a_full_ring_costs_the_host_little)
 	probe_connect(&qp);
 	expect_packet(OP_SEND_ONLY, FIRST_PSN, 0);
 	assert_in_range(__sanitizer_get_current_allocated_bytes() - before, 0, 4 << 20);
+	expect_violation(m, V_RING_NOT_CLEARED);
 }

@@ -88,7 +88,7 @@ TEST(every_part_reaches_the_model)
 TEST(untidy_reports_load_the_same)
 {
 	static const char *const edits[][2] = {
-		{ "\n", "\r\n" }, { "\n", "\r" }, { "\n", "\n\n \n" }, { "\n", " \t \n" },
+		{ "\n", "\r\n" }, { "\n", "\r" }, { "\n", "\n\n\40\n" }, { "\n", " \t\40\n" },
 		{ "\n", "\n  " }, { " ", "\t" }, { " ", "\xc2\xa0" }, { "end\n", "end" },
 		{ "hermon-report", "\xef\xbb\xbfhermon-report" }, { "\n", " # a remark\n" },
 	};

@@ -85,14 +85,14 @@ TEST(an_eq_that_overruns_stops)
 	struct ring eq;
 
 	small_eq(m, &eq);
-	for (int n = 0; n < 4; n++)
+	for (int n = 0; n < 3; n++)
 		raise_event(m, n);
-	assert_false(was_misused(m));
+	assert_false(was_violated(m));
 	raise_event(m, 4);
-	assert_true(was_misused(m));
+	expect_violation(m, V_QUEUE_FULL);
 	ring_drain(&eq);
 	raise_event(m, 5);
-	assert_int_equal(eq.consumer, 4);
+	assert_int_equal(eq.consumer, 3);
 	assert_null(ring_peek(&eq));
 }
 
@@ -213,6 +213,7 @@ TEST(a_cq_that_overruns_fails_its_qp)
 		assert_null(ring_peek(&m->events));
 		post_send(&qp, WORK(NOP));
 	}
+	expect_violation(m, V_QUEUE_FULL);
 	eqe = expect_event(m, HERMON_EV_CQ_ERROR);
 	assert_int_equal(be32(eqe->queue.number), qp.send_cq.number);
 	assert_int_equal(eqe->queue.syndrome, HERMON_CQ_ERR_OVERRUN);
@@ -229,7 +230,7 @@ TEST(only_its_own_uar_arms_a_cq)
 	uar_write(m, UAR + 1, HERMON_UAR_CQ, qp.send_cq.number | FIELD_PREP(HERMON_CQ_ARM_SEQ, 1) |
 		  FIELD_PREP(HERMON_CQ_ARM_CMD, HERMON_CQ_ARM_ANY));
 	uar_write(m, UAR + 1, HERMON_UAR_CQ + 4, 0);
-	assert_true(was_misused(m));
+	assert_true(was_violated(m));
 	post_send(&qp, WORK(NOP));
 	assert_null(ring_peek(&m->events));
 }

@@ -229,6 +229,7 @@ static void storm(void)
 	};
 
 	m = machine_with_probe();
+	temper.unkind = random_below(2);
 	for (size_t i = 0; i < ARRAY_SIZE(qps); i++) {
 		qp_prepare(m, &qps[i], services[i]);
 		if (services[i] == HERMON_ST_MLX)
@@ -248,8 +249,9 @@ static void storm(void)
 	}
 
 	/* Whatever happened, a reset gives back a card that works. */
+	temper.unkind = false;
 	card_power_cycle(m->card);
-	was_misused(m);
+	was_violated(m);
 	enable_pci(m);
 	start_firmware(m);
 	assert_ok(FW(m, NOP, 0, 0, 0));

@@ -27,7 +27,7 @@ enum {
 #define IDENTITY	0x100715b3
 
 #define BASE		0x10000000
-#define SHARED		(16U << 20)
+#define SHARED		(64U << 20)
 
 static struct message {
 	u16 id, type;
@@ -111,7 +111,10 @@ static u8 run(u32 ctrl, u32 in_mod, u64 in, u32 out)
 		poke(HERMON_BAR_CTRL, HERMON_REG_HCR + 4 * i, words[i]);
 	toggle ^= HERMON_HCR_TOGGLE;
 	poke(HERMON_BAR_CTRL, HERMON_REG_HCR + HERMON_HCR_CTRL, ctrl | toggle | HERMON_HCR_GO);
-	return peek(HERMON_BAR_CTRL, HERMON_REG_HCR + HERMON_HCR_CTRL) >> 24;
+	do
+		ctrl = peek(HERMON_BAR_CTRL, HERMON_REG_HCR + HERMON_HCR_CTRL);
+	while (ctrl & HERMON_HCR_GO);
+	return ctrl >> 24;
 }
 
 static u8 query_fw_to(u32 addr)
@@ -150,10 +153,10 @@ static void bring_up_events(int memory)
 	const __be64 mtt = to_be64((BASE + PAGE) | HERMON_MTT_PRESENT);
 
 	assert_int_equal(share(memory, READ_WRITE, 0, BASE, SHARED), 0);
-	map_pages(memory, HERMON_CMD_MAP_FA, 0, 0, 12);
+	map_pages(memory, HERMON_CMD_MAP_FA, 0, SHARED / 2, 12);
 	assert_ok(run(HERMON_CMD_RUN_FW, 0, 0, 0));
 	assert_ok(run(HERMON_CMD_SET_ICM_SIZE, 0, BIT_ULL(32), 0));
-	map_pages(memory, HERMON_CMD_MAP_ICM_AUX, 0, 0, 12);
+	map_pages(memory, HERMON_CMD_MAP_ICM_AUX, 0, SHARED / 4, 12);
 	map_pages(memory, HERMON_CMD_MAP_ICM, 0, CHUNK, 6);
 	map_pages(memory, HERMON_CMD_MAP_ICM, (u64)HERMON_CMPT_EQ << 30, CHUNK, 6);
 	run_with(memory, HERMON_CMD_INIT_HCA, 0, &hca, sizeof(hca));
@@ -165,6 +168,8 @@ static void bring_up_events(int memory)
 static void cause_interrupt(void)
 {
 	run(HERMON_HCR_EVENT | HERMON_CMD_NOP, 0, 0, 0);
+	/* Longer than firmware may hold it back. */
+	usleep(2000);
 	poke(HERMON_BAR_UAR, 2 * PAGE + HERMON_UAR_EQ, HERMON_EQ_DB_ARM);
 }
 
@@ -215,7 +220,8 @@ TEST(dma_reaches_only_what_is_shared_for_it)
 	assert_status(query_fw_to(BASE + PAGE), INTERNAL);
 	assert_int_equal(ASK(DMA_UNMAP, 24, 0, BASE, 0, PAGE, 0), 0);
 	assert_status(query_fw_to(BASE), INTERNAL);
-	assert_string_equal(control_ask(client_connect("control"), "misuses\n"), "ok 8");
+	assert_string_equal(control_ask(client_connect("control"), "violations\n"),
+			    "ok dma-unmapped=4");
 }
 
 TEST(bad_ranges_are_refused)

@@ -11,7 +11,8 @@ make_initramfs() {
 
 	mkdir -p /tmp/extra/modules
 	modprobe --show-depends ib_hermon | while read -r _ file _; do
-		xzcat -f "$file" >/tmp/extra/modules/$((order++)).ko
+		xzcat -f "$file" >/tmp/extra/modules/$order.ko
+		order=$((order + 1))
 	done
 	cp /lab/initramfs.cpio /tmp/initramfs
 	(cd /tmp/extra && find modules | cpio --quiet -o -H newc) >>/tmp/initramfs
@@ -39,8 +40,8 @@ chose_minimal() {
 	log=$(dmesg)
 	equal "$(grep -c 'taking the card over from the kernel that crashed' <<<"$log")" 2
 	contains "$log" "$B: .* 1 completion vectors, minimal profile"
-	# Modules that came from the root have been loaded later, and so stand higher up.
-	contains "$(awk '{ print $1 }' /proc/modules | xargs)" 'virtio_console .*ib_hermon'
+	# The kernel remarks on the overlay when the root is mounted.
+	contains "${log//$'\n'/ }" 'minimal profile.*evm: overlay'
 	shows "$A" icm/qpc/entries=256 limits/num_comp_vectors=1
 	contains "$(devlink dev param show "pci/$(pci_of "$A")" name minimal_profile)" 'value true'
 }

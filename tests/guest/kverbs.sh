@@ -6,14 +6,12 @@ readonly CASES=/sys/kernel/debug/kverbs
 
 # What mlx4 gets wrong. There these must fail, which also shows that they can.
 declare -rA MLX4_FAILS=(
-	# It hands the card a length of 0, which means 2 GiB.
-	[transfer/empty_send_sges_on_RC]=1
-	[transfer/empty_send_sges_on_UD]=1
 	# It counts the spare WQEs of the send queue in, which cannot be posted.
 	[state/query_tells_the_granted_sizes]=1
 )
-# mlx4's poller frees the old ring with interrupts off, and the kernel warns of that.
-readonly NOT_ON_MLX4=cq/resize_while_polling
+# These would fail the whole run. mlx4's poller frees the old ring with interrupts off, and the
+# kernel warns of that. And it hands the card an empty segment as it is, which means 2 GiB.
+readonly NOT_ON_MLX4='cq/resize_while_polling|transfer/empty_send_sges_.*'
 
 # port_bytes VARIABLE DEVICE COUNTER: over both ports. A fork would cost more than most cases.
 port_bytes() {
@@ -42,21 +40,22 @@ run_case() {
 
 # run_cases SUFFIX
 run_cases() {
-	local log=/tmp/kverbs.log misuses file name status
+	local log=/tmp/kverbs.log violations file name status
 
-	misuses=$(lab-emu misuses)
+	violations=$(lab-emu violations)
 	for file in "$CASES"/*/*; do
 		name=${file#"$CASES"/}
-		[[ $DRIVER != mlx4 || $name != "$NOT_ON_MLX4" ]] || continue
+		[[ $DRIVER != mlx4 || ! $name =~ ^($NOT_ON_MLX4)$ ]] || continue
 		run_case "$name" >$log 2>&1
 		status=$?
+		[[ $name != cq/overrun ]] || (provoked queue-full) &>>$log || status=1
 		if [[ $DRIVER == mlx4 && ${MLX4_FAILS[$name]:-} ]]; then
 			report $((!status)) "$name fails, as is known of mlx4$1" $log
 		else
 			report $status "$name$1" $log
 		fi
 	done
-	report $(($(lab-emu misuses) != misuses)) "no case misused a card$1" /lab/emulator.log
+	check "no case caused a violation$1" no_new_violation "$violations"
 }
 
 # offer_entry_sizes BYTE: sets the byte of QUERY_DEV_CAP that has the flags for 64-byte entries.

@@ -10,6 +10,8 @@ DRIVER=${DRIVER:-$LAB_DRIVER}
 LABEL=$DRIVER
 [[ -z ${LAB_PEER_DRIVER:-} ]] || LABEL+=,$LAB_PEER_DRIVER
 [[ $LAB_KERNEL == 6.12 ]] || LABEL+=-$LAB_KERNEL
+# A suite that varies the machine names the variant on the kernel's command line.
+LABEL+=${MACHINE:+-$MACHINE}
 if [[ $DRIVER == mlx4 ]]; then
 	MODULES=(mlx4_ib mlx4_core) PCI_DRIVER=mlx4_core
 else
@@ -33,9 +35,17 @@ report() {
 	[[ -z ${3:-} ]] || tail -n 40 "$3" | sed 's/^/#   /'
 }
 
+# no_new_violation OLD_ONES
+no_new_violation() {
+	[[ $(lab-emu violations) == "$1" ]] || fail "violations: $(tail -n 20 /lab/emulator.log)"
+}
+
+# provoked VIOLATION: a test has caused it on purpose, so it must have been seen, and is forgiven.
+provoked() { (($(lab-emu forgive "$1"))) || fail "the emulator saw no $1"; }
+
 # check NAME COMMAND...
 # Passes if no command in COMMAND fails within LIMIT seconds, and the emulator
-# sees no misuse of a card (unless MISUSE=expected). Kills what it leaves running.
+# sees no new violation. Kills what it leaves running.
 check() {
 	local name=$1 log=/tmp/check.log job watchdog status
 	shift
@@ -44,10 +54,9 @@ check() {
 	(
 		set -eE -o pipefail
 		trap 'echo "FAILED: $BASH_COMMAND (${BASH_SOURCE[0]##*/}:$LINENO)" >&2' ERR
-		before=$(lab-emu misuses)
+		before=$(lab-emu violations)
 		"$@"
-		[[ ${MISUSE:-} == expected || $(lab-emu misuses) == "$before" ]] ||
-			fail "the emulator saw misuse: $(tail -n 5 /lab/emulator.log)"
+		no_new_violation "$before"
 	) >$log 2>&1 </dev/null &
 	job=$!
 	(sleep $((${LIMIT:-240} * LAB_SLOWNESS)); echo "FAILED: timed out" >>$log; kill -KILL -- -$job) &>/dev/null &

@@ -9,17 +9,19 @@ spare_kib() {
 	     END { print n }' /proc/meminfo /proc/zoneinfo
 }
 
-# one_round_trip [PORT]: from port 1 of card A to that port of card B.
-one_round_trip() {
+# round_trip_to PORT: from port 1 of card A to that port of card B.
+round_trip_to() {
 	local server
 
-	ibv_rc_pingpong -d "$B" -i "${1:-1}" -e -c -n 10 >/tmp/server.out &
+	ibv_rc_pingpong -d "$B" -i "$1" -e -c -n 10 >/tmp/server.out &
 	server=$!
 	eventually 60 listening 18515
 	ibv_rc_pingpong -d "$A" -e -c -n 10 127.0.0.1 | grep '^10 iters'
 	wait $server
 	! grep 'invalid data' /tmp/server.out || fail "the payload was damaged"
 }
+
+one_round_trip() { round_trip_to 1; }
 
 # The SM is on card A, so card B can go and come without a new one.
 b_works() {

@@ -74,7 +74,7 @@ ethernet() {
 	shows "$B" caps/{dpdp=1,num_ports=2} "ports/$1"/{link_layer=Ethernet,state='1: DOWN'}
 	lab-wait active
 	contains "$(ibstat "$B" $other)" 'State: Active'
-	one_round_trip $other
+	round_trip_to $other
 	contains "$(hermonctl status "$B")" "^! $B: port $1 is set to Ethernet"
 	contains "$(hermonctl selftest "$B")" "^  port $1: not tested: it is set to Ethernet"
 	modprobe ib_ipoib

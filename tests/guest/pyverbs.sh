@@ -6,19 +6,10 @@ readonly OUTCOMES=/tmp/pyverbs.outcomes REASONS=/tmp/pyverbs.reasons
 
 pinned() { grep -v '^#' tests/pyverbs/pinned; }
 
-# A case may provoke the refusal of a CQ resize: see ATTEMPTS in outcomes.py.
-other_misuses() {
-	echo $(($(lab-emu misuses) - $(grep -c 'MODIFY_CQ.*TOO_SMALL' /lab/emulator.log || true)))
-}
-
 run_suite() {
-	local misuses
-
 	assert_bound
-	misuses=$(other_misuses)
 	tests/pyverbs/outcomes.py "$A" >$OUTCOMES 2>$REASONS || fail "$(tail -n 30 $REASONS)"
 	[[ $(tail -n 1 $OUTCOMES) == end ]]
-	[[ $(other_misuses) == "$misuses" ]] || fail "$(tail -n 5 /lab/emulator.log)"
 }
 
 report_pinned() {
@@ -45,7 +36,7 @@ list_is_complete() { diff <(pinned) <(sed -n 's/^pass //p' $OUTCOMES | LC_ALL=C 
 
 # The rdma_cm cases skip on a port that has no address.
 ipoib_up "$A" "$B"
-LIMIT=900 MISUSE=expected check "the suite runs to its end" run_suite
+LIMIT=900 check "the suite runs to its end" run_suite
 report_pinned
 check "no case fails" none_fails
 [[ $DRIVER != mlx4 ]] || check "every case that passes is pinned" list_is_complete

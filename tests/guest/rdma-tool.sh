@@ -23,7 +23,8 @@ details() {
 	contains "$cq" ' entries 128 entry_size 64 comp_vector 0 events 0 *$'
 	cq=$(grep -oP 'hw_cqn \K[0-9]+' <<<"$cq")
 	contains "$qp" "hw_qpn $(grep -oP 'lqpn \K[0-9]+' <<<"$qp") send_cqn $cq recv_cqn $cq uar "
-	contains "$qp" ' sq_wqes [0-9]+ sq_stride 128 rq_wqes 128 rq_stride 16 *$'
+	contains "$qp" ' sq_wqes 64 sq_stride 64 '
+	contains "$qp" ' rq_wqes 128 rq_stride 16 *$'
 	contains "$(resource mr dev "$B" pid $!)" ' mtts [12] page_size [0-9]+ access 1 *$'
 	# The kernel's QP0, which has answered the SM.
 	contains "$(resource qp link "$B/1" type SMI)" \

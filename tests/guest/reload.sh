@@ -30,7 +30,7 @@ ten_cycles() {
 	cycle
 	things=$(named_things)
 	spare=$(spare_kib)
-	for ((round = 0; round < 10; round++)); do
+	for ((round = 0; round < ${RELOADS:-10}; round++)); do
 		cycle
 	done
 	diff <(echo "$things") <(named_things)
@@ -40,5 +40,5 @@ ten_cycles() {
 	[[ $LAB_KERNEL == debug ]] || ((lost < 2048))
 }
 
-LIMIT=900 check "ten load and unload cycles leave nothing behind" ten_cycles
+LIMIT=900 check "${RELOADS:-ten} load and unload cycles leave nothing behind" ten_cycles
 load_driver && lab-sm start

@@ -54,8 +54,9 @@ limits_equal_verbs() {
 	shows "$A" limits/max_{eq=128,fast_reg_pages=511,inline_data=884,mtt=4194240}
 }
 
-usage_now() { (cd "/sys/class/infiniband/$A/usage" && grep . cur_{qp,cq,pd,mr,fast_reg_mr,mtt,mcast_grp}); }
-usage_is() { [[ $(usage_now) == "$1" ]]; }
+# Not CQs, nor their MTTs: ib_core keeps a pool of them for as long as it has the device.
+usage_now() { (cd "/sys/class/infiniband/$A/usage" && grep . cur_{qp,pd,mr,fast_reg_mr,mcast_grp}); }
+usage_is() { diff <(echo "$1") <(usage_now); }
 
 kernel_consumers_count() {
 	local before ahs held kind

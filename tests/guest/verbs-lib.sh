@@ -8,18 +8,18 @@ holdings() {
 	pinned_pages
 }
 
-# left_no_trace HOLDINGS MISUSES
+# left_no_trace HOLDINGS VIOLATIONS
 left_no_trace() {
 	assert_bound
 	diff <(echo "$1") <(holdings)
-	(($(lab-emu misuses) == $2)) || fail "misuse: $(tail -n 20 /lab/emulator.log)"
+	no_new_violation "$2"
 }
 
 # cases GROUP[:TEXT]...: reports each case as a check. Lines that start with # are figures.
 cases() {
-	local log=/tmp/case.log held misuses line verdict seconds name
+	local log=/tmp/case.log held violations line verdict seconds name
 
-	held=$(holdings) misuses=$(lab-emu misuses)
+	held=$(holdings) violations=$(lab-emu violations)
 	: >$log
 	while IFS= read -r line; do
 		read -r verdict seconds name <<<"$line"
@@ -34,6 +34,6 @@ cases() {
 		esac
 	done < <(build/verbs-test "$DRIVER" "$A" "$B" "$@" 2>&1 || (($? == 1)) || echo "failed 0 $*")
 	[[ ! -s $log ]] || report 1 "$*: did not run to the end" $log
-	check "${VARIANT:+$VARIANT: }nothing leaked or misused in ${*%%:*}" \
-		left_no_trace "$held" "$misuses"
+	check "${VARIANT:+$VARIANT: }no leak or violation in ${*%%:*}" \
+		left_no_trace "$held" "$violations"
 }

@@ -60,6 +60,7 @@ static void address_of_other_port(long unused)
 	p->tx.attr.ah_attr.port_num = 2;
 	join(p);
 	expect_failure(p, request(p, IBV_WR_SEND, 0, LEN), IBV_WC_LOC_QP_OP_ERR);
+	provoked("foreign-address");
 }
 
 enum local_fault { WRONG_KEY, RESERVED_KEY, OTHER_PD, PAST_THE_END, READ_ONLY };
@@ -78,6 +79,8 @@ static void bad_local_buffer(long fault)
 		a->lkey = 0x8000;
 	expect_failure(p, request(p, fault == READ_ONLY ? IBV_WR_RDMA_READ : IBV_WR_RDMA_WRITE, 0,
 				  LEN), IBV_WC_LOC_PROT_ERR);
+	if (fault == RESERVED_KEY)
+		provoked("reserved-lkey");
 }
 
 static void bad_receive_buffer(long unused)

@@ -110,6 +110,7 @@ static void overrun(struct pair *p)
 		next_wc(a->cq);
 	}
 	expect_event(p->rx.side, IBV_EVENT_CQ_ERR, cq);
+	provoked("queue-full");
 	expect_event(p->rx.side, IBV_EVENT_QP_FATAL, p->rx.qp);
 	require_eq(query(&p->rx).qp_state, IBV_QPS_ERR);
 	for (int n = 0; n < cq->cqe; n++)

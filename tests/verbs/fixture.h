@@ -114,6 +114,7 @@ void scramble(void *buf, size_t len);
 /* machine.c */
 __attribute__((format(printf, 1, 2))) void shell(const char *fmt, ...);
 __attribute__((format(printf, 2, 3))) u64 device_number(struct side *side, const char *fmt, ...);
+void provoked(const char *violation);
 u64 labelled_number(FILE *file, const char *label);
 u64 pinned_kib(void);
 void *map_memory(size_t len);

@@ -16,6 +16,12 @@ void shell(const char *fmt, ...)
 		fail("'%s' failed", command);
 }
 
+/* The case has done on purpose what the emulator must name as a violation. */
+void provoked(const char *violation)
+{
+	shell("[ $(lab-emu forgive %s) -gt 0 ]", violation);
+}
+
 /* Reads a file under the device's directory in sysfs. */
 u64 device_number(struct side *side, const char *fmt, ...)
 {

@@ -5,6 +5,7 @@
  * Runs the cases of each group, or those with TEXT in their names. After what
  * a case prints comes a line of "passed" or "failed", its seconds and its name.
  */
+#include <ctype.h>
 #include <sys/wait.h>
 
 #include "fixture.h"
@@ -60,8 +61,9 @@ static u64 bytes_counted(struct side *side)
 	u64 words = 0;
 
 	for (int port = 1; port <= side->limits.phys_port_cnt; port++)
-		words += device_number(side, "ports/%d/counters/port_xmit_data", port) +
-			 device_number(side, "ports/%d/counters/port_rcv_data", port);
+		if (port_of(side, port).link_layer == IBV_LINK_LAYER_INFINIBAND)
+			words += device_number(side, "ports/%d/counters/port_xmit_data", port) +
+				 device_number(side, "ports/%d/counters/port_rcv_data", port);
 	return words * 4;
 }
 
@@ -82,6 +84,20 @@ static void run_case(const struct test_case *test)
 	expect_no_event(b);
 }
 
+/* For "make parity": names what follows in the emulator's record. */
+static void label_record(const struct group *group, const struct test_case *test)
+{
+	char name[64];
+
+	if (!getenv("MARK"))
+		return;
+	snprintf(name, sizeof(name), "%s/%ld/%s", group->name, test - group->cases, test->name);
+	for (char *at = name; *at; at++)
+		if (!isalnum(*at) && *at != '/')
+			*at = '-';
+	shell("lab-emu mark %s", name);
+}
+
 static bool passes(const struct group *group, const struct test_case *test)
 {
 	double start = now();
@@ -90,6 +106,7 @@ static bool passes(const struct group *group, const struct test_case *test)
 
 	require(child >= 0);
 	if (!child) {
+		label_record(group, test);
 		alarm(group->seconds ?: CASE_SECONDS);
 		run_case(test);
 		exit(0);

@@ -108,6 +108,7 @@ static void max_sge_rd(long unused)
 	wr->sg_list = sges;
 	wr->num_sge = most + 1;
 	perform(p, wr, IBV_WC_LOC_QP_OP_ERR);
+	provoked("wqe-malformed");
 }
 
 static void max_cqe(long unused)

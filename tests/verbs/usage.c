@@ -9,7 +9,7 @@
 
 #define SLICE	(64 * PAGE)
 
-/* What hold_everything() adds to each file. MTTs also go to rings, whose sizes it does not choose. */
+/* What hold_everything() adds to each file. MTTs also go to rings, of the provider's sizes. */
 static const struct {
 	const char *name;
 	u64 more;

@@ -22,7 +22,7 @@ static void count_interrupt(struct host *host, unsigned int vector)
 static void machine_destroy(void *arg)
 {
 	struct machine *m = arg;
-	bool misused = was_misused(m);
+	bool violated = was_violated(m);
 
 	/* Packets under way, and the far ends of its cables, still point at the card. */
 	card_power_cycle(m->card);
@@ -33,16 +33,21 @@ static void machine_destroy(void *arg)
 	card_destroy(m->card);
 	munmap(m->ram, RAM_SIZE);
 	free(m);
-	test_expect(!misused, "the card was misused");
+	test_expect(!violated, "there was a violation");
 }
 
 struct machine *machine_create(unsigned int index)
+{
+	return machine_with_card(index, "cx3pro");
+}
+
+struct machine *machine_with_card(unsigned int index, const char *model)
 {
 	struct machine *m = xcalloc(1, sizeof(*m));
 
 	m->host = (struct host) { find_memory, count_interrupt };
 	m->ram = mmap(NULL, RAM_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	m->card = card_create(card_model_find("cx3pro"), index, &m->host);
+	m->card = card_create(card_model_find(model), index, &m->host);
 	test_defer(machine_destroy, m);
 	m->inbox = ram_alloc(m, PAGE);
 	m->outbox = ram_alloc(m, PAGE);
@@ -61,12 +66,26 @@ void *ram_alloc(struct machine *m, size_t len)
 	return m->ram + at;
 }
 
-bool was_misused(struct machine *m)
+bool was_violated(struct machine *m)
 {
-	unsigned long before = m->misuses;
+	unsigned long before = m->violations;
 
-	m->misuses = card_misuses(m->card);
-	return m->misuses != before;
+	m->violations = card_violation_total(m->card);
+	return m->violations != before;
+}
+
+void expect_violation(struct machine *m, enum violation kind)
+{
+	unsigned long *counts = card_violations(m->card);
+	char line[64];
+
+	for (int other = 0; other < VIOLATIONS; other++)
+		if (other == kind ? !counts[other] : counts[other])
+			fail_msg("%s has happened %lu times", violation_name(other), counts[other]);
+	snprintf(line, sizeof(line), "violation %s: ", violation_name(kind));
+	assert_true(was_logged(line));
+	counts[kind] = 0;
+	m->violations = 0;
 }
 
 u32 config_read(struct machine *m, u32 offset, u32 len)
@@ -122,18 +141,21 @@ void command_post(struct machine *m, u32 ctrl, u32 in_mod, u64 in, u64 out, u16 
 
 u8 command(struct machine *m, u16 opcode, u8 op_mod, u32 in_mod, u64 in)
 {
-	unsigned long before = card_misuses(m->card);
+	unsigned long before = card_violation_total(m->card);
 	u32 ctrl;
 
 	command_post(m, FIELD_PREP(HERMON_HCR_OP_MOD, op_mod) | opcode, in_mod, in,
 		     bus(m, m->outbox), HERMON_HCR_TOKEN_POLLED);
+	for (int ms = 0;
+	     ms < 5000 && (reg_read(m, HERMON_REG_HCR + HERMON_HCR_CTRL) & HERMON_HCR_GO); ms++)
+		pass_time(NS_PER_MS);
 	ctrl = reg_read(m, HERMON_REG_HCR + HERMON_HCR_CTRL);
 	assert_int_equal(ctrl & (HERMON_HCR_GO | HERMON_HCR_TOGGLE), m->toggle);
 	m->result = (u64)reg_read(m, HERMON_REG_HCR + HERMON_HCR_OUT_HI) << 32 |
 		    reg_read(m, HERMON_REG_HCR + HERMON_HCR_OUT_LO);
 	/* The caller sees the status, so a failure is no surprise. */
 	if (ctrl & HERMON_HCR_STATUS)
-		m->misuses += card_misuses(m->card) - before;
+		m->violations += card_violation_total(m->card) - before;
 	return FIELD_GET(HERMON_HCR_STATUS, ctrl);
 }
 

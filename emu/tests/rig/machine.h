@@ -43,7 +43,7 @@ struct machine {
 	u8 *ram;
 	size_t used;
 	unsigned int interrupts[CARD_MAX_VECTORS];
-	unsigned long misuses;		/* those that the test expects */
+	unsigned long violations;		/* those that the test expects */
 
 	u32 toggle;
 	void *inbox, *outbox;
@@ -56,6 +56,7 @@ struct machine {
 
 /* A machine lasts until its test ends, which fails if it has unexpected misuses. */
 struct machine *machine_create(unsigned int index);
+struct machine *machine_with_card(unsigned int index, const char *model);
 /* The steps of bringing a card up, in order, and then all of them at once. */
 void enable_pci(struct machine *m);
 void start_firmware(struct machine *m);
@@ -66,7 +67,10 @@ struct machine *machine_boot(unsigned int index);
 /* Zeroed, and aligned to its length rounded up to a power of two. */
 void *ram_alloc(struct machine *m, size_t len);
 /* True if the card has complained since the last call. */
-bool was_misused(struct machine *m);
+bool was_violated(struct machine *m);
+
+/* That, and nothing else, must have been violated since the last call. */
+void expect_violation(struct machine *m, enum violation kind);
 
 u32 config_read(struct machine *m, u32 offset, u32 len);
 void config_write(struct machine *m, u32 offset, u32 len, u32 value);

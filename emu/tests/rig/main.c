@@ -2,6 +2,7 @@
 /* emu-tests [PATTERN]: runs the tests whose names match, such as 'keys: *'. */
 #include <unistd.h>
 
+#include "../../card/card.h"
 #include "test.h"
 
 #define MAX_TESTS		256
@@ -109,6 +110,8 @@ bool is_zero(const void *buf, size_t len)
 static int set_up(void **state)
 {
 	failed_late = false;
+	temper = (struct temper) {};
+	temper_seed(0);
 	alarm(SECONDS_PER_TEST);
 	memset(random_state, 1, sizeof(random_state));
 	loop_set_time(roundup(loop_now() + 1, NS_PER_S));

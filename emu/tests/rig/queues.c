@@ -195,6 +195,20 @@ static u8 shape(u32 stride)
 	       __builtin_ctz(stride / HERMON_SEG_SIZE);
 }
 
+static void stamp(struct test_qp *qp, u32 n)
+{
+	for (u32 at = HERMON_BLOCK_SIZE; at < SQ_STRIDE; at += HERMON_BLOCK_SIZE)
+		store_be(qp->sq + n % WQES * SQ_STRIDE + at, 4, HERMON_STAMP);
+}
+
+void sq_clear(struct test_qp *qp)
+{
+	for (u32 n = 0; n < WQES; n++) {
+		store_be(qp->sq + n * SQ_STRIDE, 4, HERMON_WQE_OWNER);
+		stamp(qp, n);
+	}
+}
+
 void qp_prepare(struct machine *m, struct test_qp *qp, enum hermon_service service)
 {
 	const size_t size = WQES * (SQ_STRIDE + RQ_STRIDE);
@@ -202,8 +216,7 @@ void qp_prepare(struct machine *m, struct test_qp *qp, enum hermon_service servi
 
 	*qp = (struct test_qp) { .m = m, .qpn = m->next_qpn++, .sq = ram_alloc(m, size) };
 	qp->rq = qp->sq + WQES * SQ_STRIDE;
-	for (int i = 0; i < WQES; i++)
-		store_be(qp->sq + i * SQ_STRIDE, 4, HERMON_WQE_OWNER);
+	sq_clear(qp);
 	qp->record = ram_alloc(m, sizeof(*qp->record));
 	qp->data = ram_alloc(m, DATA_SIZE);
 	qp->key = region_create(m, qp->data, DATA_SIZE, ALL_RIGHTS);
@@ -300,6 +313,10 @@ struct hermon_ctrl_seg *sq_write(struct test_qp *qp, const struct work *work)
 		.flags = to_be32(work->flags | (work->unsignalled ? 0 : HERMON_WQE_SIGNAL)),
 		.imm = to_be32(work->imm),
 	};
+	if (work->op == HERMON_OP_FAST_REG || work->op == HERMON_OP_LOCAL_INV ||
+	    work->op == HERMON_OP_BIND)
+		ctrl->flags |= to_be32(HERMON_WQE_STRONG_ORDER);
+	stamp(qp, qp->sends + HERMON_PREFETCH / SQ_STRIDE);
 	return ctrl;
 }
 

@@ -79,6 +79,7 @@ u32 mpt_enable(struct machine *m, const struct hermon_mpt *mpt);
 u32 region_create(struct machine *m, const void *buf, size_t len, u32 rights);
 
 void qp_prepare(struct machine *m, struct test_qp *qp, enum hermon_service service);
+void sq_clear(struct test_qp *qp);
 u8 qp_modify(struct test_qp *qp, u16 opcode, u32 optional);
 /* From reset to RTS. */
 void qp_connect(struct test_qp *qp, u16 dlid, u32 remote_qpn);

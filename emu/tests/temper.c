@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The liberties that an unkind card takes with a correct driver, and the four generations. */
+#include "rig/probe.h"
+
+static u64 order_of_completion(u64 seed)
+{
+	struct machine *m = machine_boot(0);
+	const struct hermon_eqe *eqe;
+	u64 digest = 0;
+	int overtaken = 0, last = -1;
+
+	temper.unkind = true;
+	temper_seed(seed);
+	for (int token = 0; token < 100; token++) {
+		command_post(m, HERMON_HCR_EVENT | HERMON_CMD_NOP, 0, 0, 0, token);
+		pass_time(50 * NS_PER_US);
+	}
+	pass_time(NS_PER_MS);
+	for (int n = 0; n < 100; n++) {
+		eqe = expect_event(m, HERMON_EV_COMMAND);
+		overtaken += be16(eqe->cmd.token) < last;
+		last = be16(eqe->cmd.token);
+		digest = digest * 101 + last;
+	}
+	assert_true(overtaken);
+	temper.unkind = false;
+	test_undo();
+	return digest;
+}
+
+TEST(commands_complete_out_of_order_by_seed)
+{
+	assert_int_equal(order_of_completion(1), order_of_completion(1));
+	assert_int_not_equal(order_of_completion(1), order_of_completion(2));
+}
+
+TEST(a_wqe_may_start_before_its_doorbell)
+{
+	struct test_qp qp;
+	int early = 0;
+
+	qp_with_probe(&qp, HERMON_ST_UC);
+	temper.unkind = true;
+	for (int n = 0; n < 100; n++) {
+		sq_write(&qp, WORK(SEND, .unsignalled = true));
+		pass_time(NS_PER_MS);
+		early += probe_drain();
+		sq_ring(&qp);
+		probe_drain();
+	}
+	assert_in_range(early, 1, 50);
+}
+
+TEST(firmware_scribbles_over_a_context)
+{
+	struct machine *m = machine_boot(0);
+	struct ring cq;
+
+	temper.unkind = true;
+	cq_create(m, &cq, 4);
+	assert_false(is_zero(m->tables[CQC] + cq.number * 128, 128));
+}
+
+TEST(real_delays_are_an_option)
+{
+	struct machine *m = machine_with_card(0, "cx2");
+	u64 start;
+
+	temper.delays = true;
+	enable_pci(m);
+	reg_write(m, HERMON_REG_RESET, HERMON_RESET_GO);
+	enable_pci(m);
+	assert_int_equal(reg_read(m, HERMON_REG_HCR + HERMON_HCR_CTRL), UINT32_MAX);
+	assert_true(was_logged("warning: a BAR is used 0 ms after a reset"));
+	pass_time(NS_PER_S);
+	start = loop_now();
+	start_firmware(m);
+	assert_int_equal(loop_now() - start, 700 * NS_PER_MS);
+}
+
+static struct machine *boot(const char *model)
+{
+	struct machine *m = machine_with_card(0, model);
+
+	enable_pci(m);
+	start_firmware(m);
+	map_tables(m);
+	start_hca(m);
+	return m;
+}
+
+TEST(old_firmware_has_too_few_buffers_for_eight_lanes)
+{
+	struct machine *m = boot("cx");
+	struct hermon_set_port in = {
+		to_be32(HERMON_SET_PORT_NEW_MTU | HERMON_SET_PORT_NEW_VLS |
+			FIELD_PREP(HERMON_SET_PORT_MTU, 5) | FIELD_PREP(HERMON_SET_PORT_VLS, 8)),
+	};
+
+	assert_status(FW(m, SET_PORT, 0, 1, BOX(m, in)), TOO_SMALL);
+	SET_FIELD(in.flags, HERMON_SET_PORT_VLS, 4);
+	assert_ok(FW(m, SET_PORT, 0, 1, BOX(m, in)));
+}
+
+TEST(a_connectx2_clears_intx_in_its_second_bar_and_shows_three_speeds)
+{
+	struct machine *m = boot("cx2");
+
+	uar_write(m, 1, 0, 1);
+	assert_false(was_violated(m));
+	reg_write(m, 0xf0058, 1);
+	expect_violation(m, V_UNKNOWN_REGISTER);
+	assert_int_equal(nibble_hi(port_info_of(m, 1).speed_enabled), 7);
+}
+
+TEST(a_connectx3_fills_a_new_cq)
+{
+	struct ring cq;
+
+	cq_create(machine_boot(0), &cq, 2);
+	assert_int_equal(cq.slots[0], 0xcc);
+	assert_int_equal(cq.slots[4 * cq.stride - 1], 0xcc);
+}
+
+static void stop_recording(void *text)
+{
+	fclose(record_file);
+	record_file = NULL;
+	free(*(char **)text);
+}
+
+TEST(the_record_shows_even_bits_that_no_field_has)
+{
+	static char *text;
+	static size_t len;
+	struct test_qp qp;
+	struct machine *m = qp_with_probe(&qp, HERMON_ST_UC);
+	struct hermon_mpt mpt = mpt_prepare(m, qp.data, 100, HERMON_MPT_LOCAL_READ);
+	u64 box = BOX(m, mpt);
+
+	record_file = open_memstream(&text, &len);
+	test_defer(stop_recording, &text);
+	((u8 *)m->inbox)[0x2b] = 0x40;
+	((u8 *)m->inbox)[PAGE - 1] = 1;
+	assert_ok(FW(m, SW2HW_MPT, 0, be32(mpt.key), box));
+	post_send(&qp, WORK(SEND_IMM, .len = 9, .imm = 5));
+	record_mark("here");
+	assert_non_null(strstr(text, "0 command SW2HW_MPT/0 number=@0x101 in_param=@"));
+	assert_non_null(strstr(text, " flags=0xf0000500 key=@0x101 pd=@0x7 start=@"));
+	assert_non_null(strstr(text, " page_shift=0xc +0x28=0x40 +0xffc=0x1\n"));
+	assert_non_null(strstr(text, "0 doorbell send uar=@0x83 qpn=@0x48\n"));
+	assert_non_null(strstr(text,
+			       "0 send UC/0xb op=0xb size=0x2 flags=0xc imm=0x5 sge0.len=0x9 "));
+	assert_non_null(strstr(text, "\n- mark here\n"));
+}
