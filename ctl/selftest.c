@@ -180,6 +180,13 @@ static bool test_port(const struct port *port, FILE *out, const char *prefix)
 	return passed;
 }
 
+static bool is_full_member(const __be16 *pkey)
+{
+	const unsigned char *bytes = (const void *)pkey;
+
+	return (bytes[0] << 8 | bytes[1]) > FULL_MEMBER;
+}
+
 /* Returns why the port cannot be tested, or NULL. */
 static const char *prepare(struct port *port)
 {
@@ -194,7 +201,7 @@ static const char *prepare(struct port *port)
 	/* Limited members of a partition cannot talk to each other. */
 	for (port->pkey_index = 0; port->pkey_index < port->attr.pkey_tbl_len; port->pkey_index++)
 		if (!ibv_query_pkey(port->ctx, port->number, port->pkey_index, &pkey) &&
-		    be16toh(pkey) > FULL_MEMBER)
+		    is_full_member(&pkey))
 			return NULL;
 	return "it is a full member of no partition";
 }
