@@ -7,7 +7,8 @@ ib_hermon-y := trace.o debugfs.o pci.o cmd.o fw.o hca_caps.o
 ib_hermon-y += profile.o extent.o dma.o icm.o pool.o pressure.o mtt.o ring.o eq.o hca.o
 ib_hermon-y += ucontext.o pd.o ah.o mr.o cq.o srq.o qp.o qp_modify.o mcast.o port.o
 ib_hermon-y += post.o post_sqp.o poll.o trap.o mad.o
-ib_hermon-y += sysfs.o stats.o restrack.o health.o verbs.o device.o devlink.o main.o
+ib_hermon-y += sysfs.o stats.o restrack.o health.o verbs.o
+ib_hermon-y += device.o recovery.o devlink.o main.o
 
 # For the tracepoint macros, which include trace.h again.
 CFLAGS_trace.o := -I$(src)
@@ -18,6 +19,7 @@ hermon-features := \
 	$(call hermon-has,BARE_NAMESPACE,import_ns..__stringify,linux/module.h) \
 	$(call hermon-has,DEVLINK_DRIVER_NAME,devlink_info_driver_name_put,net/devlink.h) \
 	$(call hermon-has,DEVLINK_FEATURES,devlink_set_features,net/devlink.h) \
+	$(call hermon-has,DEVLINK_GRACE_IN_OPS,default_graceful_period,net/devlink.h) \
 	$(call hermon-has,DEVL_PARAMS,devl_param_driverinit_value_get,net/devlink.h) \
 	$(call hermon-has,DEVLINK_VALUE_COPY,devlink_param_value init_val,net/devlink.h) \
 	$(call hermon-has,DMAH,struct ib_dmah,rdma/ib_verbs.h) \

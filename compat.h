@@ -89,6 +89,14 @@ static inline struct ib_udata *hermon_cq_udata(void *args)
 #define devl_param_driverinit_value_set	devlink_param_driverinit_value_set
 #endif
 
+/* How soon a reporter may recover again was once an argument. We want no such wait. */
+#ifdef HAVE_DEVLINK_GRACE_IN_OPS
+#define hermon_reporter_create			devlink_health_reporter_create
+#else
+#define hermon_reporter_create(devlink, ops, priv) \
+	devlink_health_reporter_create(devlink, ops, 0, priv)
+#endif
+
 /* The core now finds these two out for itself. */
 #ifdef HAVE_DEVLINK_FEATURES
 #define hermon_allow_reload(devlink)	devlink_set_features(devlink, DEVLINK_F_RELOAD)

@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The RDMA device on a card: starting it, stopping it, and replacing one that has died. */
+/* The RDMA device on a card: starting it and stopping it. */
 #include "objects.h"
-
-/* A card that dies this soon after starting, this often in a row, is given up. */
-#define SHORT_LIFE		(10 * HZ)
-#define MAX_SHORT_LIVES		5
 
 static int bring_up(struct hermon_dev *dev)
 {
@@ -93,40 +89,4 @@ void hermon_device_stop(struct hermon_card *card)
 	hermon_hca_stop(dev);
 	card->dev = NULL;
 	free_dev(dev);
-}
-
-/* The reset comes first, so that a card beyond help keeps its device, to be looked at. */
-static int restart(struct hermon_card *card)
-{
-	int err = hermon_pci_reset(card);
-
-	if (err)
-		return err;
-	hermon_device_stop(card);
-	/* Before the device appears, so that nobody sees it with the old count. */
-	WRITE_ONCE(card->recoveries, card->recoveries + 1);
-	err = hermon_device_start(card);
-	if (err)
-		WRITE_ONCE(card->recoveries, card->recoveries - 1);
-	return err;
-}
-
-void hermon_device_recover(struct hermon_card *card)
-{
-	/* A reload or the removal may have come first. */
-	if (!card->dev || !hermon_is_dead(card->dev))
-		return;
-	WRITE_ONCE(card->state, HERMON_RECOVERING);
-	if (time_after(jiffies, card->start_time + SHORT_LIFE))
-		card->short_lives = 0;
-	else
-		card->short_lives++;
-
-	if (card->short_lives >= MAX_SHORT_LIVES)
-		hermon_err(card, "giving up: the card keeps dying\n");
-	else if (restart(card))
-		hermon_err(card, "giving up: the card cannot be restarted\n");
-	else
-		return;
-	WRITE_ONCE(card->state, HERMON_FAILED);
 }

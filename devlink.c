@@ -89,7 +89,7 @@ static int reload_up(struct devlink *devlink, enum devlink_reload_action action,
 	int err;
 
 	*done = BIT(DEVLINK_RELOAD_ACTION_DRIVER_REINIT);
-	card->short_lives = 0;
+	hermon_recovery_forget(card);
 	read_params(devlink, &card->wishes);
 	err = hermon_pci_reset(card) ?: hermon_device_start(card);
 	if (!err)

@@ -20,6 +20,7 @@
 #include "profile.h"
 
 #define HERMON_CMD_SLOTS	8
+#define HERMON_CAUSE_LEN	192
 
 /* Coherent memory in blocks of one size, so that none has to be larger than a page. */
 struct hermon_dma {
@@ -143,6 +144,9 @@ struct hermon_card {
 	bool needs_reset;		/* it was stopped with host addresses still in it */
 	struct hermon_answers *answers;
 	struct work_struct recovery;	/* queued at death */
+	struct devlink_health_reporter *reporter;
+	bool reporting;			/* devlink is registered, and may be told of deaths */
+	char cause[HERMON_CAUSE_LEN];	/* of the last death */
 
 	/* Written under devlink's lock. */
 	struct hermon_dev *dev;

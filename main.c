@@ -4,15 +4,6 @@
 
 #include "objects.h"
 
-static void recover(struct work_struct *work)
-{
-	struct hermon_card *card = container_of(work, struct hermon_card, recovery);
-
-	devl_lock(priv_to_devlink(card));
-	hermon_device_recover(card);
-	devl_unlock(priv_to_devlink(card));
-}
-
 static int hermon_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 {
 	struct hermon_card *card = hermon_card_alloc(pdev);
@@ -21,21 +12,25 @@ static int hermon_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	if (!card)
 		return -ENOMEM;
 	pci_set_drvdata(pdev, card);
-	INIT_WORK(&card->recovery, recover);
-	err = hermon_debugfs_add(card) ?: hermon_pci_open(card);
+	err = hermon_recovery_init(card);
 	if (err)
 		goto free_card;
+	err = hermon_debugfs_add(card) ?: hermon_pci_open(card);
+	if (err)
+		goto cleanup_recovery;
 	devl_lock(priv_to_devlink(card));
 	err = hermon_pci_reset(card) ?: hermon_device_start(card);
 	devl_unlock(priv_to_devlink(card));
 	if (err)
 		goto close_pci;
 	devlink_register(priv_to_devlink(card));
+	hermon_recovery_enable(card);
 	return 0;
 
 close_pci:
-	cancel_work_sync(&card->recovery);
 	hermon_pci_close(card);
+cleanup_recovery:
+	hermon_recovery_cleanup(card);
 free_card:
 	hermon_card_free(card);
 	return err;
@@ -48,18 +43,21 @@ static void hermon_shutdown(struct pci_dev *pdev)
 	/* A card can still be pulled out after the shutdown. */
 	if (!card->config)
 		return;
+	hermon_recovery_disable(card);
 	devlink_unregister(priv_to_devlink(card));
 	devl_lock(priv_to_devlink(card));
 	hermon_device_stop(card);
 	devl_unlock(priv_to_devlink(card));
-	cancel_work_sync(&card->recovery);
 	hermon_pci_close(card);
 }
 
 static void hermon_remove(struct pci_dev *pdev)
 {
+	struct hermon_card *card = pci_get_drvdata(pdev);
+
 	hermon_shutdown(pdev);
-	hermon_card_free(pci_get_drvdata(pdev));
+	hermon_recovery_cleanup(card);
+	hermon_card_free(card);
 }
 
 /* Physical functions that can have an InfiniBand port. */
@@ -83,6 +81,7 @@ static struct pci_driver hermon_driver = {
 	.remove = hermon_remove,
 	/* The next kernel must find the card quiet, and not owned. */
 	.shutdown = hermon_shutdown,
+	.err_handler = &hermon_pci_error_handlers,
 	.dev_groups = hermon_pci_groups,
 };
 

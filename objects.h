@@ -389,7 +389,14 @@ void hermon_unregister(struct hermon_dev *dev);
 /* device.c. The caller holds devlink's lock. */
 int hermon_device_start(struct hermon_card *card);
 void hermon_device_stop(struct hermon_card *card);
-void hermon_device_recover(struct hermon_card *card);
+
+/* recovery.c */
+extern const struct pci_error_handlers hermon_pci_error_handlers;
+int hermon_recovery_init(struct hermon_card *card);
+void hermon_recovery_enable(struct hermon_card *card);
+void hermon_recovery_disable(struct hermon_card *card);
+void hermon_recovery_cleanup(struct hermon_card *card);
+void hermon_recovery_forget(struct hermon_card *card);
 
 /* devlink.c */
 struct hermon_card *hermon_card_alloc(struct pci_dev *pdev);

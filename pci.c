@@ -148,20 +148,21 @@ void hermon_pci_close(struct hermon_card *card)
  */
 void hermon_kill(struct hermon_dev *dev, const char *fmt, ...)
 {
-	struct va_format why = { .fmt = fmt };
+	struct hermon_card *card = dev->card;
 	va_list args;
 
 	mutex_lock(&dev->death_lock);
 	if (!dev->dead) {
 		va_start(args, fmt);
-		why.va = &args;
-		hermon_err(dev, "stopping the card: %pV\n", &why);
+		vsnprintf(card->cause, sizeof(card->cause), fmt, args);
 		va_end(args);
+		hermon_err(dev, "stopping the card: %s\n", card->cause);
 
 		pci_clear_master(dev->pdev);
 		/* Its read also pushes ahead of it the writes that were on their way. */
-		pci_wait_for_pending_transaction(dev->pdev);
-		dev->card->needs_reset = true;
+		if (pci_device_is_present(dev->pdev))
+			pci_wait_for_pending_transaction(dev->pdev);
+		card->needs_reset = true;
 		/* Pairs with hermon_poll_cq(). */
 		smp_store_release(&dev->dead, true);
 		if (dev->obituary)
