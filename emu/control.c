@@ -9,6 +9,8 @@
 #include "server.h"
 
 #define MAX_WORDS	4
+#define MAX_DELAY_US	10000000
+#define MAX_JUNK	64
 #define ANSWER_SIZE	(64 * VIOLATIONS)
 
 static struct {
@@ -97,16 +99,100 @@ static const char *age(char **word, char *out)
 	return NULL;
 }
 
-static const char *fail(char **word, char *out)
+/* Word 2 is COMMAND or COMMAND:NTH. */
+static const char *spoil_command(char **word, enum command_fault kind, u8 status)
 {
 	struct card *card = find_card(word[1]);
-	u64 status;
+	char *colon = strchr(word[2], ':');
+	u64 nth = 1;
 
 	if (!card)
 		return "no such card";
-	if (!parse_number(word[3], UINT8_MAX, &status))
-		return "a status runs from 0 to 0xff";
-	return card_fail_command(card, word[2], status) ? NULL : "no such firmware command";
+	if (colon) {
+		*colon = '\0';
+		if (!parse_number(colon + 1, UINT32_MAX, &nth) || !nth)
+			return "commands are counted from 1";
+	}
+	return card_fault_command(card, word[2], nth, kind, status) ?
+	       NULL : "no such firmware command";
+}
+
+static const char *fail(char **word, char *out)
+{
+	u64 status;
+
+	if (!parse_number(word[3], UINT8_MAX, &status) || !status)
+		return "a status runs from 1 to 0xff";
+	return spoil_command(word, COMMAND_FAILS, status);
+}
+
+static const char *hang(char **word, char *out)
+{
+	return spoil_command(word, COMMAND_HANGS, 0);
+}
+
+static const char *corrupt(char **word, char *out)
+{
+	return spoil_command(word, COMMAND_CORRUPTS, 0);
+}
+
+static const char *struck(char **word, char *out)
+{
+	struct card *card = find_card(word[1]);
+
+	if (!card)
+		return "no such card";
+	sprintf(out, " %s", card_fault_struck(card));
+	return NULL;
+}
+
+static const char *interrupts(char **word, char *out)
+{
+	struct card *card = find_card(word[1]);
+	u64 max_us = INTERRUPTS_NEVER;
+
+	if (!card)
+		return "no such card";
+	if (strcmp(word[2], "drop") && !parse_number(word[2], MAX_DELAY_US, &max_us))
+		return "the last word is drop, or up to 10000000 microseconds";
+	card_delay_interrupts(card, max_us);
+	return NULL;
+}
+
+static const char *flash(char **word, char *out)
+{
+	struct card *card = find_card(word[1]);
+	bool busy = !strcmp(word[2], "busy");
+
+	if (!card)
+		return "no such card";
+	if (!busy && strcmp(word[2], "free"))
+		return "the last word is busy or free";
+	card_jam_flash(card, busy);
+	return NULL;
+}
+
+static const char *presence(char **word, char *out)
+{
+	struct card *card = find_card(word[1]);
+
+	if (!card)
+		return "no such card";
+	card_set_present(card, !strcmp(word[0], "appear"));
+	return NULL;
+}
+
+static const char *junk(char **word, char *out)
+{
+	struct card *card = find_card(word[1]);
+	u64 count;
+
+	if (!card)
+		return "no such card";
+	if (!parse_number(word[2], MAX_JUNK, &count))
+		return "a count runs from 0 to 64";
+	card_post_junk(card, count);
+	return NULL;
 }
 
 static const char *crash(char **word, char *out)
@@ -210,7 +296,15 @@ static const struct {
 	{ "cap",	4, cap,		"usage: cap CARD OFFSET BYTE" },
 	{ "port",	4, port_type,	"usage: port CARD PORT ib|eth" },
 	{ "age",	4, age,		"usage: age CARD PORT WORDS" },
-	{ "fail",	4, fail,	"usage: fail CARD COMMAND STATUS" },
+	{ "fail",	4, fail,	"usage: fail CARD COMMAND[:NTH] STATUS" },
+	{ "hang",	3, hang,	"usage: hang CARD COMMAND[:NTH]" },
+	{ "corrupt",	3, corrupt,	"usage: corrupt CARD COMMAND[:NTH]" },
+	{ "struck",	2, struck,	"usage: struck CARD" },
+	{ "interrupts",	3, interrupts,	"usage: interrupts CARD drop|MICROSECONDS" },
+	{ "flash",	3, flash,	"usage: flash CARD busy|free" },
+	{ "junk",	3, junk,	"usage: junk CARD COUNT" },
+	{ "vanish",	2, presence,	"usage: vanish CARD" },
+	{ "appear",	2, presence,	"usage: appear CARD" },
 	{ "crash",	2, crash,	"usage: crash CARD" },
 	{ "violations",	1, violations,	"usage: violations" },
 	{ "forgive",	2, forgive,	"usage: forgive VIOLATION" },

@@ -36,9 +36,22 @@ build/emu-tests: $(filter-out %/emu/main.o,$(EMU_SANITIZED_OBJECTS)) $(EMU_TEST_
 		| build/sanitized/hermon-emu
 	$(CC) $(SANITIZERS) -o $@ $^ -lcmocka
 
+# libFuzzer needs clang. messages.c has vfio.c inside it, and stands in for the sockets.
+EMU_FUZZERS := $(wildcard emu/tests/fuzz/*.c)
+FUZZ_SOURCES := $(filter-out emu/main.c emu/vfio.c emu/server.c emu/control.c,$(EMU_SOURCES)) \
+	$(addprefix emu/tests/rig/,machine.c probe.c queues.c storm.c test.c) $(EMU_FUZZERS)
+
+build/fuzz/emu/%.o: emu/%.c
+	@mkdir -p $(@D)
+	clang $(EMU_FLAGS) -w $(SANITIZERS) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
+
+build/emu-fuzz: $(FUZZ_SOURCES:%.c=build/fuzz/%.o)
+	clang $(SANITIZERS) -fsanitize=fuzzer -o $@ $^ -lcmocka
+
+-include $(FUZZ_SOURCES:%.c=build/fuzz/%.d)
 -include $(EMU_OBJECTS:.o=.d) $(EMU_SANITIZED_OBJECTS:.o=.d) $(EMU_TEST_OBJECTS:.o=.d)
 
 .PHONY: emu-check
 emu-check:
-	$(CC) $(EMU_FLAGS) -Werror -fsyntax-only $(EMU_SOURCES) $(EMU_TESTS)
+	$(CC) $(EMU_FLAGS) -Werror -fsyntax-only $(EMU_SOURCES) $(EMU_TESTS) $(EMU_FUZZERS)
 	echo $(EMU_SOURCES) | xargs -n 1 $(USER_SPARSE)

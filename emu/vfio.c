@@ -211,7 +211,10 @@ static int on_set_irqs(struct slot *slot, struct message *m)
 	m->len = 0;
 	if (start > total || count > total - start || (slot->num_fds && slot->num_fds != count))
 		return -EINVAL;
-	/* Each interrupt is signalled once, so INTx has no mask to keep. */
+	/* The VMM lowers INTx at any access, even before the guest has seen it, and unmasks. */
+	if ((flags & VFIO_IRQ_SET_ACTION_UNMASK) && slot->intx >= 0 &&
+	    card_asserts_line(slot->card))
+		eventfd_write(slot->intx, 1);
 	if (!(flags & VFIO_IRQ_SET_ACTION_TRIGGER))
 		return 0;
 	if (!(flags & VFIO_IRQ_SET_DATA_EVENTFD)) {

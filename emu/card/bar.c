@@ -44,7 +44,7 @@ static u32 read_register(struct card *card, u32 offset)
 	case HERMON_REG_OWNER:
 		return take_semaphore(&card->owned);
 	case HERMON_REG_FLASH_SEM:
-		return take_semaphore(&card->chip.flash_locked);
+		return card->faults.flash_jammed || take_semaphore(&card->chip.flash_locked);
 	case REG_HARDWARE_ID:
 		return card->model->config[CONFIG_HARDWARE_ID / 4];
 	default:
@@ -76,7 +76,6 @@ static void write_register(struct card *card, u32 offset, u32 value)
 		violate(card, V_UNKNOWN_REGISTER, "write to %#x", offset);
 }
 
-/* The host lowers INTx itself at any access, so clearing it needs no more. */
 static bool clears_interrupt(const struct card *card, unsigned int bar, u32 offset)
 {
 	return bar == 2 * FIELD_GET(HERMON_FW_BAR, card->fw.clr_int_bar) &&
@@ -139,8 +138,8 @@ void card_bar_write(struct card *card, unsigned int bar, u32 offset, const u8 *d
 		if (bar == HERMON_BAR_CTRL && !within(at, HERMON_REG_HCR, HERMON_HCR_SIZE))
 			record_register(card, true, at, value);
 		if (clears_interrupt(card, bar, at))
-			continue;
-		if (bar == HERMON_BAR_CTRL)
+			card->chip.line = false;
+		else if (bar == HERMON_BAR_CTRL)
 			write_register(card, at, value);
 		else
 			uar_bar_write(card, at, value);

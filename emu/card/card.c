@@ -106,6 +106,7 @@ struct card *card_create(const struct card_model *model, unsigned int index, str
 void card_destroy(struct card *card)
 {
 	chip_reset(card);
+	timer_stop(&card->faults.interrupt_timer);
 	free(card);
 }
 

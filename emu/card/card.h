@@ -35,6 +35,8 @@ void card_power_cycle(struct card *card);
 struct ib_port *card_port(struct card *card, unsigned int number);
 u32 card_uar_bar_size(const struct card *card);
 unsigned int card_vectors(const struct card *card);
+/* INTx is a level: from an interrupt until the driver clears it. */
+bool card_asserts_line(const struct card *card);
 /* How often each has happened, by enum violation. The caller may clear them. */
 unsigned long *card_violations(struct card *card);
 unsigned long card_violation_total(const struct card *card);
@@ -42,10 +44,31 @@ unsigned long card_violation_total(const struct card *card);
 bool card_patch_cap(struct card *card, u8 offset, u8 value);
 /* As the firmware's LINK_TYPE setting does. False while firmware is running. */
 bool card_set_ethernet(struct card *card, unsigned int port, bool ethernet);
-/* The next such command is not carried out, and ends with @status. False if it is unknown. */
-bool card_fail_command(struct card *card, const char *name, u8 status);
 /* Firmware fills its error buffer, and does nothing more until it is reset. */
 void card_crash(struct card *card);
+
+enum command_fault {
+	COMMAND_WORKS,
+	COMMAND_FAILS,		/* it is not carried out, and ends with a given status */
+	COMMAND_HANGS,		/* it never ends */
+	COMMAND_CORRUPTS,	/* it is carried out, and some bits of its answer are flipped */
+};
+
+/* Awaits the @nth command of that name, or of "any", in place of any earlier fault. */
+bool card_fault_command(struct card *card, const char *name, unsigned int nth,
+			enum command_fault kind, u8 status);
+/* Ends that wait. Returns the name of the command that the fault struck, or "none". */
+const char *card_fault_struck(struct card *card);
+
+#define INTERRUPTS_NEVER	UINT32_MAX
+
+void card_delay_interrupts(struct card *card, u32 max_us);
+/* Keeps the semaphore that a reset needs, as a flash tool would. */
+void card_jam_flash(struct card *card, bool jammed);
+/* An absent card reads as all ones. It comes back as at power-on. */
+void card_set_present(struct card *card, bool present);
+/* Gives each EQ and CQ that many entries of seeded nonsense. */
+void card_post_junk(struct card *card, unsigned int count);
 
 /* The caller keeps accesses inside the config space or BAR. */
 void card_config_read(struct card *card, u32 offset, u8 *data, u32 len);

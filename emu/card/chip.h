@@ -51,6 +51,7 @@ struct command {
 	u16 token;
 	bool by_event;
 	enum hermon_status refusal;	/* for a fault in how it was given */
+	enum command_fault fault;
 	u16 in_len;			/* bytes of the input mailbox that have been read */
 	/* A copy of the input mailbox, and then the output. */
 	u8 box[HERMON_MAILBOX_SIZE] __attribute__((aligned(8)));
@@ -76,11 +77,13 @@ struct if_counter {
 struct chip {
 	u32 hcr[HERMON_HCR_SIZE / 4];
 	bool flash_locked, crashed;
+	bool line;			/* INTx is asserted */
 	bool stopping;			/* objects go without being taken back, or checked */
 	u64 reset_time;			/* 0 unless the driver has reset it */
 	u16 control_before_reset;	/* PCIe's device control */
 
 	LIST_HEAD(, held_command) held_commands;
+	u16 last_token;
 	struct uar **uars;
 
 	enum fw_state state;
@@ -112,6 +115,22 @@ struct chip {
 	struct if_counter counters[MAX_COUNTERS];
 };
 
+#define ANY_COMMAND	0
+
+struct faults {
+	struct awaited_fault {
+		u16 opcode;
+		unsigned int countdown;
+		enum command_fault kind;
+		u8 status;
+		u16 struck;
+	} command;
+	bool absent, flash_jammed;
+	u32 interrupt_us;
+	bool late[CARD_MAX_VECTORS];
+	struct timer interrupt_timer;
+};
+
 struct card {
 	const struct card_model *model;
 	unsigned int index;
@@ -119,7 +138,7 @@ struct card {
 	struct hermon_query_fw fw;
 	struct hermon_dev_cap cap;
 	struct hermon_query_port port_caps[HERMON_MAX_PORTS + 1];
-	u8 failures[HERMON_HCR_OPCODE + 1];	/* by opcode: the status that the next one gets */
+	struct faults faults;
 	unsigned long violations[VIOLATIONS];
 
 	u8 config[CARD_CONFIG_SIZE];
@@ -143,6 +162,11 @@ u64 chip_clock(const struct card *card);
 /* temper.c */
 u32 temper_below(u32 limit);
 bool unkind_once_in(u32 times);
+
+/* fault.c */
+void fault_strike(struct card *card, struct command *cmd);
+void fault_corrupt(void *answer, size_t len);
+bool fault_takes_interrupt(struct card *card, unsigned int vector);
 
 /* record.c */
 #define RECORD_BLUEFLAME	HERMON_PAGE_SIZE	/* in place of a doorbell's offset */
@@ -170,6 +194,7 @@ void hcr_abandon(struct card *card);
 
 /* cmd.c */
 const char *command_name(u16 opcode);
+int command_opcode(const char *name);
 void command_fetch(struct card *card, struct command *cmd);
 enum hermon_status command_run(struct card *card, struct command *cmd);
 

@@ -100,15 +100,12 @@ static const char *status_text(enum hermon_status status)
 	return HERMON_STATUSES(TEXT) "unknown status";
 }
 
-bool card_fail_command(struct card *card, const char *name, u8 status)
+int command_opcode(const char *name)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		if (!strcasecmp(name, command_name(commands[i].opcode))) {
-			card->failures[commands[i].opcode] = status;
-			return true;
-		}
-	}
-	return false;
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (!strcasecmp(name, command_name(commands[i].opcode)))
+			return commands[i].opcode;
+	return -1;
 }
 
 static const struct command_info *find(const struct command *cmd)
@@ -146,6 +143,10 @@ static enum hermon_status dispatch(struct card *card, struct command *cmd)
 	if (!(info->states & card->chip.state))
 		return HERMON_STAT_BAD_SYS_STATE;
 	status = info->run(card, cmd);
+	if (cmd->fault == COMMAND_CORRUPTS && info->out)
+		fault_corrupt(cmd->box, info->out);
+	else if (cmd->fault == COMMAND_CORRUPTS)
+		fault_corrupt(&cmd->out, sizeof(cmd->out));
 	if (!status && info->out && !dma_write(card, outbox, cmd->box, info->out))
 		return HERMON_STAT_INTERNAL;
 	return status;
@@ -173,10 +174,9 @@ static enum violation violation_for(enum hermon_status status)
 
 enum hermon_status command_run(struct card *card, struct command *cmd)
 {
-	enum hermon_status status = card->failures[cmd->opcode] ?: cmd->refusal;
+	enum hermon_status status = cmd->refusal;
 	unsigned long before = card_violation_total(card);
 
-	card->failures[cmd->opcode] = HERMON_STAT_OK;
 	if (status)
 		return status;
 	status = dispatch(card, cmd);

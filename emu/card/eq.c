@@ -142,4 +142,5 @@ void eq_release_all(struct card *card)
 		if (card->chip.eqs[eqn])
 			release(card, eqn);
 	card->chip.mapped_events = 0;
+	card->chip.line = false;
 }

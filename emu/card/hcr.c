@@ -118,8 +118,12 @@ static void start(struct card *card, u32 ctrl)
 	}
 	command_fetch(card, &cmd);
 	record_command(card, &cmd);
+	fault_strike(card, &cmd);
+	card->chip.last_token = cmd.token;
 	if (cmd.by_event)
 		*reg(card, HERMON_HCR_CTRL) &= ~(HERMON_HCR_GO | HERMON_HCR_STATUS);
+	if (cmd.fault == COMMAND_HANGS)
+		return;
 	if (unkind_once_in(HOLD_ONCE_IN))
 		delay += (1 + temper_below(MAX_HOLD_US)) * NS_PER_US;
 	if (check_in_flight(card, &cmd) >= MAX_HELD || !delay) {

@@ -78,11 +78,16 @@ static void access_vpd(struct card *card)
 
 void card_config_read(struct card *card, u32 offset, u8 *data, u32 len)
 {
-	memcpy(data, card->config + offset, len);
+	if (card->faults.absent)
+		memset(data, 0xff, len);
+	else
+		memcpy(data, card->config + offset, len);
 }
 
 void card_config_write(struct card *card, u32 offset, const u8 *data, u32 len)
 {
+	if (card->faults.absent)
+		return;
 	for (u32 at = offset; at < offset + len; at++) {
 		u32 bits = at / 4 == PCI_BASE_ADDRESS_2 / 4 ? -card_uar_bar_size(card) :
 							      writable[at / 4];
@@ -126,8 +131,15 @@ bool pci_is_master(const struct card *card)
 
 void pci_interrupt(struct card *card, unsigned int vector)
 {
-	if (pci_is_master(card))
-		card->host->interrupt(card->host, vector);
+	if (!pci_is_master(card) || fault_takes_interrupt(card, vector))
+		return;
+	card->chip.line = !(config16(card, CAP_MSIX + PCI_MSIX_FLAGS) & PCI_MSIX_FLAGS_ENABLE);
+	card->host->interrupt(card->host, vector);
+}
+
+bool card_asserts_line(const struct card *card)
+{
+	return card->chip.line && pci_is_master(card);
 }
 
 static bool dma(struct card *card, u64 addr, u8 *buf, size_t len, bool write)

@@ -191,9 +191,11 @@ enum hermon_status cmd_close_port(struct card *card, struct command *cmd)
 {
 	struct ib_port *port = find_port(card, cmd->in_mod);
 
-	if (!port)
+	if (!cmd->in_mod || cmd->in_mod > card_num_ports(card))
 		return HERMON_STAT_BAD_PARAM;
-	link_power(port, false);
+	/* mlx4 closes Ethernet ports too, which have never been up. */
+	if (port)
+		link_power(port, false);
 	return HERMON_STAT_OK;
 }
 

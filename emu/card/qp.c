@@ -288,6 +288,15 @@ static bool place_rings(struct qp *qp)
 			    &qp->ring);
 }
 
+/* For RoCE v2, mlx4 gives an Ethernet port a second QP1, which has an ordinary number. */
+static bool has_ethernet(const struct card *card)
+{
+	for (unsigned int port = 1; port <= card_num_ports(card); port++)
+		if (!(card->port_caps[port].type & HERMON_PORT_CAN_IB))
+			return true;
+	return false;
+}
+
 static enum hermon_status configure(struct qp *qp, const struct hermon_qpc *ctx)
 {
 	const unsigned int services = BIT(HERMON_ST_RC) | BIT(HERMON_ST_UC) | BIT(HERMON_ST_UD) |
@@ -299,7 +308,8 @@ static enum hermon_status configure(struct qp *qp, const struct hermon_qpc *ctx)
 
 	if (service > HERMON_ST_MLX || !(services & BIT(service)) || ctx->offloads ||
 	    (be32(ctx->flags) & HERMON_QPC_RSS) ||
-	    (is_special ? service != HERMON_ST_MLX : service == HERMON_ST_MLX))
+	    (is_special ? service != HERMON_ST_MLX :
+			  service == HERMON_ST_MLX && !has_ethernet(card)))
 		return HERMON_STAT_BAD_PARAM;
 	qp->ctx = *ctx;
 	qp->service = service;

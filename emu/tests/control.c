@@ -8,6 +8,8 @@ TEST(good_commands_get_ok)
 		"cable 1 2 pull\n", "cable 1 2 plug\n", "drop 2.5\n", "duplicate 100%\n",
 		" \tdelay 0\r\n", "seed 0xffffffffffffffff\n", "cap 0 0xff 255\n",
 		"port 1 2 eth\n", "age 0 1 99\n", "fail 0 nop 6\n", "crash 1\n",
+		"hang 0 any:3\n", "corrupt 1 QUERY_FW\n", "interrupts 0 drop\n", "interrupts 0 9\n",
+		"flash 0 busy\n", "junk 0 64\n", "vanish 1\n", "appear 1\n",
 	};
 	int fd;
 
@@ -27,6 +29,8 @@ TEST(bad_commands_get_an_error)
 		"cap 0 256 0\n", "cap 0 0 256\n", "cap x 0 0\n", "violations 1\n", "%s%n\xff\n",
 		"port 0 3 ib\n", "port 0 1 fc\n", "age 0 0 1\n", "age 0 1 x\n", "fail 0 DANCE 1\n",
 		"fail 0 NOP 256\n", "fail 2 NOP 1\n", "crash 2\n", "forgive all\n",
+		"fail 0 NOP 0\n", "hang 0 NOP:0\n", "hang 0 NOP:\n", "corrupt 0 :1\n", "struck 2\n",
+		"interrupts 0 -1\n", "flash 0 on\n", "junk 0 65\n", "vanish 2\n",
 	};
 	char endless[5000] = "violations";
 	int fd;

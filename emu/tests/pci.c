@@ -180,3 +180,17 @@ TEST(a_guest_cannot_flood_the_log)
 	assert_true(was_logged("read of 0x2000"));
 	assert_true(was_violated(m));
 }
+
+TEST(the_interrupt_line_stays_up_until_it_is_cleared)
+{
+	struct machine *m = machine_boot(0);
+	const struct hermon_query_fw *fw = m->outbox;
+
+	assert_ok(FW(m, QUERY_FW, 0, 0, 0));
+	assert_false(card_asserts_line(m->card));
+	command_post(m, HERMON_CMD_NOP | HERMON_HCR_EVENT, HERMON_NOP_AT_ONCE, 0, 0, 1);
+	reg_read(m, HERMON_REG_HCR);
+	assert_true(card_asserts_line(m->card));
+	reg_write(m, be64(fw->clr_int_offset), 1);
+	assert_false(card_asserts_line(m->card));
+}

@@ -36,6 +36,15 @@ void settle(void);
 void pass_time(u64 ns);
 bool was_logged(const char *text);
 
+int test_set_up(void **state);
+int test_tear_down(void **state);
+
+/* While a fuzzer's bytes last, they stand in for random numbers. */
+extern struct choices {
+	const u8 *next;
+	size_t left;
+} choices;
+
 /* Each test starts from the same seed. */
 u32 random_below(u64 limit);
 void fill_random(void *buf, size_t len);

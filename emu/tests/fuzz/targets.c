@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* libFuzzer's way in. FUZZ_TARGET names the parser. */
+#include "../rig/storm.h"
+#include "fuzz.h"
+
+int fuzz_one(const u8 *data, size_t len) __asm__("LLVMFuzzerTestOneInput");
+
+/* A file that is accepted must also make a card. */
+static void fuzz_card_file(const u8 *data, size_t len)
+{
+	FILE *file = fmemopen((void *)data, len, "r");
+	struct card_model model;
+	struct host host = {};
+	unsigned int line;
+
+	if (!card_model_read(&model, file, &line))
+		card_destroy(card_create(&model, 0, &host));
+	fclose(file);
+}
+
+int fuzz_one(const u8 *data, size_t len)
+{
+	const char *target = getenv("FUZZ_TARGET") ?: "";
+	struct choices script = { data, len };
+
+	if (!len)
+		return 0;
+	test_set_up(NULL);
+	if (!strcmp(target, "mailboxes"))
+		storm(AT_MAILBOXES, script);
+	else if (!strcmp(target, "wqes"))
+		storm(AT_WQES, script);
+	else if (!strcmp(target, "packets"))
+		storm(AT_PACKETS, script);
+	else if (!strcmp(target, "messages"))
+		fuzz_messages(data, len);
+	else if (!strcmp(target, "cards"))
+		fuzz_card_file(data, len);
+	else
+		abort();
+	if (test_tear_down(NULL))
+		abort();
+	return 0;
+}

@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# libFuzzer on each of the emulator's parsers. Corpora and findings stay in build/fuzz.
+
+with_clang() { tools/lab exec --packages "clang libclang-rt-dev" -- "$@"; }
+
+# fuzz TARGET
+fuzz() {
+	local dir=build/fuzz/$1 status
+
+	mkdir -p "$dir"
+	[[ $1 != cards ]] || cp emu/tests/odd.report "$dir"
+	with_clang env FUZZ_TARGET="$1" build/emu-fuzz -max_total_time="${FUZZ_SECONDS:-600}" \
+		-timeout=60 -len_control=0 -artifact_prefix="$dir-" "$dir" &>"$dir.log"
+	status=$?
+	if ((status)); then tail -n 60 "$dir.log"; else grep DONE "$dir.log"; fi | sed 's/^/#   /'
+	((status == 0)) && echo "ok - fuzz: $1"
+}
+
+if with_clang make -s -j"$(nproc)" build/emu-fuzz; then
+	for target in messages mailboxes wqes packets cards; do
+		beside "fuzzing $target" fuzz $target
+	done
+else
+	echo "not ok - fuzz: the targets do not build"
+fi
