@@ -11,6 +11,9 @@ build/obj/tests/verbs/%.o: tests/verbs/%.c $(wildcard tests/verbs/*.h)
 	$(CC) $(VERBS_FLAGS) -c -o $@ $<
 
 build/verbs-test: $(VERBS_OBJECTS)
-	$(CC) -no-pie -o $@ $^ -libverbs -lmlx4
+	$(CC) -no-pie -o $@ $^ -libverbs -lmlx4 -pthread
 
-guest-programs: build/verbs-test
+build/ledger: tests/ledger.c
+	$(CC) $(VERBS_FLAGS) -no-pie -o $@ $<
+
+guest-programs: build/verbs-test build/ledger

@@ -1,60 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# A card that is removed, or dies, under live consumers. For ib_hermon only.
+# A card that dies, and what an administrator then sees. For ib_hermon only.
 
-# shellcheck source=tests/guest/loading.sh
-. tests/guest/loading.sh
-
-PCI_A=$(pci_of "$A") PCI_B=$(pci_of "$B")
-
-has_sent() { (($(counter "$A" 1 port_xmit_data) > $1)); }
-exited() { ! kill -0 "$1" 2>/dev/null; }
-
-# Starts I/O from the kernel and from a process, both on card A.
-start_consumers() {
-	local sent
-
-	ipoib_up "$A" "$B"
-	nvme_target_up "$IP_B"
-	nvme_connect "$IP_B" "$IP_A" --ctrl-loss-tmo 0
-	stdbuf -oL ibv_asyncwatch -d "$A" >/tmp/events &
-	ibv_rc_pingpong -d "$B" -e -n 100000000 &
-	eventually 60 listening 18515
-	ibv_rc_pingpong -d "$A" -e -n 100000000 127.0.0.1 &
-	sent=$(counter "$A" 1 port_xmit_data)
-	fio_verify 64M --time_based --runtime=600 &
-	FIO=$!
-	eventually 120 has_sent $((sent + (8 << 20) / 4))
-}
-
-# The processes still hold their queues and mappings all through this.
-consumers_are_let_go() {
-	eventually 120 exited "$FIO"
-	! wait "$FIO" || fail "fio saw no error"
-	eventually 60 grep -q IBV_EVENT_DEVICE_FATAL /tmp/events
-	nvme_disconnect
-	nvme_target_down
-	ipoib_down
-	lab-sm stop
-}
-
-survives_removal() {
-	start_consumers
-	echo "$PCI_A" >/sys/bus/pci/drivers/ib_hermon/unbind
-	[[ ! -e /sys/class/infiniband/$A ]]
-	consumers_are_let_go
-	echo "$PCI_A" >/sys/bus/pci/drivers/ib_hermon/bind
-	lab-sm start
-	disk_works 4
-}
-
-# in_state PCI STATE
-in_state() { [[ $(<"/sys/bus/pci/devices/$1/hermon_state") == "$2" ]]; }
-
-# has_recovered DEVICE TIMES
-has_recovered() {
-	[[ $(cat "/sys/class/infiniband/$1"/{state,hw_counters/recoveries} 2>/dev/null) == running$'\n'$2 ]]
-}
+# shellcheck source=tests/guest/fault-lib.sh
+. tests/guest/fault-lib.sh
 
 # After a reset that the driver knows nothing of, the card's registers read as all ones.
 survives_death() {
@@ -76,6 +25,9 @@ await_recovering() {
 	done
 }
 
+# health COMMAND...: on card B.
+health() { devlink health "$@" "pci/$PCI_B" reporter fw_fatal; }
+
 firmware_crashes() {
 	local watcher
 
@@ -89,6 +41,8 @@ firmware_crashes() {
 	contains "$(dmesg)" "$PCI_B: stopping the card: firmware has failed: 00328f6f[0-9a-f]{120}$"
 	contains "$(rdma statistic show link "$B/1")" ' recoveries 1 '
 	contains "$(hermonctl status "$B")" "^! $B: the card has died and been restarted"
+	contains "$(health show | xargs)" 'state healthy error 1 recover 1 '
+	contains "$(health dump show)" 'cause: firmware has failed: 00328f6f[0-9a-f]{120} '
 	b_works
 }
 
@@ -132,6 +86,19 @@ keeps_dying() {
 	revive_b
 }
 
+left_for_the_administrator() {
+	devlink health set "pci/$PCI_B" reporter fw_fatal auto_recover false
+	lab-emu crash 1
+	eventually 60 in_state "$PCI_B" failed
+	contains "$(health show | xargs)" 'state error '
+	shows "$B" state=failed
+	devlink health set "pci/$PCI_B" reporter fw_fatal auto_recover true
+	health recover
+	shows "$B" state=running
+	contains "$(health show | xargs)" 'state healthy '
+	b_works
+}
+
 name_is_taken() {
 	lab-sm stop
 	lab-emu fail 1 RUN_FW 1
@@ -147,10 +114,11 @@ name_is_taken() {
 	b_works
 }
 
-check "unbinding waits for no consumer, and the card works again" survives_removal
 check "a card that dies under load lets its consumers go, and comes back" survives_death
 check "after a firmware crash the device is recovering, and returns by its name" firmware_crashes
 check "a card that will not give an object back is restarted" keeps_an_object
 check "a card that does not start again has failed, until a reload" cannot_restart
 check "a card that keeps dying is given up, until a reload" keeps_dying
+check "without automatic recovery, a dead card waits for \"devlink health recover\"" \
+	left_for_the_administrator
 check "a device whose name has been taken comes back under another" name_is_taken

@@ -14,6 +14,8 @@ reachable() { ping -c 1 -W 1 "${@:2}" "$1" >/dev/null; }
 pings() {
 	local out
 
+	# IPoIB keeps only three packets while it waits for a path.
+	eventually 60 reachable "${2:-$IP_B}" "${@:3}"
 	out=$(ping -c 20 -i 0.02 -W 20 -s "$1" -p c0ffee "${@:3}" "${2:-$IP_B}")
 	contains "$out" '20 received, 0% packet loss'
 	[[ $out != *wrong* && $out != *BAD* ]] || fail "$out"

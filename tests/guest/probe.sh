@@ -2,28 +2,8 @@
 # shellcheck shell=bash
 # What ib_hermon makes of other firmware answers.
 
-# shellcheck source=tests/guest/loading.sh
-. tests/guest/loading.sh
-
-PCI_B=$(pci_of "$B")
-
-# rebind_b [EMULATOR COMMAND]...: gives those commands while no driver has card B.
-rebind_b() {
-	local command
-
-	[[ ! -e /sys/bus/pci/devices/$PCI_B/driver ]] ||
-		echo "$PCI_B" >/sys/bus/pci/drivers/ib_hermon/unbind
-	for command; do lab-emu "$command"; done
-	dmesg --clear
-	echo "$PCI_B" >/sys/bus/pci/drivers/ib_hermon/bind
-}
-
-# declined REGEX [EMULATOR COMMAND]...
-declined() {
-	not rebind_b "${@:2}"
-	contains "$(dmesg)" "$PCI_B: $1"
-	equal "$(ls /sys/class/infiniband)" "$A"
-}
+# shellcheck source=tests/guest/fault-lib.sh
+. tests/guest/fault-lib.sh
 
 impossible() { declined "QUERY_DEV_CAP reports an impossible or unsupported $1: " "${@:2}"; }
 

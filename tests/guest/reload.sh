@@ -5,17 +5,6 @@
 # shellcheck source=tests/guest/loading.sh
 . tests/guest/loading.sh
 
-# All that a driver could leave behind and that has a name.
-named_things() {
-	cat /proc/iomem
-	awk '$1 ~ /^[0-9]+:/ { print $1 }' /proc/interrupts
-	ls /sys/class/{infiniband,infiniband_verbs,infiniband_mad,net} /sys/bus/pci/drivers
-	grep -c ioremap /proc/vmallocinfo
-	pinned_pages
-	cat /sys/bus/pci/devices/*/enable
-	[[ ! -d /sys/kernel/debug/dma-api ]] || wc -l </sys/kernel/debug/dma-api/dump
-}
-
 cycle() {
 	load_driver
 	lab-sm start

@@ -3,3 +3,6 @@
 # What only ib_hermon promises: odd firmware, removal under load, and a card that dies.
 
 guest "--driver hermon" probe death
+# A sample of the suite "faults".
+guest "--driver hermon --append 'STRIDE=61 CRASHES=2 REMOVALS=surprise,flr RACE_SECONDS=5'" \
+	bad-firmware careless races removal recovery error-paths

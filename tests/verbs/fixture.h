@@ -87,7 +87,8 @@ extern const struct test_case region_cases[], window_cases[], cq_cases[], timest
 extern const struct test_case state_cases[], error_cases[], event_cases[], address_cases[];
 extern const struct test_case cable_cases[], subnet_cases[], multicast_cases[], loss_cases[];
 extern const struct test_case size_cases[], variant_cases[], count_cases[], cost_cases[];
-extern const struct test_case usage_cases[], pressure_cases[];
+extern const struct test_case usage_cases[], pressure_cases[], careless_cases[], race_cases[];
+extern const struct test_case flood_cases[];
 
 /* check.c */
 __attribute__((noreturn, format(printf, 1, 2))) void fail(const char *fmt, ...);
@@ -161,6 +162,16 @@ void post_behind_read(struct pair *p, u32 len, struct ibv_send_wr *wr);
 void expect_no_wc(struct end *end);
 void expect_access(enum ibv_wr_opcode op, u64 addr, u32 rkey, enum ibv_wc_status status);
 void settle(void);
+
+/* raw.c: each returns an errno. */
+struct queue_memory {
+	u64 ring, record;
+};
+
+int raw_create_cq(struct queue_memory at, u32 entries);
+int raw_create_qp(struct queue_memory at, u32 receives, u32 sges, u8 log_sends, u8 log_stride);
+int raw_create_srq(struct queue_memory at);
+int raw_destroy_cq(u32 handle);
 
 /* exchange.c */
 struct ibv_wc exchange_list(struct pair *p, enum ibv_wr_opcode op, u32 len, int pieces, int flags);

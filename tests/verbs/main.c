@@ -42,6 +42,9 @@ static const struct group {
 	{ "variant", variant_cases },
 	{ "usage", usage_cases },
 	{ "pressure", pressure_cases },
+	{ "careless", careless_cases },
+	{ "flood", flood_cases },
+	{ "races", race_cases, SCALE_SECONDS },
 	{ "counts", count_cases, SCALE_SECONDS },
 	{ "costs", cost_cases, SCALE_SECONDS },
 };

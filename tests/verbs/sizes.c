@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Each size that query_device advertises can be had and used, and one more is refused. */
-#include <rdma/ib_user_verbs.h>
-#include <rdma/mlx4-abi.h>
 #include <sys/sysinfo.h>
 
 #include "fixture.h"
@@ -228,74 +226,22 @@ static void max_mr_size(long unused)
 	read_from_huge_region(on_hermon ? b->limits.max_mr_size : 2 * ram, on_hermon);
 }
 
-/* The provider refuses most sizes itself. These commands go to the driver without it. */
-static int write_command(u32 opcode, const void *body, size_t len, const void *extra,
-			 size_t extra_len)
-{
-	struct ib_uverbs_cmd_hdr header = {
-		.command = opcode,
-		.in_words = (sizeof(header) + len + extra_len) / 4,
-		.out_words = sizeof(struct ib_uverbs_create_qp_resp) / 4,
-	};
-	u8 bytes[256], *end = mempcpy(bytes, &header, sizeof(header));
-	u64 pinned = pinned_kib();
-	int error;
-
-	end = mempcpy(mempcpy(end, body, len), extra, extra_len);
-	error = write(a->ctx->cmd_fd, bytes, end - bytes) < 0 ? errno : 0;
-	require(!error || pinned_kib() == pinned);
-	return error;
-}
-
-static int raw_create_cq(u8 *memory, u32 entries)
-{
-	struct ib_uverbs_create_cq body = {
-		.response = (uintptr_t)a->buf,
-		.cqe = entries,
-		.comp_channel = -1,
-	};
-	struct mlx4_ib_create_cq extra = { (uintptr_t)memory + PAGE, (uintptr_t)memory };
-
-	return write_command(IB_USER_VERBS_CMD_CREATE_CQ, &body, sizeof(body), &extra,
-			     sizeof(extra));
-}
-
-static int raw_create_qp(u8 *memory, u32 receives, u32 sges, u8 log_sends, u8 log_stride)
-{
-	struct ib_uverbs_create_qp body = {
-		.response = (uintptr_t)a->buf,
-		.pd_handle = a->pd->handle,
-		.send_cq_handle = a->cq->handle,
-		.recv_cq_handle = a->cq->handle,
-		.max_send_wr = 1,
-		.max_recv_wr = receives,
-		.max_send_sge = 1,
-		.max_recv_sge = sges,
-		.qp_type = IBV_QPT_RC,
-	};
-	struct mlx4_ib_create_qp extra = {
-		(uintptr_t)memory + PAGE, (uintptr_t)memory, log_sends, log_stride,
-	};
-
-	return write_command(IB_USER_VERBS_CMD_CREATE_QP, &body, sizeof(body), &extra,
-			     sizeof(extra));
-}
-
 static void driver_refuses_too(long unused)
 {
 	u32 wrs = a->limits.max_qp_wr, sges = a->limits.max_sge;
 	u8 log_sends = 32 - __builtin_clz(wrs), *memory = map_memory(600 * MIB);
+	struct queue_memory at = { (uintptr_t)memory + PAGE, (uintptr_t)memory };
 
-	succeeds(raw_create_cq(memory, 1));
-	require_eq(raw_create_cq(memory, a->limits.max_cqe + 1), EINVAL);
-	succeeds(raw_create_qp(memory, wrs, 1, log_sends, 6));
-	succeeds(raw_create_qp(memory, 1, sges, 6, 10));
-	require_eq(raw_create_qp(memory, wrs + 1, 1, 6, 6), EINVAL);
-	require_eq(raw_create_qp(memory, 1, sges + 1, 6, 6), EINVAL);
-	require_eq(raw_create_qp(memory, 1, 1, log_sends + 1, 6), EINVAL);
-	require_eq(raw_create_qp(memory, 1, 1, 255, 6), EINVAL);
-	require_eq(raw_create_qp(memory, 1, 1, 6, 11), EINVAL);
-	require_eq(raw_create_qp(memory, 1, 1, 6, 5), EINVAL);
+	succeeds(raw_create_cq(at, 1));
+	require_eq(raw_create_cq(at, a->limits.max_cqe + 1), EINVAL);
+	succeeds(raw_create_qp(at, wrs, 1, log_sends, 6));
+	succeeds(raw_create_qp(at, 1, sges, 6, 10));
+	require_eq(raw_create_qp(at, wrs + 1, 1, 6, 6), EINVAL);
+	require_eq(raw_create_qp(at, 1, sges + 1, 6, 6), EINVAL);
+	require_eq(raw_create_qp(at, 1, 1, log_sends + 1, 6), EINVAL);
+	require_eq(raw_create_qp(at, 1, 1, 255, 6), EINVAL);
+	require_eq(raw_create_qp(at, 1, 1, 6, 11), EINVAL);
+	require_eq(raw_create_qp(at, 1, 1, 6, 5), EINVAL);
 }
 
 const struct test_case size_cases[] = {

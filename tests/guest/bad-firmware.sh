@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Firmware that talks nonsense, is late, or says nothing at all.
+
+# shellcheck source=tests/guest/fault-lib.sh
+. tests/guest/fault-lib.sh
+
+junk_is_ignored() {
+	local round log
+
+	dmesg --clear
+	for ((round = 1; round <= 20; round++)); do
+		lab-emu junk 1 8
+		tally $round
+		# So that the next lot finds room.
+		ibv_devinfo -d "$B" >/dev/null
+	done
+	log=$(dmesg)
+	contains "$log" "$PCI_B: ignoring an event of unknown type"
+	contains "$log" "$PCI_B: ignoring the completion of no command"
+	contains "$log" "$PCI_B: ignoring a stray entry in CQ"
+	# Of some 1,100 entries. Each kind of message may come ten times in five seconds.
+	(($(grep -c "$PCI_B" <<<"$log") < 200)) || fail "the log is flooded"
+	shows "$B" state=running hw_counters/recoveries=0
+	b_works
+}
+
+late_interrupts() {
+	lab-emu interrupts 0 5000
+	lab-emu interrupts 1 5000
+	disk_works 4
+	lab-emu interrupts 0 0
+	lab-emu interrupts 1 0
+}
+
+is_cut_off() { (((16#$(setpci -s "$PCI_B" COMMAND) & 4) == 0)) || fail "bus mastering is on"; }
+
+no_interrupts() {
+	declined "stopping the card: no interrupt came to complete NOP" 'interrupts 1 drop'
+	is_cut_off
+	rebind_b 'interrupts 1 0'
+	b_works
+}
+
+reset_fails() {
+	lab-emu flash 1 busy
+	lab-emu crash 1
+	eventually 60 in_state "$PCI_B" failed
+	contains "$(dmesg)" "$PCI_B: cannot reset: the flash semaphore stays taken"
+	is_cut_off
+	unload_driver
+	lab-emu flash 1 free
+	load_driver
+	lab-sm start
+	b_works
+}
+
+command_hangs() {
+	lab-emu hang 1 SW2HW_CQ
+	not hermonctl selftest "$B"
+	eventually 60 has_recovered "$B" 1
+	contains "$(dmesg)" "$PCI_B: stopping the card: no interrupt came to complete SW2HW_CQ"
+	b_works
+}
+
+start_up_hangs() {
+	declined "stopping the card: MAP_FA: the command register stays busy" 'hang 1 MAP_FA'
+	is_cut_off
+	rebind_b
+	b_works
+}
+
+fault "stray events and completions are logged sparingly, and harm nothing" junk_is_ignored
+fault "NVMe-oF verifies while interrupts come late" late_interrupts
+fault "without interrupts, the probe fails and names them" no_interrupts
+# These sit out the driver's timeouts.
+[[ ${STRIDE:-1} == 1 ]] || return 0
+fault "a card that cannot be reset has failed, and the driver unloads" reset_fails
+fault "a command that never ends restarts the card" command_hangs
+fault "a command that never ends fails the probe" start_up_hangs

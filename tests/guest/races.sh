@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Many threads at once, while events come late.
+
+# shellcheck source=tests/guest/verbs-lib.sh
+. tests/guest/verbs-lib.sh
+
+lab-emu interrupts 1 3000
+SLOW=86400 cases races
+lab-emu interrupts 1 0
