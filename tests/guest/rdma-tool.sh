@@ -10,8 +10,8 @@ devices_and_links() {
 	equal "$(rdma link | grep -c 'state ACTIVE physical_state LINK_UP')" 4
 }
 
-# The tool puts "drv_" before each name of ours.
-resource() { rdma -dd resource show "$@" | sed s/drv_//g; }
+# The tool puts "drv_" before each name of ours, and breaks long lines.
+resource() { rdma -dd resource show "$@" | sed s/drv_//g | xargs; }
 
 details() {
 	local qp cq
