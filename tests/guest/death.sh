@@ -58,6 +58,9 @@ revive_b() {
 	contains "$(hermonctl status "$PCI_B")" "the card has failed"
 	devlink dev reload "pci/$PCI_B"
 	shows "$B" state=running
+	lab-wait active
+	# The SM may not yet have finished with the switch.
+	eventually 60 perfquery -C "$A" -P 1 "$(value "$B" ports/1/lid)" 1 >/dev/null
 	b_works
 }
 

@@ -37,8 +37,6 @@ one_round_trip() { round_trip_to 1; }
 # The SM is on card A, so card B can go and come without a new one.
 b_works() {
 	lab-wait active
-	# The SM may not yet have finished with the switch.
-	eventually 60 perfquery -C "$A" -P 1 "$(value "$B" ports/1/lid)" 1 >/dev/null
 	crosses "$A" "$B" 40960 one_round_trip
 }
 
