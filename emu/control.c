@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/socket.h>
+#include <time.h>
 
 #include "control.h"
 #include "server.h"
@@ -149,12 +150,14 @@ static const char *struck(char **word, char *out)
 static const char *interrupts(char **word, char *out)
 {
 	struct card *card = find_card(word[1]);
-	u64 max_us = INTERRUPTS_NEVER;
+	bool blank = !strcmp(word[2], "blank");
+	u64 max_us = blank ? 0 : INTERRUPTS_NEVER;
 
 	if (!card)
 		return "no such card";
-	if (strcmp(word[2], "drop") && !parse_number(word[2], MAX_DELAY_US, &max_us))
-		return "the last word is drop, or up to 10000000 microseconds";
+	if (!blank && strcmp(word[2], "drop") && !parse_number(word[2], MAX_DELAY_US, &max_us))
+		return "the last word is drop, blank, or up to 10000000 microseconds";
+	card_blank_events(card, blank);
 	card_delay_interrupts(card, max_us);
 	return NULL;
 }
@@ -178,7 +181,10 @@ static const char *presence(char **word, char *out)
 
 	if (!card)
 		return "no such card";
-	card_set_present(card, !strcmp(word[0], "appear"));
+	if (strstr(word[0], "hide"))
+		card_set_hidden(card, !strcmp(word[0], "hide"));
+	else
+		card_set_present(card, !strcmp(word[0], "appear"));
 	return NULL;
 }
 
@@ -281,6 +287,12 @@ static const char *mark(char **word, char *out)
 	return NULL;
 }
 
+static const char *cpu(char **word, char *out)
+{
+	sprintf(out, " %ld", clock() / (CLOCKS_PER_SEC / 1000000));
+	return NULL;
+}
+
 static const struct {
 	const char *name;
 	int words;
@@ -300,15 +312,18 @@ static const struct {
 	{ "hang",	3, hang,	"usage: hang CARD COMMAND[:NTH]" },
 	{ "corrupt",	3, corrupt,	"usage: corrupt CARD COMMAND[:NTH]" },
 	{ "struck",	2, struck,	"usage: struck CARD" },
-	{ "interrupts",	3, interrupts,	"usage: interrupts CARD drop|MICROSECONDS" },
+	{ "interrupts",	3, interrupts,	"usage: interrupts CARD drop|blank|MICROSECONDS" },
 	{ "flash",	3, flash,	"usage: flash CARD busy|free" },
 	{ "junk",	3, junk,	"usage: junk CARD COUNT" },
 	{ "vanish",	2, presence,	"usage: vanish CARD" },
 	{ "appear",	2, presence,	"usage: appear CARD" },
+	{ "hide",	2, presence,	"usage: hide CARD" },
+	{ "unhide",	2, presence,	"usage: unhide CARD" },
 	{ "crash",	2, crash,	"usage: crash CARD" },
 	{ "violations",	1, violations,	"usage: violations" },
 	{ "forgive",	2, forgive,	"usage: forgive VIOLATION" },
 	{ "mark",	2, mark,	"usage: mark WORD" },
+	{ "cpu",	1, cpu,		"usage: cpu" },
 };
 
 static const char *list_commands(char *out)

@@ -63,10 +63,14 @@ const char *card_fault_struck(struct card *card);
 #define INTERRUPTS_NEVER	UINT32_MAX
 
 void card_delay_interrupts(struct card *card, u32 max_us);
+/* Events interrupt, and are never written, as after a reset of firmware 2.9.1000. */
+void card_blank_events(struct card *card, bool blank);
 /* Keeps the semaphore that a reset needs, as a flash tool would. */
 void card_jam_flash(struct card *card, bool jammed);
 /* An absent card reads as all ones. It comes back as at power-on. */
 void card_set_present(struct card *card, bool present);
+/* The same, but it forgets nothing: so it stays as its driver had it, whatever that does. */
+void card_set_hidden(struct card *card, bool hidden);
 /* Gives each EQ and CQ that many entries of seeded nonsense. */
 void card_post_junk(struct card *card, unsigned int count);
 

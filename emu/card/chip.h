@@ -125,7 +125,7 @@ struct faults {
 		u8 status;
 		u16 struck;
 	} command;
-	bool absent, flash_jammed;
+	bool absent, flash_jammed, events_blank;
 	u32 interrupt_us;
 	bool late[CARD_MAX_VECTORS];
 	struct timer interrupt_timer;

@@ -53,6 +53,9 @@ void eq_post(struct card *card, unsigned int eqn, struct hermon_eqe *eqe)
 	} else if (!eq->overrun && backlog(eq) >= eq->ring.entries - 1) {
 		violate(card, V_QUEUE_FULL, "EQ %u has overrun, and stops", eqn);
 		eq->overrun = true;
+	} else if (card->faults.events_blank) {
+		eq->ring.producer++;
+		interrupt_if_due(card, eq);
 	} else if (!eq->overrun && out_ring_put(card, &eq->ring, eqe)) {
 		interrupt_if_due(card, eq);
 	}

@@ -72,6 +72,11 @@ bool fault_takes_interrupt(struct card *card, unsigned int vector)
 	return true;
 }
 
+void card_blank_events(struct card *card, bool blank)
+{
+	card->faults.events_blank = blank;
+}
+
 void card_jam_flash(struct card *card, bool jammed)
 {
 	card->faults.flash_jammed = jammed;
@@ -82,6 +87,11 @@ void card_set_present(struct card *card, bool present)
 	if (card->faults.absent == present)
 		card_power_cycle(card);
 	card->faults.absent = !present;
+}
+
+void card_set_hidden(struct card *card, bool hidden)
+{
+	card->faults.absent = hidden;
 }
 
 static void fill_junk(void *entry)

@@ -116,7 +116,7 @@ unsigned int card_vectors(const struct card *card)
 
 bool pci_decodes_memory(const struct card *card)
 {
-	return config16(card, PCI_COMMAND) & PCI_COMMAND_MEMORY;
+	return (config16(card, PCI_COMMAND) & PCI_COMMAND_MEMORY) && !card->faults.absent;
 }
 
 u16 pci_device_control(const struct card *card)
@@ -126,7 +126,8 @@ u16 pci_device_control(const struct card *card)
 
 bool pci_is_master(const struct card *card)
 {
-	return (config16(card, PCI_COMMAND) & PCI_COMMAND_MASTER) && !card->chip.crashed;
+	return (config16(card, PCI_COMMAND) & PCI_COMMAND_MASTER) && !card->chip.crashed &&
+	       !card->faults.absent;
 }
 
 void pci_interrupt(struct card *card, unsigned int vector)

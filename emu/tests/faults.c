@@ -93,6 +93,33 @@ TEST(an_absent_card_reads_as_all_ones)
 	assert_int_equal(reg_read(m, HERMON_REG_OWNER), 0);
 }
 
+TEST(a_hidden_card_hears_nothing_and_forgets_nothing)
+{
+	struct machine *m = machine_boot(0);
+
+	ring_drain(&m->events);
+	card_set_hidden(m->card, true);
+	reg_write(m, HERMON_REG_RESET, HERMON_RESET_GO);
+	assert_int_equal(reg_read(m, HERMON_REG_OWNER), UINT32_MAX);
+	card_set_hidden(m->card, false);
+	post_nop(m, HERMON_HCR_EVENT);
+	expect_event(m, HERMON_EV_COMMAND);
+}
+
+TEST(a_blank_event_only_interrupts)
+{
+	struct machine *m = machine_boot(0);
+	unsigned int before;
+
+	ring_drain(&m->events);
+	eq_ring(&m->events, true);
+	before = m->interrupts[ASYNC_VECTOR];
+	card_blank_events(m->card, true);
+	post_nop(m, HERMON_HCR_EVENT);
+	assert_int_equal(m->interrupts[ASYNC_VECTOR], before + 1);
+	assert_null(ring_peek(&m->events));
+}
+
 TEST(a_jammed_flash_semaphore_stays_taken)
 {
 	struct machine *m = machine_boot(0);
