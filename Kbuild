@@ -4,7 +4,7 @@ obj-$(CONFIG_INFINIBAND_HERMON) += ib_hermon.o
 
 # One line for each layer, from the bottom up. Calls go only downward.
 ib_hermon-y := trace.o debugfs.o pci.o cmd.o fw.o hca_caps.o
-ib_hermon-y += profile.o extent.o dma.o icm.o pool.o pressure.o mtt.o ring.o eq.o hca.o
+ib_hermon-y += profile.o extent.o dma.o icm.o pool.o pressure.o mtt.o ring.o irq.o eq.o hca.o
 ib_hermon-y += ucontext.o pd.o ah.o mr.o cq.o srq.o qp.o qp_modify.o mcast.o port.o
 ib_hermon-y += post.o post_sqp.o poll.o trap.o mad.o
 ib_hermon-y += sysfs.o stats.o restrack.o health.o verbs.o

@@ -152,7 +152,7 @@ int hermon_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr, her
 	err = hermon_pool_alloc(dev, &dev->cqs, &cq->queue.number);
 	if (err)
 		goto free_memory;
-	cq->eq = hermon_eq_get(dev, cq->comp_vector);
+	cq->eq = hermon_eq_get(dev, cq->comp_vector, udata);
 	err = PTR_ERR_OR_ZERO(cq->eq);
 	if (err)
 		goto free_number;
@@ -165,7 +165,7 @@ int hermon_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr, her
 	return 0;
 
 put_eq:
-	hermon_eq_put(dev, cq->eq, cq->comp_vector);
+	hermon_eq_put(dev, cq->eq);
 free_number:
 	hermon_pool_free(dev, &dev->cqs, cq->queue.number);
 free_memory:
@@ -181,7 +181,7 @@ int hermon_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 
 	hermon_fw_take_back(dev, HERMON_CMD_HW2SW_CQ, cq->queue.number, 0);
 	hermon_pool_hide(&dev->cqs, cq->queue.number);
-	hermon_eq_put(dev, cq->eq, cq->comp_vector);
+	hermon_eq_put(dev, cq->eq);
 	cancel_work_sync(&cq->flush_work);
 	hermon_pool_free(dev, &dev->cqs, cq->queue.number);
 	hermon_record_put(dev, &cq->record);

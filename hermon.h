@@ -21,6 +21,8 @@
 
 #define HERMON_CMD_SLOTS	8
 #define HERMON_CAUSE_LEN	192
+/* Entries of an EQ that are handled before the card hears of it. Each keeps as many free. */
+#define HERMON_EQ_BUDGET	128
 
 /* Coherent memory in blocks of one size, so that none has to be larger than a page. */
 struct hermon_dma {
@@ -96,20 +98,25 @@ struct hermon_ring {
 };
 
 struct hermon_eq {
+	struct hlist_node link;		/* on its interrupt */
+	struct hermon_irq *irq;
 	struct hermon_ring *ring;
 	void __iomem *doorbell;
-	unsigned long consumer;		/* wide, because it is also the count of events */
-	u32 eqn, entries;
+	u32 consumer, eqn, entries;
+
+	/* Under eq_lock. */
+	u64 owner;			/* a user's id, or one of these: */
+#define HERMON_EQ_KERNEL	BIT_ULL(32)
+#define HERMON_EQ_ANYONE	BIT_ULL(33)
 	u32 cqs, max_cqs;
 };
 
-/* One interrupt. Its EQs are added while it is live, and removed only after it. */
+/* One interrupt. Its handler reads the list of EQs without a lock. */
 struct hermon_irq {
 	struct hermon_dev *dev;
-	struct hermon_eq *eqs[3];	/* at most: the async EQ, a small one and a large one */
-	unsigned int num_eqs, vector;
+	struct hlist_head eqs;
+	unsigned long interrupts, events;
 	int irq;
-	unsigned long count;
 	char name[48];
 };
 
@@ -186,8 +193,8 @@ struct hermon_dev {
 
 	struct hermon_irq *irqs;
 	unsigned int num_irqs, num_comp_vectors;
-	bool small_eqs;
-	struct mutex eq_lock;		/* adding EQs, and counting their CQs */
+	struct hermon_eq *async_eq;
+	struct mutex eq_lock;		/* adding and removing EQs, and counting their CQs */
 	/* Called in the interrupt handler. */
 	void (*port_event)(struct hermon_dev *dev, const struct hermon_eqe *eqe);
 
@@ -380,14 +387,18 @@ struct hermon_ring *hermon_ring_pin(struct hermon_dev *dev, u64 addr, size_t siz
 void hermon_ring_free(struct hermon_dev *dev, struct hermon_ring *ring);
 struct hermon_ring_addr hermon_ring_addr(const struct hermon_ring *ring);
 
+/* irq.c */
+u64 hermon_async_events(const struct hermon_dev *dev);
+int hermon_irq_init(struct hermon_dev *dev, unsigned int comp_vectors);
+void hermon_irq_cleanup(struct hermon_dev *dev);
+void hermon_irq_sync(struct hermon_dev *dev);
+
 /* eq.c */
 int hermon_eq_init(struct hermon_dev *dev);
 void hermon_eq_cleanup(struct hermon_dev *dev);
-struct hermon_eq *hermon_eq_get(struct hermon_dev *dev, unsigned int comp_vector);
-void hermon_eq_put(struct hermon_dev *dev, struct hermon_eq *eq, unsigned int comp_vector);
-void hermon_eq_sync(struct hermon_dev *dev);
-u64 hermon_eq_interrupts(struct hermon_dev *dev);
-u64 hermon_eq_events(struct hermon_dev *dev);
+struct hermon_eq *hermon_eq_get(struct hermon_dev *dev, unsigned int comp_vector, bool user);
+void hermon_eq_put(struct hermon_dev *dev, struct hermon_eq *eq);
+void hermon_eq_prune(struct hermon_dev *dev);
 
 /* hca.c */
 int hermon_hca_start(struct hermon_dev *dev);

@@ -368,7 +368,7 @@ int hermon_ports_init(struct hermon_dev *dev)
 void hermon_ports_cleanup(struct hermon_dev *dev)
 {
 	WRITE_ONCE(dev->port_event, NULL);
-	hermon_eq_sync(dev);
+	hermon_irq_sync(dev);
 	kvfree(dev->ports);
 }
 

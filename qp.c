@@ -370,7 +370,7 @@ int hermon_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 
 	hermon_qp_reset(qp);
 	hermon_pool_hide(&dev->qps, table_index(qp));
-	hermon_eq_sync(dev);
+	hermon_irq_sync(dev);
 	cancel_work_sync(&qp->event_work);
 	hermon_pool_free(dev, &dev->qps, table_index(qp));
 	put_memory(dev, qp);

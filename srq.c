@@ -139,7 +139,7 @@ int hermon_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)
 
 	hermon_fw_take_back(dev, HERMON_CMD_HW2SW_SRQ, srq->queue.number, 0);
 	hermon_pool_hide(&dev->srqs, srq->queue.number);
-	hermon_eq_sync(dev);
+	hermon_irq_sync(dev);
 	hermon_pool_free(dev, &dev->srqs, srq->queue.number);
 	put_memory(dev, srq);
 	return 0;

@@ -97,13 +97,18 @@ static int get_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats, u32 p
 {
 	struct hermon_dev *dev = to_hdev(ibdev);
 	int err = read_diagnostics(dev, 0, stats);
+	const struct hermon_irq *irq;
 
 	if (!err && port && dev->caps.diag_per_port)
 		err = read_diagnostics(dev, port, stats);
 	stats->value[COMMANDS] = atomic64_read(&dev->cmd.given);
 	stats->value[FAILED_COMMANDS] = atomic64_read(&dev->cmd.failed);
-	stats->value[INTERRUPTS] = hermon_eq_interrupts(dev);
-	stats->value[EVENTS] = hermon_eq_events(dev);
+	stats->value[INTERRUPTS] = 0;
+	stats->value[EVENTS] = 0;
+	for (irq = dev->irqs; irq < dev->irqs + dev->num_irqs; irq++) {
+		stats->value[INTERRUPTS] += READ_ONCE(irq->interrupts);
+		stats->value[EVENTS] += READ_ONCE(irq->events);
+	}
 	stats->value[RECOVERIES] = READ_ONCE(dev->card->recoveries);
 	return err ?: stats->num_counters;
 }

@@ -68,6 +68,7 @@ void hermon_dealloc_ucontext(struct ib_ucontext *ibucontext)
 	struct hermon_dev *dev = to_hdev(ibucontext->device);
 
 	hermon_pool_free(dev, &dev->uars, to_hucontext(ibucontext)->uar_page);
+	hermon_eq_prune(dev);
 }
 
 /* As contexts number it: in the card's pages. */

@@ -84,7 +84,8 @@ held_after_load() {
 	held=$(value "$B" usage/memory_bytes)
 	echo "$held bytes"
 	((held > 15 << 20 && held <= 18 << 20))
-	shows "$B" usage/cur_eq=$((1 + $(nproc)))
+	# One for async events, and one on each vector that the kernel's two MAD CQs have.
+	(($(value "$B" usage/cur_eq) <= 3))
 }
 
 check "every file is documented, and holds one decimal number" all_are_documented

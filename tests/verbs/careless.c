@@ -209,16 +209,45 @@ static void rearm_out_of_turn(void)
 	}
 }
 
+static void gets_an_event(void)
+{
+	succeeds(ibv_req_notify_cq(b->cq, 0));
+	exchange(joined(IBV_QPT_RC), IBV_WR_SEND, LEN);
+	expect_cq_event(b, b->cq);
+}
+
 static void others_still_get_events(long unused)
 {
-	struct pair *p = joined(IBV_QPT_RC);
-	u64 events = device_number(b, "hw_counters/events");
-
+	/* While interrupts are late, the flood is sure to overflow its EQ. */
+	shell("lab-emu interrupts 1 100000");
 	expect_status(start_as_nobody(rearm_out_of_turn), 0);
-	wait_until(device_number(b, "hw_counters/events") > events + 10000);
-	succeeds(ibv_req_notify_cq(b->cq, 0));
-	exchange(p, IBV_WR_SEND, LEN);
-	expect_cq_event(b, b->cq);
+	shell("lab-emu interrupts 1 0");
+	provoked("queue-full");
+	shell("lab-emu forgive record-stale >/dev/null");
+	gets_an_event();
+	/* Only the kernel's CQs can bring this answer. */
+	shell("perfquery -C %s %u 1 >/dev/null", ibv_get_device_name(b->ctx->device),
+	      port_of(a, 1).lid);
+	/* The stopped EQ has gone with the last CQ of its user. */
+	expect_status(start_as_nobody(gets_an_event), 0);
+}
+
+static void overrun(void)
+{
+	struct pair *p;
+
+	a->cq = new_cq(a, 15);
+	p = joined(IBV_QPT_RC);
+	for (int i = 0; i < QUEUE_DEPTH; i++)
+		post(p, request(p, IBV_WR_RDMA_WRITE, 0, LEN));
+	expect_event(a, IBV_EVENT_CQ_ERR, a->cq);
+}
+
+static void others_carry_on(long unused)
+{
+	as_nobody((long)overrun);
+	provoked("queue-full");
+	gets_an_event();
 }
 
 const struct test_case careless_cases[] = {
@@ -229,10 +258,7 @@ const struct test_case careless_cases[] = {
 	{ "answers hold no kernel memory", as_nobody, (long)answers_hold_nothing_else },
 	{ "the keys and queues of others", keys_and_queues_of_others },
 	{ "killed at any moment", killed_at_any_moment },
-	{}
-};
-
-const struct test_case flood_cases[] = {
 	{ "re-arming out of turn stops nobody's events", others_still_get_events },
+	{ "overrunning a CQ stops nobody's events", others_carry_on },
 	{}
 };

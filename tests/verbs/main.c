@@ -43,7 +43,6 @@ static const struct group {
 	{ "usage", usage_cases },
 	{ "pressure", pressure_cases },
 	{ "careless", careless_cases },
-	{ "flood", flood_cases },
 	{ "races", race_cases, SCALE_SECONDS },
 	{ "counts", count_cases, SCALE_SECONDS },
 	{ "costs", cost_cases, SCALE_SECONDS },
