@@ -37,3 +37,4 @@ obj-$(HERMON_LAB) += tests/kernel/
 ifeq ($(HERMON_LAB)$(CONFIG_KUNIT),yy)
 obj-y += tests/kunit/
 endif
+GCOV_PROFILE := $(HERMON_LAB)

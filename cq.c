@@ -50,7 +50,7 @@ static void notify_flush(struct work_struct *work)
 
 	spin_lock_irq(&cq->lock);
 	due = has_work(&cq->send_queues) || has_work(&cq->recv_queues) ||
-	      hermon_entry_ready(hermon_cqe_at(cq, cq->consumer), cq->consumer, cq->entries);
+	      hermon_reader_ready(&cq->cqes);
 	spin_unlock_irq(&cq->lock);
 	if (!due || !READ_ONCE(cq->armed))
 		return;
@@ -82,14 +82,15 @@ static int get_memory(struct hermon_dev *dev, struct hermon_cq *cq, struct ib_ud
 
 	if (err)
 		return err;
-	cq->ring = udata ? pin_ring(dev, req.buf_addr, cq->entries) :
-			   hermon_ring_alloc_entries(dev, cq->entries, cq->entry_size);
-	if (IS_ERR(cq->ring))
-		return PTR_ERR(cq->ring);
+	if (udata)
+		cq->cqes.ring = pin_ring(dev, req.buf_addr, cq->cqes.entries);
+	err = udata ? PTR_ERR_OR_ZERO(cq->cqes.ring) : hermon_reader_alloc(dev, &cq->cqes);
+	if (err)
+		return err;
 	err = hermon_record_get(dev, &cq->record, udata, req.db_addr,
 				sizeof(struct hermon_cq_record));
 	if (err)
-		hermon_ring_free(dev, cq->ring);
+		hermon_ring_free(dev, cq->cqes.ring);
 	return err;
 }
 
@@ -102,9 +103,9 @@ static int give_to_card(struct hermon_dev *dev, struct hermon_cq *cq, u32 uar, b
 {
 	struct hermon_cqc ctx = {
 		.flags = cpu_to_be32(timestamps ? HERMON_CQC_TIMESTAMPS : 0),
-		.size_uar = encode_size(cq->entries) | cpu_to_be32(uar),
+		.size_uar = encode_size(cq->cqes.entries) | cpu_to_be32(uar),
 		.eqn = cq->eq->eqn,
-		.ring = hermon_ring_addr(cq->ring),
+		.ring = hermon_ring_addr(cq->cqes.ring),
 		.db_addr = cpu_to_be64(cq->record.bus),
 	};
 
@@ -118,11 +119,12 @@ static void init_cq(struct hermon_dev *dev, struct hermon_cq *cq, u32 entries, b
 	INIT_LIST_HEAD(&cq->send_queues);
 	INIT_LIST_HEAD(&cq->recv_queues);
 	INIT_WORK(&cq->flush_work, notify_flush);
-	cq->entries = entries;
+	cq->cqes.entries = entries;
 	cq->ibcq.cqe = entries - 1;
-	cq->entry_size = dev->caps.cqe_size;
+	cq->cqes.stride = dev->caps.cqe_size;
 	/* The card starts at 0, and ignores an arming that repeats its number. */
 	cq->sequence = 1;
+	cq->last_qpn = HERMON_NO_QPN;
 	cq->queue.event = cq_event;
 	cq->user = user;
 	strscpy(cq->owner, user ? current->comm : "the kernel", sizeof(cq->owner));
@@ -170,7 +172,7 @@ free_number:
 	hermon_pool_free(dev, &dev->cqs, cq->queue.number);
 free_memory:
 	hermon_record_put(dev, &cq->record);
-	hermon_ring_free(dev, cq->ring);
+	hermon_ring_free(dev, cq->cqes.ring);
 	return err;
 }
 
@@ -185,7 +187,7 @@ int hermon_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 	cancel_work_sync(&cq->flush_work);
 	hermon_pool_free(dev, &dev->cqs, cq->queue.number);
 	hermon_record_put(dev, &cq->record);
-	hermon_ring_free(dev, cq->ring);
+	hermon_ring_free(dev, cq->cqes.ring);
 	return 0;
 }
 
@@ -216,14 +218,14 @@ int hermon_modify_cq(struct ib_cq *ibcq, u16 count, u16 period)
 
 static u32 count_unread(const struct hermon_cq *cq)
 {
-	u32 n = cq->consumer;
+	struct hermon_reader ahead = cq->cqes;
+	u32 n;
 
-	while (n - cq->consumer < cq->entries &&
-	       hermon_entry_ready(hermon_cqe_at(cq, n), n, cq->entries))
-		n++;
+	for (n = 0; n < ahead.entries && hermon_reader_ready(&ahead); n++)
+		hermon_reader_advance(&ahead);
 	/* Read those entries only after their owner bits. */
 	dma_rmb();
-	return n - cq->consumer;
+	return n;
 }
 
 /* Makes @cqe entry @n of a ring. */
@@ -237,9 +239,11 @@ static void move_cqe(const struct hermon_cqe *cqe, struct hermon_cqe *to, u32 n,
 void hermon_cq_swap_rings(struct hermon_cq *cq)
 {
 	lockdep_assert_held(&cq->lock);
-	swap(cq->ring, cq->other_ring);
-	cq->entries = cq->new_entries;
+	swap(cq->cqes.ring, cq->other_ring);
+	cq->cqes.entries = cq->new_entries;
 	cq->new_entries = 0;
+	if (!cq->user)
+		hermon_reader_seek(&cq->cqes, cq->cqes.consumer);
 }
 
 /* Counting goes on in the new ring, so unread entries move up by one, over the marker. */
@@ -247,16 +251,16 @@ static bool move_unread(struct hermon_cq *cq)
 {
 	u32 unread = count_unread(cq), entries = cq->new_entries, n;
 
-	for (n = cq->consumer; n != cq->consumer + unread; n++) {
+	for (n = cq->cqes.consumer; n != cq->cqes.consumer + unread; n++) {
 		const struct hermon_cqe *cqe = hermon_cqe_at(cq, n);
 
 		if ((cqe->owner_op & HERMON_CQE_OP) == HERMON_CQE_OP_RESIZE) {
 			hermon_cq_swap_rings(cq);
-			cq->consumer++;
+			hermon_reader_advance(&cq->cqes);
 			hermon_cq_consumed(cq);
 			return true;
 		}
-		move_cqe(cqe, hermon_entry_at(cq->other_ring, n + 1, entries, cq->entry_size),
+		move_cqe(cqe, hermon_entry_at(cq->other_ring, n + 1, entries, cq->cqes.stride),
 			 n + 1, entries);
 	}
 	return false;
@@ -288,7 +292,7 @@ static int switch_ring(struct hermon_dev *dev, struct hermon_cq *cq, struct herm
 	else if (!err && cq->new_entries)
 		lost = !move_unread(cq);
 	cq->new_entries = 0;
-	cq->ibcq.cqe = cq->entries - 1;
+	cq->ibcq.cqe = cq->cqes.entries - 1;
 	spin_unlock_irq(&cq->lock);
 
 	if (lost)
@@ -312,10 +316,10 @@ int hermon_resize_cq(struct ib_cq *ibcq, hermon_cqe_count cqes, struct ib_udata 
 		return err;
 
 	mutex_lock(&cq->resize_lock);
-	if (entries != cq->entries) {
+	if (entries != cq->cqes.entries) {
 		/* Only the card knows which lap the new ring starts on, so it sets the owners. */
 		ring = cq->user ? pin_ring(dev, req.buf_addr, entries) :
-				  hermon_ring_alloc(dev, (size_t)entries * cq->entry_size);
+				  hermon_ring_alloc(dev, (size_t)entries * cq->cqes.stride);
 		err = PTR_ERR_OR_ZERO(ring) ?: switch_ring(dev, cq, ring, entries);
 		hermon_ring_free(dev, cq->other_ring);
 		cq->other_ring = NULL;
@@ -324,14 +328,26 @@ int hermon_resize_cq(struct ib_cq *ibcq, hermon_cqe_count cqes, struct ib_udata 
 	return err;
 }
 
+static void attach(struct hermon_wq *wq, struct hermon_cq *cq, struct list_head *queues)
+{
+	list_move_tail(&wq->cq_link, queues);
+	WRITE_ONCE(wq->cq, cq);
+}
+
+static void detach(struct hermon_wq *wq)
+{
+	list_del_init(&wq->cq_link);
+	WRITE_ONCE(wq->cq, NULL);
+}
+
 /* For a kernel QP that is leaving RESET. hermon_cq_purge() undoes it. */
 void hermon_cq_add_qp(struct hermon_cq *cq, struct hermon_qp *qp)
 {
 	spin_lock_irq(&cq->lock);
 	if (cq == qp->send_cq)
-		list_move_tail(&qp->sq.cq_link, &cq->send_queues);
+		attach(&qp->sq, cq, &cq->send_queues);
 	if (cq == qp->recv_cq)
-		list_move_tail(&qp->rq.cq_link, &cq->recv_queues);
+		attach(&qp->rq, cq, &cq->recv_queues);
 	spin_unlock_irq(&cq->lock);
 }
 
@@ -343,29 +359,30 @@ void hermon_cq_purge(struct hermon_cq *cq, struct hermon_qp *qp)
 {
 	struct hermon_srq *srq = qp->ibqp.srq ? to_hsrq(qp->ibqp.srq) : NULL;
 	u32 from, to;
+	u64 wr_id;
 
 	mutex_lock(&cq->resize_lock);
 	spin_lock_irq(&cq->lock);
-	cq->last_qp = NULL;
-	to = cq->consumer + count_unread(cq);
-	for (from = to; from != cq->consumer;) {
+	cq->last_qpn = HERMON_NO_QPN;
+	to = cq->cqes.consumer + count_unread(cq);
+	for (from = to; from != cq->cqes.consumer;) {
 		const struct hermon_cqe *cqe = hermon_cqe_at(cq, --from);
 
 		if ((be32_to_cpu(cqe->qpn) & HERMON_24BIT) == qp->queue.number) {
 			if (srq && !(cqe->owner_op & HERMON_CQE_SEND))
-				hermon_srq_release(srq, be16_to_cpu(cqe->wqe_index));
+				hermon_srq_release(srq, be16_to_cpu(cqe->wqe_index), &wr_id);
 		} else if (--to != from) {
-			move_cqe(cqe, hermon_cqe_at(cq, to), to, cq->entries);
+			move_cqe(cqe, hermon_cqe_at(cq, to), to, cq->cqes.entries);
 		}
 	}
-	cq->consumer = to;
+	hermon_reader_seek(&cq->cqes, to);
 	hermon_cq_consumed(cq);
 
 	/* Its outstanding requests go too, so a dead card's poller must not flush them. */
 	if (cq == qp->send_cq)
-		list_del_init(&qp->sq.cq_link);
+		detach(&qp->sq);
 	if (cq == qp->recv_cq)
-		list_del_init(&qp->rq.cq_link);
+		detach(&qp->rq);
 	spin_unlock_irq(&cq->lock);
 	mutex_unlock(&cq->resize_lock);
 }

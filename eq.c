@@ -36,16 +36,15 @@ static struct hermon_eq *add_eq(struct hermon_irq *irq, u64 owner, u32 entries, 
 		return ERR_PTR(-ENOMEM);
 	eq->irq = irq;
 	eq->owner = owner;
-	eq->entries = entries;
 	eq->max_cqs = max_cqs;
-	eq->ring = hermon_ring_alloc_entries(dev, entries, dev->caps.eqe_size);
-	err = PTR_ERR_OR_ZERO(eq->ring);
+	eq->eqes = (struct hermon_reader) { .entries = entries, .stride = dev->caps.eqe_size };
+	err = hermon_reader_alloc(dev, &eq->eqes);
 	if (err)
 		goto free_eq;
 	err = hermon_pool_alloc(dev, &dev->eqs, &eq->eqn);
 	if (err)
 		goto free_ring;
-	ctx.ring = hermon_ring_addr(eq->ring);
+	ctx.ring = hermon_ring_addr(eq->eqes.ring);
 	err = hermon_fw_give(dev, HERMON_CMD_SW2HW_EQ, eq->eqn, &ctx, sizeof(ctx));
 	if (err)
 		goto free_number;
@@ -59,7 +58,7 @@ static struct hermon_eq *add_eq(struct hermon_irq *irq, u64 owner, u32 entries, 
 free_number:
 	hermon_pool_free(dev, &dev->eqs, eq->eqn);
 free_ring:
-	hermon_ring_free(dev, eq->ring);
+	hermon_ring_free(dev, eq->eqes.ring);
 free_eq:
 	kfree(eq);
 	return ERR_PTR(err);
@@ -71,7 +70,7 @@ static void remove_eq(struct hermon_dev *dev, struct hermon_eq *eq)
 	hlist_del_rcu(&eq->link);
 	synchronize_irq(eq->irq->irq);
 	hermon_pool_free(dev, &dev->eqs, eq->eqn);
-	hermon_ring_free(dev, eq->ring);
+	hermon_ring_free(dev, eq->eqes.ring);
 	kfree(eq);
 }
 
@@ -89,7 +88,7 @@ static struct hermon_eq *find_or_add(struct hermon_irq *irq, u64 owner)
 			continue;
 		if (eq->cqs < eq->max_cqs)
 			return eq;
-		entries = max(entries, eq->entries * GROWTH);
+		entries = max(entries, eq->eqes.entries * GROWTH);
 	}
 	/* Each vector is kept a number for its shared EQ, which is never full. */
 	if (hermon_pool_size(&dev->eqs) - atomic_read(&dev->eqs.used) <= dev->num_comp_vectors)

@@ -130,7 +130,10 @@ static int init_allocators(struct hermon_dev *dev)
 	/* A cache line each, since different CPUs write them. */
 	dev->records = dma_pool_create("hermon_record", &dev->pdev->dev, L1_CACHE_BYTES,
 				       L1_CACHE_BYTES, 0);
-	return dev->records ? 0 : -ENOMEM;
+	if (!dev->records)
+		return -ENOMEM;
+	return hermon_pool_make_searchable(&dev->qps) ?: hermon_pool_make_searchable(&dev->cqs) ?:
+	       hermon_pool_make_searchable(&dev->srqs);
 }
 
 static void cleanup_allocators(struct hermon_dev *dev)
@@ -165,10 +168,7 @@ int hermon_hca_start(struct hermon_dev *dev)
 	err = open_hca(dev);
 	if (err)
 		goto cleanup_icm;
-	err = init_allocators(dev);
-	if (err)
-		goto close_hca;
-	err = hermon_eq_init(dev);
+	err = init_allocators(dev) ?: hermon_eq_init(dev);
 	if (err)
 		goto cleanup_allocators;
 	err = hermon_fw_do(dev, HERMON_CMD_CONF_SPECIAL_QP, dev->profile.special_qpn, 0);
@@ -180,7 +180,6 @@ cleanup_eqs:
 	hermon_eq_cleanup(dev);
 cleanup_allocators:
 	cleanup_allocators(dev);
-close_hca:
 	close_hca(dev);
 cleanup_icm:
 	hermon_icm_cleanup(dev);

@@ -53,16 +53,20 @@ static void report_last_wqe(struct hermon_dev *dev, struct hermon_queue *queue)
 static void visit_queues(struct hermon_dev *dev, struct hermon_pool *pool,
 			 void (*act)(struct hermon_dev *dev, struct hermon_queue *queue))
 {
-	struct hermon_queue *queue;
-	unsigned long number;
+	u32 leaf, number;
 
-	xa_for_each(&pool->objects, number, queue) {
-		/* The lock keeps it from being hidden, and so from being freed. */
-		xa_lock(&pool->objects);
-		queue = xa_load(&pool->objects, number);
-		if (queue)
-			act(dev, queue);
-		xa_unlock(&pool->objects);
+	for (leaf = 0; leaf < pool->end; leaf += HERMON_LEAF_SIZE) {
+		if (!rcu_access_pointer(pool->leaves[leaf / HERMON_LEAF_SIZE]))
+			continue;
+		/* The lock keeps each from being hidden, and so from being freed. */
+		mutex_lock(&pool->lock);
+		for (number = leaf; number < leaf + HERMON_LEAF_SIZE; number++) {
+			struct hermon_queue *queue = hermon_pool_find(pool, number);
+
+			if (queue)
+				act(dev, queue);
+		}
+		mutex_unlock(&pool->lock);
 		cond_resched();
 	}
 }

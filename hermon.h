@@ -8,6 +8,7 @@
 
 #include <linux/bitfield.h>
 #include <linux/dmapool.h>
+#include <linux/idr.h>
 #include <linux/io.h>
 #include <linux/semaphore.h>
 #include <linux/xarray.h>
@@ -76,13 +77,29 @@ struct hermon_table {
 	unsigned long mapped_bytes;	/* sysfs reads it without the lock */
 };
 
+/* What the event dispatcher and the poller know of a CQ, QP or SRQ. */
+struct hermon_queue {
+	u32 number;
+	/* Called in the interrupt handler. */
+	void (*event)(struct hermon_queue *queue, enum hermon_event type);
+};
+
+#define HERMON_LEAF_SIZE	256
+
+struct hermon_leaf {
+	struct hermon_queue __rcu *queues[HERMON_LEAF_SIZE];
+	unsigned int users;
+	struct rcu_head rcu;
+};
+
 /* The numbers of one kind of object, and the tables that have an entry for each. */
 struct hermon_pool {
-	struct xarray objects;
-	struct xa_limit range;
-	u32 next;
+	struct ida numbers;
+	u32 first, end, next;
 	atomic_t used;
 	unsigned long tables;
+	struct mutex lock;		/* changes to the leaves */
+	struct hermon_leaf __rcu **leaves;	/* only for queues */
 };
 
 struct hermon_mtt {
@@ -97,12 +114,23 @@ struct hermon_ring {
 	struct hermon_mtt mtt;
 };
 
+/* The consumer's place in a ring of CQEs or EQEs. */
+struct hermon_reader {
+	struct hermon_ring *ring;
+	u32 entries, stride;
+	u32 consumer;
+	/* These follow from the above, by hermon_reader_seek(). */
+	u32 run_mask;			/* that many entries and one more lie side by side */
+	void *next;
+	u8 lap;				/* the owner bit that it has, once written */
+};
+
 struct hermon_eq {
 	struct hlist_node link;		/* on its interrupt */
 	struct hermon_irq *irq;
-	struct hermon_ring *ring;
+	struct hermon_reader eqes;
 	void __iomem *doorbell;
-	u32 consumer, eqn, entries;
+	u32 eqn;
 
 	/* Under eq_lock. */
 	u64 owner;			/* a user's id, or one of these: */
@@ -118,13 +146,6 @@ struct hermon_irq {
 	unsigned long interrupts, events;
 	int irq;
 	char name[48];
-};
-
-/* What the event dispatcher knows of a CQ, QP or SRQ. */
-struct hermon_queue {
-	u32 number;
-	/* Called in the interrupt handler. */
-	void (*event)(struct hermon_queue *queue, enum hermon_event type);
 };
 
 /* Live counts of what has no pool of its own. Posting and polling touch none of them. */
@@ -281,11 +302,9 @@ static inline void *hermon_entry_at(const struct hermon_ring *ring, u32 n, u32 e
 	       HERMON_ENTRY_SIZE;
 }
 
-static inline bool hermon_entry_ready(const void *entry, u32 n, u32 entries)
+static inline u8 hermon_last_byte(const u8 *entry)
 {
-	u8 owner = READ_ONCE(((const u8 *)entry)[HERMON_ENTRY_SIZE - 1]);
-
-	return !(owner & HERMON_ENTRY_OWNER) == !(n & entries);
+	return READ_ONCE(entry[HERMON_ENTRY_SIZE - 1]);
 }
 
 /* The queue, port or command token that an event is about. */
@@ -310,7 +329,18 @@ static inline u64 hermon_mtt_offset(const struct hermon_mtt *mtt)
 
 static inline u32 hermon_pool_size(const struct hermon_pool *pool)
 {
-	return pool->range.max - pool->range.min + 1;
+	return pool->end - pool->first;
+}
+
+/* Any number may be asked for. The caller has interrupts off, or holds the pool's lock. */
+static inline struct hermon_queue *hermon_pool_find(const struct hermon_pool *pool, u32 number)
+{
+	struct hermon_leaf *leaf;
+
+	if (unlikely(number >= pool->end))
+		return NULL;
+	leaf = rcu_dereference_raw(pool->leaves[number / HERMON_LEAF_SIZE]);
+	return likely(leaf) ? rcu_dereference_raw(leaf->queues[number % HERMON_LEAF_SIZE]) : NULL;
 }
 
 /* debugfs.c */
@@ -359,6 +389,7 @@ unsigned long hermon_chunk_of(u64 offset, u64 *start, size_t *size);
 
 /* pool.c */
 void hermon_pool_init(struct hermon_pool *pool, u32 first, u32 end, unsigned long tables);
+int hermon_pool_make_searchable(struct hermon_pool *pool);
 void hermon_pool_cleanup(struct hermon_pool *pool);
 int hermon_pool_alloc(struct hermon_dev *dev, struct hermon_pool *pool, u32 *number);
 int hermon_pool_claim(struct hermon_dev *dev, struct hermon_pool *pool, u32 number);
@@ -381,11 +412,24 @@ void hermon_mtt_free(struct hermon_dev *dev, struct hermon_mtt *mtt);
 
 /* ring.c */
 struct hermon_ring *hermon_ring_alloc(struct hermon_dev *dev, size_t size);
-struct hermon_ring *hermon_ring_alloc_entries(struct hermon_dev *dev, u32 entries, u32 size);
 struct hermon_ring *hermon_ring_pin(struct hermon_dev *dev, u64 addr, size_t size, u64 iova,
 				    int access);
 void hermon_ring_free(struct hermon_dev *dev, struct hermon_ring *ring);
 struct hermon_ring_addr hermon_ring_addr(const struct hermon_ring *ring);
+int hermon_reader_alloc(struct hermon_dev *dev, struct hermon_reader *reader);
+void hermon_reader_seek(struct hermon_reader *reader, u32 n);
+
+static inline bool hermon_reader_ready(const struct hermon_reader *reader)
+{
+	return !((hermon_last_byte(reader->next) ^ reader->lap) & HERMON_ENTRY_OWNER);
+}
+
+static inline void hermon_reader_advance(struct hermon_reader *reader)
+{
+	reader->next += reader->stride;
+	if (unlikely(!(++reader->consumer & reader->run_mask)))
+		hermon_reader_seek(reader, reader->consumer);
+}
 
 /* irq.c */
 u64 hermon_async_events(const struct hermon_dev *dev);

@@ -146,8 +146,14 @@ void hermon_icm_cleanup(struct hermon_dev *dev)
 	int id;
 
 	for (id = HERMON_TABLES - 1; id >= 0; id--)
-		xa_for_each(&dev->tables[id].chunks, index, chunk)
+		xa_for_each(&dev->tables[id].chunks, index, chunk) {
+			const struct hermon_table_layout *table = dev->tables[id].layout;
+
+			/* Only firmware's own entries may still be held. */
+			WARN_ON_ONCE(chunk->users >
+				     (chunk->start < (u64)table->reserved * table->entry_size));
 			unmap_chunk(dev, &dev->tables[id], chunk);
+		}
 	hermon_fw_take_back(dev, HERMON_CMD_UNMAP_ICM_AUX, 0, 0);
 	hermon_dma_free(dev, &dev->aux_area);
 }

@@ -26,9 +26,9 @@ u64 hermon_async_events(const struct hermon_dev *dev)
 }
 
 /* It is normal for an event to outlive its queue. */
-static void queue_event(struct hermon_pool *pool, u32 index, enum hermon_event type)
+static __always_inline void queue_event(struct hermon_pool *pool, u32 index, enum hermon_event type)
 {
-	struct hermon_queue *queue = xa_load(&pool->objects, index);
+	struct hermon_queue *queue = hermon_pool_find(pool, index);
 
 	if (likely(queue))
 		queue->event(queue, type);
@@ -46,7 +46,7 @@ static noinline void async_event(struct hermon_dev *dev, const struct hermon_eqe
 	else if (eqe->type == HERMON_EV_CQ_ERROR)
 		queue_event(&dev->cqs, number, eqe->type);
 	else if (type & QP_EVENTS)
-		queue_event(&dev->qps, number & dev->qps.range.max, eqe->type);
+		queue_event(&dev->qps, number & (dev->qps.end - 1), eqe->type);
 	else if (type & SRQ_EVENTS)
 		queue_event(&dev->srqs, number, eqe->type);
 	else if (!(type & PORT_EVENTS))
@@ -58,14 +58,12 @@ static noinline void async_event(struct hermon_dev *dev, const struct hermon_eqe
 /* If entries are left when the budget is spent, arming brings the next interrupt at once. */
 static __always_inline u32 poll_eq(struct hermon_dev *dev, struct hermon_eq *eq, bool always_arm)
 {
-	u32 first = eq->consumer, n;
+	struct hermon_reader *eqes = &eq->eqes;
+	u32 n;
 
-	for (n = first; n != first + HERMON_EQ_BUDGET; n++) {
-		const struct hermon_eqe *eqe = hermon_entry_at(eq->ring, n, eq->entries,
-							       dev->caps.eqe_size);
+	for (n = 0; n < HERMON_EQ_BUDGET && hermon_reader_ready(eqes); n++) {
+		const struct hermon_eqe *eqe = eqes->next;
 
-		if (!hermon_entry_ready(eqe, n, eq->entries))
-			break;
 		/* Read the entry only after the owner bit that says it is there. */
 		dma_rmb();
 		trace_hermon_event(dev, eq, eqe);
@@ -74,12 +72,12 @@ static __always_inline u32 poll_eq(struct hermon_dev *dev, struct hermon_eq *eq,
 				    HERMON_EV_COMPLETION);
 		else
 			async_event(dev, eqe);
+		hermon_reader_advance(eqes);
 	}
-	eq->consumer = n;
 	/* This frees the entries. Each read of one has fed a branch or a store, and so is over. */
-	if (n != first || always_arm)
-		hermon_write(HERMON_EQ_DB_ARM | (n & HERMON_24BIT), eq->doorbell);
-	return n - first;
+	if (n || always_arm)
+		hermon_write(HERMON_EQ_DB_ARM | (eqes->consumer & HERMON_24BIT), eq->doorbell);
+	return n;
 }
 
 static __always_inline bool poll_eqs(struct hermon_irq *irq, bool always_arm)

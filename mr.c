@@ -11,7 +11,7 @@ static int alloc_key(struct hermon_dev *dev, u32 *index, u32 *key)
 
 	if (err)
 		return err;
-	*key = rol32((get_random_u32() & ~dev->mpts.range.max) | *index, 8);
+	*key = rol32((get_random_u32() & -dev->mpts.end) | *index, 8);
 	hermon_pressure_changed(dev);
 	return 0;
 }

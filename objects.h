@@ -67,9 +67,10 @@ struct hermon_mw {
 struct hermon_cq {
 	struct ib_cq ibcq;
 	spinlock_t lock;		/* polling, and all up to the next comment */
-	struct hermon_ring *ring;
-	u32 entries, entry_size, consumer;
-	struct hermon_qp *last_qp;	/* of the last CQE */
+	struct hermon_reader cqes;	/* of a user's, only the ring and its shape */
+	struct hermon_qp *last_qp;	/* of the last CQE, unless last_qpn is HERMON_NO_QPN */
+	__be32 last_qpn;
+#define HERMON_NO_QPN	cpu_to_be32(U32_MAX)
 	struct hermon_ring *other_ring;	/* in a resize: the new ring, and then the old one */
 	u32 new_entries;		/* 0 once the rings are swapped */
 	struct list_head send_queues, recv_queues;
@@ -88,17 +89,29 @@ struct hermon_cq {
 	pid_t pid;
 };
 
+struct hermon_srq_slot {
+	struct hermon_srq_link *wqe;
+	u64 wr_id;
+	struct hermon_srq_slot *next;	/* free after this one; itself while it is posted */
+};
+
 struct hermon_srq {
 	struct ib_srq ibsrq;
 	spinlock_t lock;		/* all up to the blank line */
-	u32 first_free, last_free;	/* a list through the WQEs; the last is never posted */
 	u32 posted;
-	u64 *wr_ids;
+	struct hermon_srq_slot *slots;
+	struct hermon_srq_slot *first_free, *last_free;	/* the last is never posted */
 
 	struct hermon_ring *ring;
 	u32 wqes, shift, max_sge;
 	struct hermon_record record;
 	struct hermon_queue queue;
+};
+
+/* A ring may lie in many blocks of memory, so each WQE's address is worked out beforehand. */
+struct hermon_slot {
+	void *wqe;
+	u64 wr_id;
 };
 
 /* One side of a QP. For a user's QP only its shape is kept. */
@@ -108,16 +121,23 @@ struct hermon_wq {
 	u32 tail;			/* written under the CQ's lock, and read without it */
 	u32 wqes, shift, offset;
 	u32 max_wrs, max_sge;
-	u64 *wr_ids;
+	u32 mask;			/* wqes - 1 */
+	struct hermon_slot *slots;
+	struct hermon_cq *cq;		/* while it is on that CQ's list */
 	struct list_head cq_link;
 };
+
+#define HERMON_SEND_FLAGS	(IB_SEND_FENCE | IB_SEND_SIGNALED | IB_SEND_SOLICITED)
 
 struct hermon_qp {
 	struct ib_qp ibqp;
 	struct hermon_wq sq, rq;
 	struct hermon_ring *ring;
 	void __iomem *doorbell;
-	u32 signal_all;			/* flags for every WQE */
+	u32 doorbell_word;		/* for writel(), so already swapped */
+	struct hermon_control {
+		__be32 size, flags;
+	} controls[HERMON_SEND_FLAGS + 1];	/* what each mix of those sets in a WQE */
 	struct hermon_queue queue;	/* its number is the card's, also for QP0 and QP1 */
 	struct hermon_record record;
 
@@ -126,7 +146,7 @@ struct hermon_qp {
 	u32 send_cqn, recv_cqn;		/* the core may show a QP after its CQs have gone */
 	u32 pdn, xrcdn, uar;
 	u32 create_flags;
-	bool user, no_prefetch;
+	bool user, no_prefetch, signal_all;
 
 	struct mutex lock;		/* transitions, and what they remember */
 	enum ib_qp_state state;
@@ -192,19 +212,14 @@ static inline bool hermon_port_is_ib(const struct hermon_dev *dev, u32 number)
 	return dev->caps.ports[number - 1].can_ib;
 }
 
-static inline void *hermon_wqe_at(const struct hermon_qp *qp, const struct hermon_wq *wq, u32 n)
+static inline struct hermon_slot *hermon_slot(const struct hermon_wq *wq, u32 n)
 {
-	return hermon_dma_at(&qp->ring->dma, wq->offset + ((n & (wq->wqes - 1)) << wq->shift));
-}
-
-static inline struct hermon_srq_link *hermon_srq_wqe_at(const struct hermon_srq *srq, u32 slot)
-{
-	return hermon_dma_at(&srq->ring->dma, slot << srq->shift);
+	return &wq->slots[n & wq->mask];
 }
 
 static inline struct hermon_cqe *hermon_cqe_at(const struct hermon_cq *cq, u32 n)
 {
-	return hermon_entry_at(cq->ring, n, cq->entries, cq->entry_size);
+	return hermon_entry_at(cq->cqes.ring, n, cq->cqes.entries, cq->cqes.stride);
 }
 
 /* Send slots that stay empty, because the card reads that far ahead. */
@@ -300,7 +315,7 @@ static inline void hermon_cq_consumed(struct hermon_cq *cq)
 	struct hermon_cq_record *record = cq->record.cpu;
 
 	/* Reads of the entries must be over before the card may write them again. */
-	virt_store_release(&record->consumer, cpu_to_be32(cq->consumer & HERMON_24BIT));
+	virt_store_release(&record->consumer, cpu_to_be32(cq->cqes.consumer & HERMON_24BIT));
 }
 
 /* srq.c */
@@ -309,11 +324,12 @@ int hermon_modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_sr
 		      struct ib_udata *udata);
 int hermon_query_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr);
 int hermon_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata);
-u64 hermon_srq_release(struct hermon_srq *srq, u32 slot);
+bool hermon_srq_release(struct hermon_srq *srq, u32 index, u64 *wr_id);
 
 /* qp.c */
 int hermon_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib_udata *udata);
 int hermon_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata);
+void hermon_qp_prepare(struct hermon_qp *qp);
 void hermon_qp_reset(struct hermon_qp *qp);
 int hermon_set_link(struct hermon_qp *qp, bool up);
 

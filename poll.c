@@ -6,36 +6,34 @@
 #include "objects.h"
 #include "trace.h"
 
-/* The atomics have opcodes in a row, and the card reports no length for them. */
-#define ATOMIC_OPS	(HERMON_OP_MASKED_FETCH_ADD - HERMON_OP_CMP_SWAP)
+#define RECV(op, wc, flags)	[HERMON_RECV_##op] = { CQE_RECV, IB_WC_##wc, flags }
+#define SEND(op, wc, flags)	[HERMON_CQE_SEND | HERMON_OP_##op] = { CQE_SEND, IB_WC_##wc, flags }
+#define ATOMIC(op, wc)		[HERMON_CQE_SEND | HERMON_OP_##op] = { CQE_ATOMIC, IB_WC_##wc }
 
-#define RECV_OP(op)	(op)
-#define SEND_OP(op)	(HERMON_CQE_SEND | (op))
-#define WC(op, flags)	{ true, IB_WC_##op, flags }
+enum { CQE_OTHER, CQE_SEND, CQE_RECV, CQE_ATOMIC };
 
 /* By a CQE's last byte, less the owner bit. */
 static const struct cqe_kind {
-	bool known;
-	u8 opcode;
+	u8 class, opcode;
 	u16 flags;
 } cqe_kinds[HERMON_ENTRY_OWNER] = {
-	[RECV_OP(HERMON_RECV_WRITE_IMM)]	= WC(RECV_RDMA_WITH_IMM, IB_WC_WITH_IMM),
-	[RECV_OP(HERMON_RECV_SEND)]		= WC(RECV, 0),
-	[RECV_OP(HERMON_RECV_SEND_IMM)]		= WC(RECV, IB_WC_WITH_IMM),
-	[RECV_OP(HERMON_RECV_SEND_INV)]		= WC(RECV, IB_WC_WITH_INVALIDATE),
-	[SEND_OP(HERMON_OP_SEND)]		= WC(SEND, 0),
-	[SEND_OP(HERMON_OP_SEND_IMM)]		= WC(SEND, IB_WC_WITH_IMM),
-	[SEND_OP(HERMON_OP_SEND_INV)]		= WC(SEND, 0),
-	[SEND_OP(HERMON_OP_LSO)]		= WC(LSO, 0),
-	[SEND_OP(HERMON_OP_WRITE)]		= WC(RDMA_WRITE, 0),
-	[SEND_OP(HERMON_OP_WRITE_IMM)]		= WC(RDMA_WRITE, IB_WC_WITH_IMM),
-	[SEND_OP(HERMON_OP_READ)]		= WC(RDMA_READ, 0),
-	[SEND_OP(HERMON_OP_CMP_SWAP)]		= WC(COMP_SWAP, 0),
-	[SEND_OP(HERMON_OP_FETCH_ADD)]		= WC(FETCH_ADD, 0),
-	[SEND_OP(HERMON_OP_MASKED_CMP_SWAP)]	= WC(MASKED_COMP_SWAP, 0),
-	[SEND_OP(HERMON_OP_MASKED_FETCH_ADD)]	= WC(MASKED_FETCH_ADD, 0),
-	[SEND_OP(HERMON_OP_FAST_REG)]		= WC(REG_MR, 0),
-	[SEND_OP(HERMON_OP_LOCAL_INV)]		= WC(LOCAL_INV, 0),
+	RECV(WRITE_IMM, RECV_RDMA_WITH_IMM, IB_WC_WITH_IMM),
+	RECV(SEND, RECV, 0),
+	RECV(SEND_IMM, RECV, IB_WC_WITH_IMM),
+	RECV(SEND_INV, RECV, IB_WC_WITH_INVALIDATE),
+	SEND(SEND, SEND, 0),
+	SEND(SEND_IMM, SEND, IB_WC_WITH_IMM),
+	SEND(SEND_INV, SEND, 0),
+	SEND(LSO, LSO, 0),
+	SEND(WRITE, RDMA_WRITE, 0),
+	SEND(WRITE_IMM, RDMA_WRITE, IB_WC_WITH_IMM),
+	SEND(READ, RDMA_READ, 0),
+	ATOMIC(CMP_SWAP, COMP_SWAP),
+	ATOMIC(FETCH_ADD, FETCH_ADD),
+	ATOMIC(MASKED_CMP_SWAP, MASKED_COMP_SWAP),
+	ATOMIC(MASKED_FETCH_ADD, MASKED_FETCH_ADD),
+	SEND(FAST_REG, REG_MR, 0),
+	SEND(LOCAL_INV, LOCAL_INV, 0),
 };
 
 static enum ib_wc_status error_status(u8 syndrome)
@@ -60,46 +58,55 @@ static enum ib_wc_status error_status(u8 syndrome)
 								       IB_WC_GENERAL_ERR;
 }
 
-/* A QP leaves the CQ's lists, and last_qp, under the CQ's lock and before it is freed. */
-static struct hermon_qp *find_qp(struct hermon_cq *cq, u32 qpn)
+/* A QP leaves the CQ, and last_qp, under the CQ's lock and before it is freed. */
+static __always_inline bool find_qp(struct hermon_cq *cq, __be32 qpn)
 {
-	struct hermon_queue *queue = xa_load(&to_hdev(cq->ibcq.device)->qps.objects, qpn);
-	struct hermon_qp *qp = container_of(queue, struct hermon_qp, queue);
+	struct hermon_queue *queue;
+	struct hermon_qp *qp;
 
-	if (!queue || !((qp->send_cq == cq && !list_empty(&qp->sq.cq_link)) ||
-			(qp->recv_cq == cq && !list_empty(&qp->rq.cq_link))))
-		return NULL;
-	cq->last_qp = qp;
-	return qp;
-}
-
-/* Completes request number @n, and with it those before that were not signalled. */
-static __always_inline bool retire(struct hermon_wq *wq, u32 n, struct ib_wc *wc)
-{
-	/* Pairs with the poster, which fills a slot's wr_id before it moves the head past it. */
-	if (unlikely(n - wq->tail >= smp_load_acquire(&wq->head) - wq->tail))
+	if (likely(qpn == cq->last_qpn))
+		return true;
+	queue = hermon_pool_find(&to_hdev(cq->ibcq.device)->qps, be32_to_cpu(qpn));
+	qp = container_of(queue, struct hermon_qp, queue);
+	if (unlikely(!queue || (READ_ONCE(qp->sq.cq) != cq && READ_ONCE(qp->rq.cq) != cq)))
 		return false;
-	wc->wr_id = wq->wr_ids[n & (wq->wqes - 1)];
-	/* Pairs with is_full(): the slot may be used again from here on. */
-	smp_store_release(&wq->tail, n + 1);
+	cq->last_qpn = qpn;
+	cq->last_qp = qp;
 	return true;
 }
 
-static __always_inline bool claim_request(struct hermon_cq *cq, struct hermon_qp *qp,
-					  const struct hermon_cqe *cqe, bool send, struct ib_wc *wc)
+/* Completes a request, and with it the @skipped before it, which were not signalled. */
+static __always_inline bool retire(struct hermon_wq *wq, u32 skipped, struct ib_wc *wc)
 {
-	u16 index = be16_to_cpu(cqe->wqe_index);
+	u32 tail = wq->tail;
 
+	/* Pairs with the poster, which fills a slot's wr_id before it moves the head past it. */
+	if (unlikely(skipped >= smp_load_acquire(&wq->head) - tail))
+		return false;
+	wc->wr_id = hermon_slot(wq, tail + skipped)->wr_id;
+	/* Pairs with end_of_room(): the slot may be used again from here on. */
+	smp_store_release(&wq->tail, tail + skipped + 1);
+	return true;
+}
+
+/* Sets the completion's QP and id. False if the CQE matches no request. */
+static __always_inline bool claim(struct hermon_cq *cq, const struct hermon_cqe *cqe, bool send,
+				  struct ib_wc *wc)
+{
+	struct hermon_qp *qp;
+
+	if (unlikely(!find_qp(cq, cqe->qpn & cpu_to_be32(HERMON_24BIT))))
+		return false;
+	qp = cq->last_qp;
 	if (unlikely((send ? qp->send_cq : qp->recv_cq) != cq))
 		return false;
+	wc->qp = &qp->ibqp;
 	if (send)
-		return retire(&qp->sq, qp->sq.tail + (u16)(index - qp->sq.tail), wc);
-	if (!qp->ibqp.srq)
-		return retire(&qp->rq, qp->rq.tail, wc);
-	if (unlikely(index >= to_hsrq(qp->ibqp.srq)->wqes))
-		return false;
-	wc->wr_id = hermon_srq_release(to_hsrq(qp->ibqp.srq), index);
-	return true;
+		return retire(&qp->sq, (u16)(be16_to_cpu(cqe->wqe_index) - qp->sq.tail), wc);
+	if (qp->ibqp.srq)
+		return hermon_srq_release(to_hsrq(qp->ibqp.srq), be16_to_cpu(cqe->wqe_index),
+					  &wc->wr_id);
+	return retire(&qp->rq, 0, wc);
 }
 
 static __always_inline bool checksum_is_good(const struct hermon_cqe *cqe)
@@ -132,48 +139,61 @@ static __always_inline void describe_receive(const struct hermon_qp *qp,
 		wc->wc_flags |= IB_WC_IP_CSUM_OK;
 }
 
-/* False if the CQE matches no request. */
-static __always_inline bool decode(struct hermon_cq *cq, const struct hermon_cqe *cqe, u8 op,
-				   struct ib_wc *wc)
+static __always_inline void describe(const struct cqe_kind *kind, u32 len, struct ib_wc *wc)
 {
-	u32 qpn = be32_to_cpu(cqe->qpn) & HERMON_24BIT;
-	const struct cqe_kind *kind = &cqe_kinds[op & (HERMON_CQE_SEND | HERMON_CQE_OP)];
-	struct hermon_qp *qp = cq->last_qp;
-	bool send = op & HERMON_CQE_SEND;
-
-	if (unlikely(!qp || qp->queue.number != qpn))
-		qp = find_qp(cq, qpn);
-	if (unlikely(!qp || !claim_request(cq, qp, cqe, send, wc)))
-		return false;
-
-	wc->qp = &qp->ibqp;
+	wc->status = IB_WC_SUCCESS;
 	wc->opcode = kind->opcode;
 	wc->wc_flags = kind->flags;
-	if (unlikely(!kind->known)) {
-		/* Whatever else it is, it is no success. */
-		wc->status = (op & HERMON_CQE_OP) == HERMON_CQE_OP_ERROR ?
-			     error_status(cqe->syndrome) : IB_WC_GENERAL_ERR;
-		wc->vendor_err = cqe->vendor_error;
-		trace_hermon_error_completion(to_hdev(cq->ibcq.device), cq->queue.number, qpn, send,
-					      wc);
-		return true;
+	wc->byte_len = len;
+}
+
+/* Atomics, errors, the end of a resized ring, and whatever has matched no request. */
+static noinline bool decode_rare(struct hermon_cq *cq, const struct hermon_cqe *cqe,
+				 const struct cqe_kind *kind, struct ib_wc *wc)
+{
+	bool send = cqe->owner_op & HERMON_CQE_SEND;
+	u8 op = cqe->owner_op & HERMON_CQE_OP;
+
+	if (op == HERMON_CQE_OP_RESIZE && cq->new_entries) {
+		hermon_cq_swap_rings(cq);
+		return false;
 	}
-	wc->status = IB_WC_SUCCESS;
-	wc->byte_len = be32_to_cpu(cqe->len);
-	if (!send)
-		describe_receive(qp, cqe, wc);
-	else if ((op & HERMON_CQE_OP) - HERMON_OP_CMP_SWAP <= ATOMIC_OPS)
-		wc->byte_len = sizeof(u64);
+	if (op == HERMON_CQE_OP_RESIZE || kind->class == CQE_SEND || kind->class == CQE_RECV ||
+	    !claim(cq, cqe, send, wc)) {
+		hermon_warn(to_hdev(cq->ibcq.device), "ignoring a stray entry in CQ %#x: %32phN\n",
+			    cq->queue.number, cqe);
+		return false;
+	}
+	/* The card reports no length for an atomic. */
+	describe(kind, kind->class == CQE_ATOMIC ? sizeof(u64) : 0, wc);
+	if (kind->class == CQE_ATOMIC)
+		return true;
+
+	/* Whatever else it is, it is no success. */
+	wc->status = op == HERMON_CQE_OP_ERROR ? error_status(cqe->syndrome) : IB_WC_GENERAL_ERR;
+	wc->vendor_err = cqe->vendor_error;
+	trace_hermon_error_completion(to_hdev(cq->ibcq.device), cq->queue.number,
+				      cq->last_qp->queue.number, send, wc);
 	return true;
 }
 
-static noinline void not_a_completion(struct hermon_cq *cq, const struct hermon_cqe *cqe)
+/* False if the CQE makes no completion. */
+static __always_inline bool decode(struct hermon_cq *cq, const struct hermon_cqe *cqe,
+				   struct ib_wc *wc)
 {
-	if ((cqe->owner_op & HERMON_CQE_OP) == HERMON_CQE_OP_RESIZE && cq->new_entries)
-		hermon_cq_swap_rings(cq);
-	else
-		hermon_warn(to_hdev(cq->ibcq.device), "ignoring a stray entry in CQ %#x: %32phN\n",
-			    cq->queue.number, cqe);
+	unsigned long op = cqe->owner_op & (HERMON_CQE_SEND | HERMON_CQE_OP);
+	const struct cqe_kind *kind = &cqe_kinds[op];
+
+	if (kind->class == CQE_SEND && likely(claim(cq, cqe, true, wc))) {
+		describe(kind, be32_to_cpu(cqe->len), wc);
+		return true;
+	}
+	if (kind->class == CQE_RECV && likely(claim(cq, cqe, false, wc))) {
+		describe(kind, be32_to_cpu(cqe->len), wc);
+		describe_receive(to_hqp(wc->qp), cqe, wc);
+		return true;
+	}
+	return decode_rare(cq, cqe, kind, wc);
 }
 
 /* All that a dead card had been given is flushed, in order, after what it did complete. */
@@ -187,7 +207,7 @@ static int flush(struct list_head *queues, size_t wq_offset, int max, struct ib_
 
 		for (; n < max && READ_ONCE(wq->head) != wq->tail; n++) {
 			wc[n] = (struct ib_wc) { .qp = &qp->ibqp, .status = IB_WC_WR_FLUSH_ERR };
-			retire(wq, wq->tail, &wc[n]);
+			retire(wq, 0, &wc[n]);
 		}
 	}
 	return n;
@@ -205,35 +225,28 @@ int hermon_poll_cq(struct ib_cq *ibcq, int max, struct ib_wc *wc)
 	struct hermon_cq *cq = to_hcq(ibcq);
 	/* Pairs with hermon_kill(): if the card is dead, all that it wrote is in the ring. */
 	bool dead = smp_load_acquire(&to_hdev(ibcq->device)->dead);
+	struct ib_wc *next = wc, *end = wc + max;
+	struct hermon_reader *cqes = &cq->cqes;
 	unsigned long flags;
 	u32 first;
-	int n = 0;
 
 	spin_lock_irqsave(&cq->lock, flags);
-	first = cq->consumer;
-	while (n < max) {
-		const struct hermon_cqe *cqe = hermon_cqe_at(cq, cq->consumer);
-		u8 op;
+	first = cqes->consumer;
+	while (next < end && hermon_reader_ready(cqes)) {
+		const struct hermon_cqe *cqe = cqes->next;
 
-		if (!hermon_entry_ready(cqe, cq->consumer, cq->entries)) {
-			if (unlikely(dead))
-				n += flush_all(cq, max - n, wc + n);
-			break;
-		}
 		/* Read the entry only after the owner bit that says it is there. */
 		dma_rmb();
-		cq->consumer++;
-		op = cqe->owner_op;
-		if (likely((op & HERMON_CQE_OP) != HERMON_CQE_OP_RESIZE &&
-			   decode(cq, cqe, op, wc + n)))
-			n++;
-		else
-			not_a_completion(cq, cqe);
+		hermon_reader_advance(cqes);
+		if (likely(decode(cq, cqe, next)))
+			next++;
 	}
-	if (cq->consumer != first)
+	if (cqes->consumer != first)
 		hermon_cq_consumed(cq);
+	if (unlikely(dead))
+		next += flush_all(cq, end - next, next);
 	spin_unlock_irqrestore(&cq->lock, flags);
-	return n;
+	return next - wc;
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_poll_cq);
 
@@ -258,7 +271,7 @@ int hermon_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 	struct hermon_dev *dev = to_hdev(ibcq->device);
 	struct hermon_cq *cq = to_hcq(ibcq);
 	struct hermon_cq_record *record = cq->record.cpu;
-	u32 consumer = READ_ONCE(cq->consumer) & HERMON_24BIT;
+	u32 consumer = READ_ONCE(cq->cqes.consumer) & HERMON_24BIT;
 	u32 arm = FIELD_PREP(HERMON_CQ_ARM_SEQ, READ_ONCE(cq->sequence)) |
 		  FIELD_PREP(HERMON_CQ_ARM_CMD, (flags & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED ?
 						HERMON_CQ_ARM_SOLICITED : HERMON_CQ_ARM_ANY);

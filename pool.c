@@ -2,23 +2,69 @@
 /*
  * Object numbers. Taking one also backs its entries in ICM. Numbers rotate, so
  * that a late packet or event seldom finds a new object under an old number.
+ *
+ * Queues are found by number in a table of two levels. An xarray would do, but
+ * its lookup costs as much as all the rest of an interrupt or a completion.
  */
 #include "hermon.h"
 
 void hermon_pool_init(struct hermon_pool *pool, u32 first, u32 end, unsigned long tables)
 {
-	xa_init_flags(&pool->objects, XA_FLAGS_ALLOC);
-	pool->range = XA_LIMIT(first, end - 1);
-	pool->next = first;
-	atomic_set(&pool->used, 0);
-	pool->tables = tables;
+	*pool = (struct hermon_pool) { .first = first, .end = end, .next = first, .tables = tables };
+	ida_init(&pool->numbers);
+	mutex_init(&pool->lock);
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_pool_init);
 
+int hermon_pool_make_searchable(struct hermon_pool *pool)
+{
+	pool->leaves = kvcalloc(DIV_ROUND_UP(pool->end, HERMON_LEAF_SIZE), sizeof(*pool->leaves),
+				GFP_KERNEL);
+	return pool->leaves ? 0 : -ENOMEM;
+}
+EXPORT_SYMBOL_IF_KUNIT(hermon_pool_make_searchable);
+
 void hermon_pool_cleanup(struct hermon_pool *pool)
 {
-	WARN_ON_ONCE(!xa_empty(&pool->objects));
-	xa_destroy(&pool->objects);
+	WARN_ON_ONCE(!ida_is_empty(&pool->numbers));
+	kvfree(pool->leaves);
+}
+EXPORT_SYMBOL_IF_KUNIT(hermon_pool_cleanup);
+
+/* The caller holds the pool's lock, or a number in that leaf. */
+static struct hermon_leaf *leaf_of(struct hermon_pool *pool, u32 number)
+{
+	return rcu_dereference_protected(pool->leaves[number / HERMON_LEAF_SIZE], true);
+}
+
+static int get_leaf(struct hermon_pool *pool, u32 number)
+{
+	struct hermon_leaf *leaf;
+
+	if (!pool->leaves)
+		return 0;
+	mutex_lock(&pool->lock);
+	/* I/O may be waiting for the flush of a dead card, which takes this lock. */
+	leaf = leaf_of(pool, number) ?: kzalloc(sizeof(*leaf), GFP_NOIO);
+	if (leaf && !leaf->users++)
+		rcu_assign_pointer(pool->leaves[number / HERMON_LEAF_SIZE], leaf);
+	mutex_unlock(&pool->lock);
+	return leaf ? 0 : -ENOMEM;
+}
+
+static void put_leaf(struct hermon_pool *pool, u32 number)
+{
+	struct hermon_leaf *leaf;
+
+	if (!pool->leaves)
+		return;
+	mutex_lock(&pool->lock);
+	leaf = leaf_of(pool, number);
+	if (!--leaf->users) {
+		RCU_INIT_POINTER(pool->leaves[number / HERMON_LEAF_SIZE], NULL);
+		kfree_rcu(leaf, rcu);
+	}
+	mutex_unlock(&pool->lock);
 }
 
 static void release(struct hermon_dev *dev, struct hermon_pool *pool, u32 number,
@@ -28,14 +74,22 @@ static void release(struct hermon_dev *dev, struct hermon_pool *pool, u32 number
 
 	for_each_set_bit(id, &pool->tables, end_table)
 		hermon_table_put(dev, id, number, 1);
+	put_leaf(pool, number);
 	atomic_dec(&pool->used);
-	xa_erase(&pool->objects, number);
+	ida_free(&pool->numbers, number);
 }
 
-static int back(struct hermon_dev *dev, struct hermon_pool *pool, u32 number)
+/* -ENOMEM is what verbs give when the card has no more of something. */
+static int back(struct hermon_dev *dev, struct hermon_pool *pool, int number)
 {
 	unsigned int id;
 
+	if (number < 0)
+		return -ENOMEM;
+	if (get_leaf(pool, number)) {
+		ida_free(&pool->numbers, number);
+		return -ENOMEM;
+	}
 	atomic_inc(&pool->used);
 	for_each_set_bit(id, &pool->tables, HERMON_TABLES) {
 		int err = hermon_table_get(dev, id, number, 1);
@@ -48,32 +102,40 @@ static int back(struct hermon_dev *dev, struct hermon_pool *pool, u32 number)
 	return 0;
 }
 
-/* -ENOMEM is what verbs give when the card has no more of something. */
 int hermon_pool_alloc(struct hermon_dev *dev, struct hermon_pool *pool, u32 *number)
 {
-	if (xa_alloc_cyclic(&pool->objects, number, NULL, pool->range, &pool->next, GFP_KERNEL) < 0)
-		return -ENOMEM;
-	return back(dev, pool, *number);
+	int n = ida_alloc_range(&pool->numbers, READ_ONCE(pool->next), pool->end - 1, GFP_KERNEL);
+
+	if (n == -ENOSPC)
+		n = ida_alloc_range(&pool->numbers, pool->first, pool->end - 1, GFP_KERNEL);
+	if (n >= 0)
+		WRITE_ONCE(pool->next, n + 1);
+	*number = n;
+	return back(dev, pool, n);
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_pool_alloc);
 
-/* For a number that the hardware dictates, outside the pool's range. */
+/* For a number that the hardware dictates, below the pool's first. */
 int hermon_pool_claim(struct hermon_dev *dev, struct hermon_pool *pool, u32 number)
 {
-	return xa_insert(&pool->objects, number, NULL, GFP_KERNEL) ?: back(dev, pool, number);
+	int n = ida_alloc_range(&pool->numbers, number, number, GFP_KERNEL);
+
+	return n == -ENOSPC ? -EBUSY : back(dev, pool, n);
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_pool_claim);
 
 void hermon_pool_publish(struct hermon_pool *pool, u32 number, struct hermon_queue *queue)
 {
-	xa_store(&pool->objects, number, queue, GFP_KERNEL);
+	mutex_lock(&pool->lock);
+	rcu_assign_pointer(leaf_of(pool, number)->queues[number % HERMON_LEAF_SIZE], queue);
+	mutex_unlock(&pool->lock);
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_pool_publish);
 
 /* Lookups find nothing from here on, and the number stays taken. */
 void hermon_pool_hide(struct hermon_pool *pool, u32 number)
 {
-	xa_store(&pool->objects, number, NULL, GFP_KERNEL);
+	hermon_pool_publish(pool, number, NULL);
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_pool_hide);
 

@@ -11,15 +11,17 @@
 /* A WQE while it is being built. */
 struct wqe {
 	struct hermon_ctrl_seg *ctrl;
-	void *end;
-	u32 op, flags;
+	size_t size;
+	__be32 op, flags;
 };
+
+#define OP(name)	cpu_to_be32(HERMON_OP_##name)
 
 static __always_inline void *add_seg(struct wqe *wqe, size_t size)
 {
-	void *seg = wqe->end;
+	void *seg = (void *)wqe->ctrl + wqe->size;
 
-	wqe->end += size;
+	wqe->size += size;
 	return seg;
 }
 
@@ -28,23 +30,30 @@ static __always_inline void *add_seg(struct wqe *wqe, size_t size)
 	(*(struct hermon_##kind##_seg *)add_seg(wqe, sizeof(struct hermon_##kind##_seg)) =	\
 		(struct hermon_##kind##_seg) { __VA_ARGS__ })
 
+static __always_inline void write_gather(struct hermon_data_seg *seg, const struct ib_sge *sge)
+{
+	seg->lkey = cpu_to_be32(sge->lkey);
+	seg->addr = cpu_to_be64(sge->addr);
+	/* The rest of the block, before the dword that may be its stamp. */
+	dma_wmb();
+	/* Zero would mean 2 GiB. An empty inline segment means nothing. */
+	WRITE_ONCE(seg->len, cpu_to_be32(sge->length ?: HERMON_SEG_INLINE));
+}
+
 /* From last to first, so that the segment which begins a block is the last written in it. */
 static __always_inline void add_data(struct wqe *wqe, const struct ib_send_wr *wr)
 {
-	struct hermon_data_seg *first = add_seg(wqe, wr->num_sge * sizeof(*first));
-	const struct ib_sge *sge = wr->sg_list + wr->num_sge;
-	struct hermon_data_seg *seg = wqe->end;
+	const struct ib_sge *sges = wr->sg_list;
+	struct hermon_data_seg *segs;
+	size_t n = (u32)wr->num_sge;
 
-	while (seg != first) {
-		seg--;
-		sge--;
-		seg->lkey = cpu_to_be32(sge->lkey);
-		seg->addr = cpu_to_be64(sge->addr);
-		/* The rest of the block, before the dword that may be its stamp. */
-		dma_wmb();
-		/* Zero would mean 2 GiB. An empty inline segment means nothing. */
-		WRITE_ONCE(seg->len, cpu_to_be32(sge->length ?: HERMON_SEG_INLINE));
+	if (likely(n == 1)) {
+		write_gather(add_seg(wqe, sizeof(*segs)), sges);
+		return;
 	}
+	segs = add_seg(wqe, n * sizeof(*segs));
+	while (n--)
+		write_gather(&segs[n], &sges[n]);
 }
 
 static __always_inline void add_remote(struct wqe *wqe, u64 addr, u32 rkey)
@@ -52,7 +61,7 @@ static __always_inline void add_remote(struct wqe *wqe, u64 addr, u32 rkey)
 	ADD_SEG(wqe, raddr, cpu_to_be64(addr), cpu_to_be32(rkey));
 }
 
-static __always_inline void add_atomic(struct wqe *wqe, const struct ib_atomic_wr *wr, u32 op,
+static __always_inline void add_atomic(struct wqe *wqe, const struct ib_atomic_wr *wr, __be32 op,
 				       u64 swap_add, u64 compare)
 {
 	wqe->op = op;
@@ -63,15 +72,17 @@ static __always_inline void add_atomic(struct wqe *wqe, const struct ib_atomic_w
 /* Consumers may change the region's iova after mapping it, so it is read only here. */
 static __always_inline void add_fast_reg(struct wqe *wqe, const struct ib_reg_wr *wr)
 {
+	struct hermon_fast_reg_seg *seg = add_seg(wqe, sizeof(*seg));
 	const struct ib_mr *mr = wr->mr;
 
-	ADD_SEG(wqe, fast_reg,
-		.rights = cpu_to_be32(hermon_rights(wr->access) << HERMON_WQE_RIGHTS_SHIFT),
-		.key = cpu_to_be32(wr->key),
-		.page_list = cpu_to_be64(to_hmr(mr)->list_bus),
-		.start = cpu_to_be64(mr->iova),
-		.length = cpu_to_be64(mr->length),
-		.page_shift = cpu_to_be32(ilog2(mr->page_size)));
+	seg->rights = cpu_to_be32(hermon_rights(wr->access) << HERMON_WQE_RIGHTS_SHIFT);
+	seg->key = cpu_to_be32(wr->key);
+	seg->page_list = cpu_to_be64(to_hmr(mr)->list_bus);
+	seg->start = cpu_to_be64(mr->iova);
+	seg->length = cpu_to_be64(mr->length);
+	seg->offset = 0;
+	seg->page_shift = cpu_to_be32(ilog2(mr->page_size));
+	memset(seg->rsvd28, 0, sizeof(seg->rsvd28));
 }
 
 static __always_inline int build_atomic(struct hermon_qp *qp, const struct ib_atomic_wr *wr,
@@ -83,17 +94,17 @@ static __always_inline int build_atomic(struct hermon_qp *qp, const struct ib_at
 
 	switch (wr->wr.opcode) {
 	case IB_WR_ATOMIC_CMP_AND_SWP:
-		add_atomic(wqe, wr, HERMON_OP_CMP_SWAP, wr->swap, wr->compare_add);
+		add_atomic(wqe, wr, OP(CMP_SWAP), wr->swap, wr->compare_add);
 		return 0;
 	case IB_WR_ATOMIC_FETCH_AND_ADD:
-		add_atomic(wqe, wr, HERMON_OP_FETCH_ADD, wr->compare_add, 0);
+		add_atomic(wqe, wr, OP(FETCH_ADD), wr->compare_add, 0);
 		return 0;
 	case IB_WR_MASKED_ATOMIC_FETCH_AND_ADD:
-		add_atomic(wqe, wr, HERMON_OP_MASKED_FETCH_ADD, wr->compare_add,
+		add_atomic(wqe, wr, OP(MASKED_FETCH_ADD), wr->compare_add,
 			   wr->compare_add_mask);
 		return 0;
 	case IB_WR_MASKED_ATOMIC_CMP_AND_SWP:
-		add_atomic(wqe, wr, HERMON_OP_MASKED_CMP_SWAP, wr->swap, wr->compare_add);
+		add_atomic(wqe, wr, OP(MASKED_CMP_SWAP), wr->swap, wr->compare_add);
 		ADD_SEG(wqe, mask, cpu_to_be64(wr->swap_mask), cpu_to_be64(wr->compare_add_mask));
 		return 0;
 	default:
@@ -101,40 +112,36 @@ static __always_inline int build_atomic(struct hermon_qp *qp, const struct ib_at
 	}
 }
 
-static __always_inline int build_connected(struct hermon_qp *qp, const struct ib_send_wr *wr,
-					   struct wqe *wqe)
+static __always_inline int build_other(struct hermon_qp *qp, const struct ib_send_wr *wr,
+				       struct wqe *wqe)
 {
 	switch (wr->opcode) {
-	case IB_WR_SEND:
-		wqe->op = HERMON_OP_SEND;
-		break;
 	case IB_WR_SEND_WITH_IMM:
-		wqe->op = HERMON_OP_SEND_IMM;
+		wqe->op = OP(SEND_IMM);
 		wqe->ctrl->imm = wr->ex.imm_data;
 		break;
 	case IB_WR_SEND_WITH_INV:
-		wqe->op = HERMON_OP_SEND_INV;
+		wqe->op = OP(SEND_INV);
 		wqe->ctrl->imm = cpu_to_be32(wr->ex.invalidate_rkey);
 		break;
 	case IB_WR_RDMA_WRITE_WITH_IMM:
-		wqe->op = HERMON_OP_WRITE_IMM;
+		wqe->op = OP(WRITE_IMM);
 		wqe->ctrl->imm = wr->ex.imm_data;
 		add_remote(wqe, rdma_wr(wr)->remote_addr, rdma_wr(wr)->rkey);
 		break;
-	case IB_WR_RDMA_WRITE:
 	case IB_WR_RDMA_READ:
-		wqe->op = wr->opcode == IB_WR_RDMA_READ ? HERMON_OP_READ : HERMON_OP_WRITE;
+		wqe->op = OP(READ);
 		add_remote(wqe, rdma_wr(wr)->remote_addr, rdma_wr(wr)->rkey);
 		break;
 	/* Without strong order, these two could overtake requests that still use the key. */
 	case IB_WR_REG_MR:
-		wqe->op = HERMON_OP_FAST_REG;
-		wqe->flags |= HERMON_WQE_STRONG_ORDER;
+		wqe->op = OP(FAST_REG);
+		wqe->flags |= cpu_to_be32(HERMON_WQE_STRONG_ORDER);
 		add_fast_reg(wqe, reg_wr(wr));
 		return 0;
 	case IB_WR_LOCAL_INV:
-		wqe->op = HERMON_OP_LOCAL_INV;
-		wqe->flags |= HERMON_WQE_STRONG_ORDER;
+		wqe->op = OP(LOCAL_INV);
+		wqe->flags |= cpu_to_be32(HERMON_WQE_STRONG_ORDER);
 		ADD_SEG(wqe, inv, .key = cpu_to_be32(wr->ex.invalidate_rkey));
 		return 0;
 	default:
@@ -145,6 +152,33 @@ static __always_inline int build_connected(struct hermon_qp *qp, const struct ib
 	return 0;
 }
 
+/* The commonest two come first, each with a size that is known when it has one buffer. */
+static __always_inline int build_connected(struct hermon_qp *qp, const struct ib_send_wr *wr,
+					   struct wqe *wqe)
+{
+	if (likely(wr->opcode == IB_WR_SEND)) {
+		wqe->op = OP(SEND);
+		add_data(wqe, wr);
+	} else if (wr->opcode == IB_WR_RDMA_WRITE) {
+		wqe->op = OP(WRITE);
+		add_remote(wqe, rdma_wr(wr)->remote_addr, rdma_wr(wr)->rkey);
+		add_data(wqe, wr);
+	} else {
+		return build_other(qp, wr, wqe);
+	}
+	return 0;
+}
+
+static __always_inline void add_address(struct wqe *wqe, const struct ib_ud_wr *wr)
+{
+	struct hermon_ud_seg *seg = add_seg(wqe, sizeof(*seg));
+
+	seg->av = to_hah(wr->ah)->av;
+	seg->qpn = cpu_to_be32(wr->remote_qpn);
+	seg->qkey = cpu_to_be32(wr->remote_qkey);
+	memset(seg->rsvd28, 0, sizeof(seg->rsvd28));
+}
+
 static __always_inline int build_lso(struct hermon_qp *qp, const struct ib_ud_wr *wr,
 				     struct wqe *wqe)
 {
@@ -153,11 +187,10 @@ static __always_inline int build_lso(struct hermon_qp *qp, const struct ib_ud_wr
 			    FIELD_MAX(HERMON_WQE_SEGS) * HERMON_SEG_SIZE);
 	struct hermon_lso_seg *seg = add_seg(wqe, size);
 
-	if (unlikely(wr->hlen < 0 ||
-		     wqe->end + wr->wr.num_sge * HERMON_SEG_SIZE > (void *)wqe->ctrl + room))
+	if (unlikely(wr->hlen < 0 || wqe->size + wr->wr.num_sge * HERMON_SEG_SIZE > room))
 		return -EINVAL;
 	/* A header that runs into the next block cannot keep its stamp, so the card is warned. */
-	wqe->op = HERMON_OP_LSO | (size > HERMON_BLOCK_SIZE ? HERMON_WQE_BIG_LSO_HEADER : 0);
+	wqe->op = OP(LSO) | cpu_to_be32(size > HERMON_BLOCK_SIZE ? HERMON_WQE_BIG_LSO_HEADER : 0);
 	memcpy(seg->header, wr->header, wr->hlen);
 	add_data(wqe, &wr->wr);
 	/* This segment begins a block: the header and data first. */
@@ -170,7 +203,7 @@ static __always_inline int build_lso(struct hermon_qp *qp, const struct ib_ud_wr
 static __always_inline int build_drain(struct hermon_qp *qp, const struct ib_send_wr *wr,
 				       struct wqe *wqe)
 {
-	wqe->op = HERMON_OP_SEND;
+	wqe->op = OP(SEND);
 	return wr->opcode == IB_WR_RDMA_WRITE && READ_ONCE(qp->state) == IB_QPS_ERR ? 0 : -EINVAL;
 }
 
@@ -178,20 +211,20 @@ static __always_inline int build_datagram(struct hermon_qp *qp, const struct ib_
 					  struct wqe *wqe)
 {
 	const struct ib_ud_wr *ud = ud_wr(wr);
+	enum ib_wr_opcode opcode = wr->opcode;
 
-	if (wr->opcode == IB_WR_SEND_WITH_IMM) {
-		wqe->op = HERMON_OP_SEND_IMM;
+	if (likely(opcode == IB_WR_SEND) || opcode == IB_WR_LSO) {
+		wqe->op = OP(SEND);
+	} else if (opcode == IB_WR_SEND_WITH_IMM) {
+		wqe->op = OP(SEND_IMM);
 		wqe->ctrl->imm = wr->ex.imm_data;
-	} else if (likely(wr->opcode == IB_WR_SEND || wr->opcode == IB_WR_LSO)) {
-		wqe->op = HERMON_OP_SEND;
 	} else {
 		return build_drain(qp, wr, wqe);
 	}
 	if (wr->send_flags & IB_SEND_IP_CSUM)
-		wqe->flags |= HERMON_WQE_IP_CSUM | HERMON_WQE_L4_CSUM;
-	ADD_SEG(wqe, ud, to_hah(ud->ah)->av, cpu_to_be32(ud->remote_qpn),
-		cpu_to_be32(ud->remote_qkey));
-	if (wr->opcode == IB_WR_LSO)
+		wqe->flags |= cpu_to_be32(HERMON_WQE_IP_CSUM | HERMON_WQE_L4_CSUM);
+	add_address(wqe, ud);
+	if (opcode == IB_WR_LSO)
 		return build_lso(qp, ud, wqe);
 	add_data(wqe, wr);
 	return 0;
@@ -230,36 +263,41 @@ static int build_special(struct hermon_qp *qp, const struct ib_send_wr *wr, stru
 	err = hermon_special_headers(qp, ud_wr(wr), &special);
 	if (err)
 		return err;
-	wqe->op = HERMON_OP_SEND;
-	wqe->flags = (wqe->flags & HERMON_WQE_SIGNAL) | special.flags;
+	wqe->op = OP(SEND);
+	wqe->flags = (wqe->flags & cpu_to_be32(HERMON_WQE_SIGNAL)) | cpu_to_be32(special.flags);
 	wqe->ctrl->imm = be32_encode_bits(special.dlid, HERMON_WQE_MLX_DLID);
 
 	first = min(special.len, room);
 	seal_inline(add_inline(wqe, special.headers, first), first);
 	if (special.len > first)
 		rest = add_inline(wqe, special.headers + first, special.len - first);
-	tail.end = wqe->end + wr->num_sge * sizeof(struct hermon_data_seg);
+	tail = *wqe;
+	add_seg(&tail, wr->num_sge * sizeof(struct hermon_data_seg));
 	seal_inline(add_inline(&tail, &icrc, sizeof(icrc)), sizeof(icrc));
 	add_data(wqe, wr);
 	if (rest)
 		seal_inline(rest, special.len - first);
-	wqe->end = tail.end;
+	wqe->size = tail.size;
 	return 0;
 }
 
-static __always_inline void restamp(struct hermon_qp *qp, u32 n)
+/* Stamps each later block that the slot's last WQE reached into. Few reach past the second. */
+static __always_inline void restamp(void *wqe)
 {
-	struct hermon_ctrl_seg *ctrl = hermon_wqe_at(qp, &qp->sq, n);
-	u32 used = be32_get_bits(ctrl->size, HERMON_WQE_SEGS) * HERMON_SEG_SIZE, at;
+	u32 used = be32_get_bits(((struct hermon_ctrl_seg *)wqe)->size, HERMON_WQE_SEGS), at;
 
-	for (at = HERMON_BLOCK_SIZE; at < used; at += HERMON_BLOCK_SIZE)
-		*(__be32 *)((void *)ctrl + at) = cpu_to_be32(HERMON_STAMP);
+	if (used * HERMON_SEG_SIZE > HERMON_BLOCK_SIZE)
+		*(__be32 *)(wqe + HERMON_BLOCK_SIZE) = cpu_to_be32(HERMON_STAMP);
+	for (at = 2 * HERMON_BLOCK_SIZE; unlikely(at < used * HERMON_SEG_SIZE);
+	     at += HERMON_BLOCK_SIZE)
+		*(__be32 *)(wqe + at) = cpu_to_be32(HERMON_STAMP);
 }
 
-static __always_inline bool is_full(const struct hermon_wq *wq, u32 head)
+/* The number of the first request that there is no room for. */
+static __always_inline u32 end_of_room(const struct hermon_wq *wq)
 {
 	/* Pairs with the poller, which reads a slot's wr_id before it moves the tail past it. */
-	return head - smp_load_acquire(&wq->tail) >= wq->max_wrs;
+	return smp_load_acquire(&wq->tail) + wq->max_wrs;
 }
 
 /* A dead card completes nothing, so have the CQ flush what has just been posted. */
@@ -276,35 +314,32 @@ typedef int build_fn(struct hermon_qp *qp, const struct ib_send_wr *wr, struct w
 static __always_inline int post_one(struct hermon_qp *qp, const struct ib_send_wr *wr, u32 n,
 				    build_fn *build)
 {
-	struct hermon_ctrl_seg *ctrl = hermon_wqe_at(qp, &qp->sq, n);
-	struct wqe wqe = { ctrl, ctrl + 1, 0, qp->signal_all };
 	struct hermon_wq *sq = &qp->sq;
+	struct hermon_slot *slot = hermon_slot(sq, n);
+	struct hermon_ctrl_seg *ctrl = slot->wqe;
+	struct hermon_control control = qp->controls[wr->send_flags & HERMON_SEND_FLAGS];
+	struct wqe wqe = { ctrl, sizeof(*ctrl), .flags = control.flags };
 	int err;
 
-	if (unlikely(is_full(sq, n)))
+	if (unlikely(n == end_of_room(sq)))
 		return -ENOMEM;
 	if (unlikely((u32)wr->num_sge > sq->max_sge))
 		return -EINVAL;
-	if (wr->send_flags & IB_SEND_SIGNALED)
-		wqe.flags |= HERMON_WQE_SIGNAL;
-	if (wr->send_flags & IB_SEND_SOLICITED)
-		wqe.flags |= HERMON_WQE_SOLICITED;
+	slot->wr_id = wr->wr_id;
 	ctrl->imm = 0;
 	err = build(qp, wr, &wqe);
 	if (unlikely(err))
 		return err;
 
-	sq->wr_ids[n & (sq->wqes - 1)] = wr->wr_id;
 	/* The card may complete the request before the doorbell. Pairs with the poller. */
 	smp_store_release(&sq->head, n + 1);
-	ctrl->flags = cpu_to_be32(wqe.flags);
-	ctrl->size = cpu_to_be32((wqe.end - (void *)ctrl) / HERMON_SEG_SIZE |
-				 (wr->send_flags & IB_SEND_FENCE ? HERMON_WQE_FENCE : 0));
+	ctrl->flags = wqe.flags;
+	ctrl->size = control.size | cpu_to_be32(wqe.size / HERMON_SEG_SIZE);
 	/* The whole WQE, before the owner bit that gives it away. */
 	dma_wmb();
-	WRITE_ONCE(ctrl->owner_op, cpu_to_be32(wqe.op | (n & sq->wqes ? HERMON_WQE_OWNER : 0)));
+	WRITE_ONCE(ctrl->owner_op, wqe.op | (n & sq->wqes ? cpu_to_be32(HERMON_WQE_OWNER) : 0));
 	/* One more slot is about to come within the card's reach. */
-	restamp(qp, n + sq->wqes - sq->max_wrs);
+	restamp(hermon_slot(sq, n - sq->max_wrs)->wqe);
 	return 0;
 }
 
@@ -328,10 +363,16 @@ static __always_inline int post_chain(struct hermon_qp *qp, const struct ib_send
 	}
 	/* The write has the barrier that puts the owner bits before it. */
 	if (likely(n != first))
-		hermon_write(FIELD_PREP(HERMON_SEND_DB_QPN, qp->queue.number), qp->doorbell);
+		writel(qp->doorbell_word, qp->doorbell);
 	flush_if_dead(qp, qp->send_cq);
 	spin_unlock_irqrestore(&sq->lock, flags);
 	return err;
+}
+
+static noinline int post_connected(struct hermon_qp *qp, const struct ib_send_wr *wr,
+				   const struct ib_send_wr **bad_wr)
+{
+	return post_chain(qp, wr, bad_wr, build_connected);
 }
 
 static noinline int post_datagrams(struct hermon_qp *qp, const struct ib_send_wr *wr,
@@ -355,34 +396,57 @@ int hermon_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		return post_datagrams(qp, wr, bad_wr);
 	if (unlikely(qp->service == HERMON_ST_MLX))
 		return post_special(qp, wr, bad_wr);
-	return post_chain(qp, wr, bad_wr, build_connected);
+	return post_connected(qp, wr, bad_wr);
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_post_send);
 
+static __always_inline void add_buffer(struct hermon_data_seg *seg, const struct ib_sge *sge)
+{
+	seg->len = cpu_to_be32(sge->length);
+	seg->lkey = cpu_to_be32(sge->lkey);
+	seg->addr = cpu_to_be64(sge->addr);
+}
+
+static __always_inline void end_list(struct hermon_data_seg *segs, u32 used, u32 room)
+{
+	if (used < room)
+		segs[used] = (struct hermon_data_seg) { .lkey = cpu_to_be32(HERMON_LKEY_END) };
+}
+
 /* Empty buffers are left out, since the card may take their length for 2 GiB. */
-static __always_inline void write_scatter(struct hermon_data_seg *seg, const void *end,
+static __always_inline void write_scatter(struct hermon_data_seg *segs, u32 room,
 					  const struct ib_recv_wr *wr)
 {
-	const struct ib_sge *sge;
+	const struct ib_sge *sges = wr->sg_list;
+	u32 used = 0, i;
 
-	for (sge = wr->sg_list; sge != wr->sg_list + wr->num_sge; sge++) {
-		if (unlikely(!sge->length))
-			continue;
-		seg->len = cpu_to_be32(sge->length);
-		seg->lkey = cpu_to_be32(sge->lkey);
-		seg->addr = cpu_to_be64(sge->addr);
-		seg++;
+	if (likely(wr->num_sge == 1 && sges->length)) {
+		add_buffer(segs, sges);
+		end_list(segs, 1, room);
+		return;
 	}
-	if (seg != end)
-		*seg = (struct hermon_data_seg) { .lkey = cpu_to_be32(HERMON_LKEY_END) };
+	for (i = 0; i < wr->num_sge; i++)
+		if (sges[i].length)
+			add_buffer(&segs[used++], &sges[i]);
+	end_list(segs, used, room);
 }
 
 /* No doorbell: the card reads the record when a packet needs a buffer. */
-static __always_inline void count_posted(struct hermon_record *record, u32 posted)
+static __always_inline void count_posted(struct hermon_record *record, u16 posted)
 {
+	/* The upper half of the record stays zero. */
+	__be16 *count = record->cpu + sizeof(*count);
+
 	/* The WQEs, before the count that shows them. */
 	dma_wmb();
-	WRITE_ONCE(*(__be32 *)record->cpu, cpu_to_be32(posted & U16_MAX));
+	WRITE_ONCE(*count, cpu_to_be16(posted));
+}
+
+static noinline int refuse(const struct ib_recv_wr *wr, const struct ib_recv_wr **bad_wr,
+			   u32 max_sge)
+{
+	*bad_wr = wr;
+	return (u32)wr->num_sge > max_sge ? -EINVAL : -ENOMEM;
 }
 
 int hermon_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
@@ -391,7 +455,6 @@ int hermon_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 	struct hermon_qp *qp = to_hqp(ibqp);
 	struct hermon_wq *rq = &qp->rq;
 	unsigned long flags;
-	int err = 0;
 	u32 n;
 
 	/* A QP with an SRQ has no room here, and no record. */
@@ -401,22 +464,19 @@ int hermon_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 	}
 	spin_lock_irqsave(&rq->lock, flags);
 	for (n = rq->head; wr; wr = wr->next, n++) {
-		struct hermon_data_seg *seg = hermon_wqe_at(qp, rq, n);
+		struct hermon_slot *slot = hermon_slot(rq, n);
 
-		if (unlikely(is_full(rq, n) || (u32)wr->num_sge > rq->max_sge)) {
-			err = (u32)wr->num_sge > rq->max_sge ? -EINVAL : -ENOMEM;
-			*bad_wr = wr;
+		if (unlikely(n == end_of_room(rq) || (u32)wr->num_sge > rq->max_sge))
 			break;
-		}
-		write_scatter(seg, seg + rq->max_sge, wr);
-		rq->wr_ids[n & (rq->wqes - 1)] = wr->wr_id;
+		write_scatter(slot->wqe, rq->max_sge, wr);
+		slot->wr_id = wr->wr_id;
 	}
 	/* Pairs with the poller, which trusts only the wr_ids below the head. */
 	smp_store_release(&rq->head, n);
 	count_posted(&qp->record, n);
 	flush_if_dead(qp, qp->recv_cq);
 	spin_unlock_irqrestore(&rq->lock, flags);
-	return err;
+	return likely(!wr) ? 0 : refuse(wr, bad_wr, rq->max_sge);
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_post_recv);
 
@@ -425,24 +485,21 @@ int hermon_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
 {
 	struct hermon_srq *srq = to_hsrq(ibsrq);
 	unsigned long flags;
-	int err = 0;
 
 	spin_lock_irqsave(&srq->lock, flags);
-	for (; wr; wr = wr->next, srq->posted++) {
-		struct hermon_srq_link *link = hermon_srq_wqe_at(srq, srq->first_free);
+	for (; wr; wr = wr->next) {
+		struct hermon_srq_slot *slot = srq->first_free;
 
-		if (unlikely(srq->first_free == srq->last_free ||
-			     (u32)wr->num_sge > srq->max_sge)) {
-			err = (u32)wr->num_sge > srq->max_sge ? -EINVAL : -ENOMEM;
-			*bad_wr = wr;
+		if (unlikely(!slot->next || (u32)wr->num_sge > srq->max_sge))
 			break;
-		}
-		write_scatter((void *)(link + 1), (void *)link + BIT(srq->shift), wr);
-		srq->wr_ids[srq->first_free] = wr->wr_id;
-		srq->first_free = be16_to_cpu(link->next) & (srq->wqes - 1);
+		write_scatter((void *)(slot->wqe + 1), srq->max_sge, wr);
+		slot->wr_id = wr->wr_id;
+		srq->first_free = slot->next;
+		slot->next = slot;
+		srq->posted++;
 	}
 	count_posted(&srq->record, srq->posted);
 	spin_unlock_irqrestore(&srq->lock, flags);
-	return err;
+	return likely(!wr) ? 0 : refuse(wr, bad_wr, srq->max_sge);
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_post_srq_recv);

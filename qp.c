@@ -192,7 +192,7 @@ static void clear_kernel_rings(struct hermon_qp *qp)
 	u32 n, at;
 
 	for (n = 0; n < qp->sq.wqes; n++) {
-		struct hermon_ctrl_seg *ctrl = hermon_wqe_at(qp, &qp->sq, n);
+		struct hermon_ctrl_seg *ctrl = qp->sq.slots[n].wqe;
 
 		ctrl->owner_op = cpu_to_be32(HERMON_WQE_OWNER);
 		ctrl->size = 0;
@@ -207,9 +207,41 @@ static void clear_kernel_rings(struct hermon_qp *qp)
 		*(__be32 *)qp->record.cpu = 0;
 }
 
+static void find_slots(struct hermon_wq *wq, const struct hermon_ring *ring)
+{
+	u32 n;
+
+	wq->mask = wq->wqes - 1;
+	for (n = 0; n < wq->wqes; n++)
+		wq->slots[n].wqe = hermon_dma_at(&ring->dma, wq->offset + (n << wq->shift));
+}
+
+/* Works out, for a kernel QP that has its memory and number, all that posting need not. */
+void hermon_qp_prepare(struct hermon_qp *qp)
+{
+	u32 flags;
+
+	qp->rq.slots = qp->sq.slots + qp->sq.wqes;
+	find_slots(&qp->sq, qp->ring);
+	find_slots(&qp->rq, qp->ring);
+	qp->doorbell_word = swab32(FIELD_PREP(HERMON_SEND_DB_QPN, qp->queue.number));
+	for (flags = 0; flags <= HERMON_SEND_FLAGS; flags++) {
+		struct hermon_control *control = &qp->controls[flags];
+
+		if (flags & IB_SEND_FENCE)
+			control->size = cpu_to_be32(HERMON_WQE_FENCE);
+		if ((flags & IB_SEND_SIGNALED) || qp->signal_all)
+			control->flags = cpu_to_be32(HERMON_WQE_SIGNAL);
+		if (flags & IB_SEND_SOLICITED)
+			control->flags |= cpu_to_be32(HERMON_WQE_SOLICITED);
+	}
+	clear_kernel_rings(qp);
+}
+EXPORT_SYMBOL_IF_KUNIT(hermon_qp_prepare);
+
 static void put_memory(struct hermon_dev *dev, struct hermon_qp *qp)
 {
-	kvfree(qp->sq.wr_ids);
+	kvfree(qp->sq.slots);
 	hermon_record_put(dev, &qp->record);
 	hermon_ring_free(dev, qp->ring);
 }
@@ -240,12 +272,8 @@ static int get_memory(struct hermon_dev *dev, struct hermon_qp *qp, struct ib_qp
 	if (err || udata)
 		return err;
 
-	qp->sq.wr_ids = kvcalloc(qp->sq.wqes + qp->rq.wqes, sizeof(u64), GFP_KERNEL);
-	if (!qp->sq.wr_ids)
-		return -ENOMEM;
-	qp->rq.wr_ids = qp->sq.wr_ids + qp->sq.wqes;
-	clear_kernel_rings(qp);
-	return 0;
+	qp->sq.slots = kvcalloc(qp->sq.wqes + qp->rq.wqes, sizeof(*qp->sq.slots), GFP_KERNEL);
+	return qp->sq.slots ? 0 : -ENOMEM;
 }
 
 static u32 table_index(const struct hermon_qp *qp)
@@ -290,7 +318,7 @@ static void init_qp(struct hermon_dev *dev, struct hermon_qp *qp,
 	qp->uar = hermon_uar_of(udata);
 	qp->doorbell = hermon_kernel_uar(dev) + HERMON_UAR_SEND;
 	qp->create_flags = init->create_flags;
-	qp->signal_all = init->sq_sig_type == IB_SIGNAL_ALL_WR ? HERMON_WQE_SIGNAL : 0;
+	qp->signal_all = init->sq_sig_type == IB_SIGNAL_ALL_WR;
 
 	if (init->qp_type == IB_QPT_XRC_TGT) {
 		const struct hermon_xrcd *xrcd = to_hxrcd(init->xrcd);
@@ -327,6 +355,8 @@ int hermon_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 		put_memory(dev, qp);
 		return err;
 	}
+	if (!qp->user)
+		hermon_qp_prepare(qp);
 	hermon_pool_publish(&dev->qps, table_index(qp), &qp->queue);
 	return 0;
 }

@@ -57,12 +57,12 @@ static int fill_cq(struct sk_buff *msg, struct ib_cq *ibcq)
 	const struct hermon_cq *cq = to_hcq(ibcq);
 	const struct detail details[] = {
 		{ "hw_cqn", cq->queue.number },
-		{ "entries", READ_ONCE(cq->entries) },
-		{ "entry_size", cq->entry_size },
+		{ "entries", READ_ONCE(cq->cqes.entries) },
+		{ "entry_size", cq->cqes.stride },
 		{ "comp_vector", cq->comp_vector },
 		/* The arming sequence starts at 1. */
 		{ "events", READ_ONCE(cq->sequence) - 1 },
-		{ "polled", READ_ONCE(cq->consumer), cq->user },
+		{ "polled", READ_ONCE(cq->cqes.consumer), cq->user },
 		{ "armed", READ_ONCE(cq->armed), cq->user },
 	};
 

@@ -19,23 +19,6 @@ struct hermon_ring *hermon_ring_alloc(struct hermon_dev *dev, size_t size)
 	return ring;
 }
 
-/*
- * An empty ring of CQEs or EQEs. Zeroes would read as full. Firmware should
- * set the owner bits itself, but some does so late and some not at all.
- */
-struct hermon_ring *hermon_ring_alloc_entries(struct hermon_dev *dev, u32 entries, u32 size)
-{
-	struct hermon_ring *ring = hermon_ring_alloc(dev, (size_t)entries * size);
-	u32 n;
-
-	for (n = 0; !IS_ERR(ring) && n < entries; n++) {
-		u8 *entry = hermon_entry_at(ring, n, entries, size);
-
-		entry[HERMON_ENTRY_SIZE - 1] = HERMON_ENTRY_OWNER;
-	}
-	return ring;
-}
-
 /* A queue's ring has @iova 0, and must then start on a page. */
 struct hermon_ring *hermon_ring_pin(struct hermon_dev *dev, u64 addr, size_t size, u64 iova,
 				    int access)
@@ -83,4 +66,35 @@ struct hermon_ring_addr hermon_ring_addr(const struct hermon_ring *ring)
 		.mtt_hi = upper_32_bits(offset),
 		.mtt_lo = cpu_to_be32(lower_32_bits(offset)),
 	};
+}
+
+void hermon_reader_seek(struct hermon_reader *reader, u32 n)
+{
+	u32 in_a_block = BIT(reader->ring->dma.shift) >> ilog2(reader->stride);
+
+	reader->consumer = n;
+	reader->run_mask = min(reader->entries, in_a_block) - 1;
+	reader->next = hermon_entry_at(reader->ring, n, reader->entries, reader->stride);
+	reader->lap = n & reader->entries ? HERMON_ENTRY_OWNER : 0;
+}
+EXPORT_SYMBOL_IF_KUNIT(hermon_reader_seek);
+
+/*
+ * Gives a reader an empty ring of its shape. Zeroes would read as full. Firmware
+ * should set the owner bits itself, but some does so late and some not at all.
+ */
+int hermon_reader_alloc(struct hermon_dev *dev, struct hermon_reader *reader)
+{
+	u32 n;
+
+	reader->ring = hermon_ring_alloc(dev, (size_t)reader->entries * reader->stride);
+	if (IS_ERR(reader->ring))
+		return PTR_ERR(reader->ring);
+	for (n = 0; n < reader->entries; n++) {
+		u8 *entry = hermon_entry_at(reader->ring, n, reader->entries, reader->stride);
+
+		entry[HERMON_ENTRY_SIZE - 1] = HERMON_ENTRY_OWNER;
+	}
+	hermon_reader_seek(reader, 0);
+	return 0;
 }

@@ -23,23 +23,33 @@ static void srq_event(struct hermon_queue *queue, enum hermon_event type)
 		ibsrq->event_handler(&event, ibsrq->srq_context);
 }
 
-/* Returns the request's id. The caller holds a CQ's lock, with interrupts off. */
-u64 hermon_srq_release(struct hermon_srq *srq, u32 slot)
+static void add_free(struct hermon_srq *srq, struct hermon_srq_slot *slot, u32 index)
 {
-	u64 wr_id;
-
-	slot &= srq->wqes - 1;
-	spin_lock(&srq->lock);
-	wr_id = srq->wr_ids[slot];
-	hermon_srq_wqe_at(srq, srq->last_free)->next = cpu_to_be16(slot);
+	srq->last_free->wqe->next = cpu_to_be16(index);
+	srq->last_free->next = slot;
 	srq->last_free = slot;
+	slot->next = NULL;
+}
+
+/* False if no such request is posted. The caller holds a CQ's lock, with interrupts off. */
+bool hermon_srq_release(struct hermon_srq *srq, u32 index, u64 *wr_id)
+{
+	struct hermon_srq_slot *slot = &srq->slots[index];
+	bool posted;
+
+	spin_lock(&srq->lock);
+	posted = index < srq->wqes && slot->next == slot;
+	if (likely(posted)) {
+		*wr_id = slot->wr_id;
+		add_free(srq, slot, index);
+	}
 	spin_unlock(&srq->lock);
-	return wr_id;
+	return posted;
 }
 
 static void put_memory(struct hermon_dev *dev, struct hermon_srq *srq)
 {
-	kvfree(srq->wr_ids);
+	kvfree(srq->slots);
 	hermon_record_put(dev, &srq->record);
 	hermon_ring_free(dev, srq->ring);
 }
@@ -50,7 +60,7 @@ static int get_memory(struct hermon_dev *dev, struct hermon_srq *srq, struct ib_
 	size_t size = (size_t)srq->wqes << srq->shift;
 	struct mlx4_ib_create_srq req = {};
 	struct hermon_ring *ring;
-	u32 slot;
+	u32 n;
 	int err;
 
 	err = udata ? hermon_udata_in(udata, &req, sizeof(req)) : 0;
@@ -65,11 +75,21 @@ static int get_memory(struct hermon_dev *dev, struct hermon_srq *srq, struct ib_
 	if (err || udata)
 		return err;
 
-	srq->wr_ids = kvcalloc(srq->wqes, sizeof(*srq->wr_ids), GFP_KERNEL);
-	srq->last_free = srq->wqes - 1;
-	for (slot = 0; slot < srq->last_free; slot++)
-		hermon_srq_wqe_at(srq, slot)->next = cpu_to_be16(slot + 1);
-	return srq->wr_ids ? 0 : -ENOMEM;
+	srq->slots = kvcalloc(srq->wqes, sizeof(*srq->slots), GFP_KERNEL);
+	if (!srq->slots)
+		return -ENOMEM;
+	srq->first_free = srq->slots;
+	srq->last_free = srq->slots;
+	for (n = 0; n < srq->wqes; n++) {
+		struct hermon_data_seg *segs = hermon_dma_at(&ring->dma, n << srq->shift);
+
+		/* A full list ends here, if the slot does not. */
+		if (1 + srq->max_sge < BIT(srq->shift) / sizeof(*segs))
+			segs[1 + srq->max_sge].lkey = cpu_to_be32(HERMON_LKEY_END);
+		srq->slots[n].wqe = (void *)segs;
+		add_free(srq, &srq->slots[n], n);
+	}
+	return 0;
 }
 
 static int give_to_card(struct hermon_dev *dev, struct hermon_srq *srq,

@@ -82,6 +82,7 @@ static void numbers_rotate_and_run_out(struct kunit *test)
 	u32 n, i;
 
 	hermon_pool_init(&pool, 72, 76, 0);
+	KUNIT_ASSERT_EQ(test, hermon_pool_make_searchable(&pool), 0);
 	KUNIT_ASSERT_EQ(test, hermon_pool_alloc(NULL, &pool, &n), 0);
 	hermon_pool_free(NULL, &pool, n);
 	for (i = 1; i <= 4; i++) {
@@ -89,16 +90,23 @@ static void numbers_rotate_and_run_out(struct kunit *test)
 		KUNIT_EXPECT_EQ(test, n, 72 + i % 4);
 	}
 
-	KUNIT_EXPECT_NULL(test, xa_load(&pool.objects, 73));
+	KUNIT_EXPECT_NULL(test, hermon_pool_find(&pool, 73));
 	hermon_pool_publish(&pool, 73, &queue);
-	KUNIT_EXPECT_PTR_EQ(test, xa_load(&pool.objects, 73), &queue);
+	KUNIT_EXPECT_PTR_EQ(test, hermon_pool_find(&pool, 73), &queue);
 	hermon_pool_hide(&pool, 73);
-	KUNIT_EXPECT_NULL(test, xa_load(&pool.objects, 73));
+	KUNIT_EXPECT_NULL(test, hermon_pool_find(&pool, 73));
 	KUNIT_EXPECT_EQ(test, hermon_pool_alloc(NULL, &pool, &n), -ENOMEM);
 
 	KUNIT_EXPECT_EQ(test, hermon_pool_claim(NULL, &pool, 64), 0);
 	KUNIT_EXPECT_EQ(test, hermon_pool_claim(NULL, &pool, 64), -EBUSY);
-	xa_destroy(&pool.objects);
+	KUNIT_EXPECT_NULL(test, hermon_pool_find(&pool, HERMON_24BIT));
+
+	for (n = 72; n < 76; n++)
+		hermon_pool_free(NULL, &pool, n);
+	KUNIT_EXPECT_NOT_NULL(test, rcu_access_pointer(pool.leaves[0]));
+	hermon_pool_free(NULL, &pool, 64);
+	KUNIT_EXPECT_NULL(test, rcu_access_pointer(pool.leaves[0]));
+	hermon_pool_cleanup(&pool);
 }
 
 static void chunks_tile_a_table(struct kunit *test)

@@ -32,18 +32,18 @@ static void init_cq(struct kunit *test, struct fake *f)
 	mutex_init(&cq->resize_lock);
 	INIT_LIST_HEAD(&cq->send_queues);
 	INIT_LIST_HEAD(&cq->recv_queues);
-	cq->entries = FAKE_CQES;
-	cq->entry_size = 64;
-	cq->ring = fake_ring(test, FAKE_CQES, 6);
+	cq->cqes = (struct hermon_reader) { fake_ring(test, FAKE_CQES, 6), FAKE_CQES, 64 };
+	hermon_reader_seek(&cq->cqes, 0);
+	cq->last_qpn = HERMON_NO_QPN;
 	cq->record.cpu = &f->cq_record;
 	for (n = 0; n < FAKE_CQES; n++)
 		hermon_cqe_at(cq, n)->owner_op = HERMON_ENTRY_OWNER;
 }
 
-static void init_wq(struct kunit *test, struct hermon_wq *wq, struct list_head *list)
+static void init_wq(struct hermon_wq *wq, struct hermon_cq *cq, struct list_head *list)
 {
 	spin_lock_init(&wq->lock);
-	wq->wr_ids = zeroed(test, wq->wqes * sizeof(u64));
+	wq->cq = cq;
 	list_add(&wq->cq_link, list);
 }
 
@@ -72,10 +72,14 @@ int fake_init(struct kunit *test)
 		.wqes = FAKE_RQ_WQES, .shift = 5, .max_sge = 2, .max_wrs = FAKE_RQ_WQES,
 		.offset = FAKE_SQ_WQES << FAKE_SQ_SHIFT,
 	};
-	init_wq(test, &qp->sq, &f->cq.send_queues);
-	init_wq(test, &qp->rq, &f->cq.recv_queues);
+	init_wq(&qp->sq, &f->cq, &f->cq.send_queues);
+	init_wq(&qp->rq, &f->cq, &f->cq.recv_queues);
+	qp->sq.slots = zeroed(test, (FAKE_SQ_WQES + FAKE_RQ_WQES) * sizeof(*qp->sq.slots));
+	hermon_qp_prepare(qp);
 
-	hermon_pool_init(&f->dev.qps, 72, 1024, 0);
+	hermon_pool_init(&f->dev.qps, 512, 1024, 0);
+	KUNIT_ASSERT_EQ(test, hermon_pool_make_searchable(&f->dev.qps), 0);
+	KUNIT_ASSERT_EQ(test, hermon_pool_claim(&f->dev, &f->dev.qps, FAKE_QPN), 0);
 	hermon_pool_publish(&f->dev.qps, FAKE_QPN, &qp->queue);
 	test->priv = f;
 	return 0;
@@ -85,13 +89,15 @@ void fake_exit(struct kunit *test)
 {
 	struct fake *f = test->priv;
 
-	if (f)
-		xa_destroy(&f->dev.qps.objects);
+	if (!f)
+		return;
+	hermon_pool_free(&f->dev, &f->dev.qps, FAKE_QPN);
+	hermon_pool_cleanup(&f->dev.qps);
 }
 
 void fake_complete(struct fake *f, const u32 *dwords)
 {
-	struct hermon_cqe *cqe = f->cq.ring->dma.blocks[f->produced % FAKE_CQES].cpu + 32;
+	struct hermon_cqe *cqe = f->cq.cqes.ring->dma.blocks[f->produced % FAKE_CQES].cpu + 32;
 
 	cpu_to_be32_array((__be32 *)cqe, dwords, 8);
 	if (f->produced++ & FAKE_CQES)
