@@ -4,7 +4,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 USER_SPARSE = sparse -std=gnu11 -D_GNU_SOURCE -Wsparse-error \
 	-gcc-base-dir $$($(CC) -print-file-name=) -multiarch-dir $$($(CC) -print-multiarch)
 
-.PHONY: module emu hermonctl demo test parity fuzz lint clean help guest-programs
+.PHONY: module emu hermonctl demo test parity bench fuzz lint clean help guest-programs
 
 module: ## build ib_hermon.ko against KDIR (the default target)
 	@test -f "$(KDIR)/Makefile" || { \
@@ -25,6 +25,8 @@ test-%: ## run one suite of tests/suites: test-debug, test-scale, test-hosts...
 	@tests/run $*
 
 parity: test-parity ## compare, bit by bit, what ib_hermon and mlx4 do to the card
+
+bench: test-bench ## measure what ib_hermon and mlx4 cost their host; writes build/bench.json
 
 fuzz: test-fuzz ## fuzz each of the emulator's parsers for FUZZ_SECONDS (600)
 

@@ -36,7 +36,7 @@ struct kv_case {
 
 extern const struct kv_case kv_transfer_cases[], kv_ring_cases[], kv_srq_cases[],
 	kv_atomic_cases[], kv_mr_cases[], kv_cq_cases[], kv_state_cases[], kv_datagram_cases[],
-	kv_error_cases[], kv_drain_cases[], kv_limit_cases[];
+	kv_error_cases[], kv_drain_cases[], kv_limit_cases[], kv_bench_cases[];
 
 struct kv_card {
 	struct ib_device *dev;
@@ -70,6 +70,7 @@ struct kv_wr {
 
 /* runner.c */
 __printf(1, 2) void kv_note_failure(const char *format, ...);
+__printf(1, 2) void kv_figure(const char *format, ...);
 __noreturn void kv_abort(void);
 void kv_pause(unsigned long since, const char *what);
 void kv_settle(void);

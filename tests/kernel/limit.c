@@ -189,7 +189,20 @@ static void what_storage_needs(void)
 	kv_assert(attrs->max_srq > 0 && attrs->max_srq_wr >= 4095 && attrs->max_qp_wr >= 4096);
 }
 
+/* Moves no data, so that the tests of error paths can run it with any step failing. */
+static void one_of_each_object(void)
+{
+	struct ib_srq *srq = kv_srq(&kv_b, KV_DEPTH, 1);
+	struct kv_qp *q = kv_pair(IB_QPT_UD)->peer;
+
+	kv_qp(&kv_b, KV_INIT(IB_QPT_RC, .srq = srq, .cap.max_send_wr = 8192));
+	kv_fast_mr(&kv_b, 256);
+	kv_ok(ib_resize_cq(q->qp->send_cq, 1000));
+	kv_equal(kv_query(q).qp_state, IB_QPS_RTS);
+}
+
 const struct kv_case kv_limit_cases[] = {
+	KV_CASE(one_of_each_object),
 	KV_CASE(deepest_qp),
 	KV_CASE_ON(deepest_and_widest_qp, RC),
 	KV_CASE_ON(deepest_and_widest_qp, UD),

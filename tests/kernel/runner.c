@@ -2,6 +2,7 @@
 /*
  * Each case is a file in debugfs, kverbs/TOPIC/CASE, and reading it runs the case.
  * The first line is "fail", or "pass" and how many bytes went from A to B.
+ * The benchmarks are kbench/CASE, and their figures follow that line.
  */
 #include <linux/debugfs.h>
 #include <linux/delay.h>
@@ -11,7 +12,7 @@
 #include <linux/seq_buf.h>
 #include <linux/stacktrace.h>
 
-#include "kverbs.h"
+#include "meter.h"
 
 #define PATIENCE	(30 * HZ)
 #define SETTLE_MS	20
@@ -42,9 +43,9 @@ static const struct {
 /* Held while a case runs, so that its devices stay. */
 static DEFINE_MUTEX(case_lock);
 static DECLARE_COMPLETION(case_ended);
-static char failure_text[2048];
-static struct seq_buf failures;
-static struct dentry *root;
+static char failure_text[2048], figure_text[1024];
+static struct seq_buf failures, figures;
+static struct dentry *root, *bench_root;
 
 void kv_note_failure(const char *format, ...)
 {
@@ -61,6 +62,17 @@ void kv_note_failure(const char *format, ...)
 	count = stack_trace_save(callers, ARRAY_SIZE(callers), 1);
 	for (i = 0; i < count; i++)
 		seq_buf_printf(&failures, "  from %pS\n", (void *)callers[i]);
+}
+
+void kv_figure(const char *format, ...)
+{
+	struct va_format line;
+	va_list args;
+
+	va_start(args, format);
+	line = (struct va_format) { format, &args };
+	seq_buf_printf(&figures, "%pV", &line);
+	va_end(args);
 }
 
 void kv_abort(void)
@@ -101,14 +113,19 @@ static int case_show(struct seq_file *file, void *unused)
 
 	mutex_lock(&case_lock);
 	seq_buf_init(&failures, failure_text, sizeof(failure_text));
-	thread = kthread_run(case_thread, file->private, KBUILD_MODNAME);
+	seq_buf_init(&figures, figure_text, sizeof(figure_text));
+	thread = kthread_create(case_thread, file->private, KBUILD_MODNAME);
 	if (!IS_ERR(thread)) {
+#ifdef CONFIG_FAULT_INJECTION
+		thread->fail_nth = xchg(&current->fail_nth, 0);
+#endif
+		wake_up_process(thread);
 		wait_for_completion(&case_ended);
 		kv_tear_down();
 		if (seq_buf_used(&failures))
 			seq_printf(file, "fail\n%s", seq_buf_str(&failures));
 		else
-			seq_printf(file, "pass %llu\n", kv_crossed);
+			seq_printf(file, "pass %llu\n%s", kv_crossed, seq_buf_str(&figures));
 	}
 	mutex_unlock(&case_lock);
 	return PTR_ERR_OR_ZERO(thread);
@@ -148,9 +165,14 @@ static struct ib_client client = {
 	.remove = remove_device,
 };
 
+static void add_cases(struct dentry *dir, const struct kv_case *c)
+{
+	for (; c->name; c++)
+		debugfs_create_file(c->name, 0400, dir, (void *)c, &case_fops);
+}
+
 static int __init kverbs_init(void)
 {
-	const struct kv_case *c;
 	int err, i;
 
 	kv_a.noise = kvmalloc(2 * KV_BUF_SIZE, GFP_KERNEL);
@@ -166,18 +188,19 @@ static int __init kverbs_init(void)
 	}
 
 	root = debugfs_create_dir(KBUILD_MODNAME, NULL);
-	for (i = 0; i < ARRAY_SIZE(topics); i++) {
-		struct dentry *dir = debugfs_create_dir(topics[i].name, root);
-
-		for (c = topics[i].cases; c->name; c++)
-			debugfs_create_file(c->name, 0400, dir, (void *)c, &case_fops);
-	}
+	for (i = 0; i < ARRAY_SIZE(topics); i++)
+		add_cases(debugfs_create_dir(topics[i].name, root), topics[i].cases);
+	bench_root = debugfs_create_dir("kbench", NULL);
+	add_cases(bench_root, kv_bench_cases);
+	kv_meter_init(bench_root);
 	return 0;
 }
 
 static void __exit kverbs_exit(void)
 {
 	debugfs_remove(root);
+	debugfs_remove(bench_root);
+	kv_meter_exit();
 	ib_unregister_client(&client);
 	kvfree(kv_a.noise);
 }

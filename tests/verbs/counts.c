@@ -298,3 +298,28 @@ const struct test_case cost_cases[] = {
 	  .hermon_only = true },
 	{}
 };
+
+/* The scenario has made every allocation of more than a page fail. */
+static void twenty_thousand(long which)
+{
+	enum { COUNT = 20000 };
+	static void *objects[COUNT];
+	const struct kind *kind = &kinds[which];
+	double longest = 0;
+
+	for (u32 n = 0; n < COUNT; n++) {
+		double start = now();
+
+		objects[n] = made(kind->create(b, n));
+		longest = MAX(longest, now() - start);
+	}
+	printf("# the slowest %s took %.2f s\n", kind->name, longest);
+	succeeds(kind->destroy(kind->use()));
+	destroy_all(kind, objects, COUNT);
+}
+
+const struct test_case fragment_cases[] = {
+	{ "20,000 QPs", twenty_thousand, QPS },
+	{ "20,000 MRs", twenty_thousand, MRS },
+	{}
+};

@@ -43,7 +43,9 @@ static const struct group {
 	{ "usage", usage_cases },
 	{ "pressure", pressure_cases },
 	{ "careless", careless_cases },
+	{ "bench", bench_cases, SCALE_SECONDS },
 	{ "races", race_cases, SCALE_SECONDS },
+	{ "fragments", fragment_cases, SCALE_SECONDS },
 	{ "counts", count_cases, SCALE_SECONDS },
 	{ "costs", cost_cases, SCALE_SECONDS },
 };
@@ -109,7 +111,7 @@ static bool passes(const struct group *group, const struct test_case *test)
 	require(child >= 0);
 	if (!child) {
 		label_record(group, test);
-		alarm(group->seconds ?: CASE_SECONDS);
+		alarm((group->seconds ?: CASE_SECONDS) * atoi(getenv("LAB_SLOWNESS") ?: "1"));
 		run_case(test);
 		exit(0);
 	}

@@ -1,0 +1,164 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-only
+"""report.py DIRECTORY JSON: makes a table of what the guests of "make bench" have measured.
+
+A goal that is missed is marked. Only a figure that is missing fails the run.
+"""
+import json
+import re
+import sys
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import mean
+from typing import Callable, Iterator
+
+MIB = 1 << 20
+GIB = 1 << 30
+# ib_hermon's health poll and mlx4's both read this, whatever the load.
+ERROR_BUFFER = '0x1f020'
+
+
+def read_record(path: Path) -> dict[str, list[list[str]]]:
+    """The deeds of card 0, as lists of words, by the mark that they follow."""
+    deeds: dict[str, list[list[str]]] = defaultdict(list)
+    mark = 'rest'
+    with path.open() as record:
+        for line in record:
+            if line.startswith('- mark '):
+                mark = line.split()[2]
+            elif mark != 'rest' and line.startswith('0 '):
+                deeds[mark].append(line.split()[1:])
+    return deeds
+
+
+def field(deed: list[str], name: str) -> int:
+    return next((int(word.split('=')[1].lstrip('@'), 16) for word in deed
+                 if word.startswith(name + '=')), 0)
+
+
+class Driver:
+    """All that was measured of one driver."""
+
+    def __init__(self, directory: Path, name: str) -> None:
+        lines = [line.split() for path in sorted(directory.glob(f'{name}.*.figures'))
+                 for line in path.read_text().splitlines()]
+        self.figures = {words[0]: [int(word) for word in words[1:]] for words in lines}
+        self.deeds = read_record(directory / f'{name}.record')
+        self.probe = read_record(directory / 'probe-16.record')[f'probe/{name}']
+
+    def names(self, prefix: str) -> list[str]:
+        return [name for name in self.figures if name.startswith(prefix)]
+
+    def column(self, prefix: str, index: int) -> list[int]:
+        return [self.figures[name][index] for name in self.names(prefix)]
+
+    def each(self, name: str, index: int = 0) -> float:
+        """A total, over the count that ends its line."""
+        return self.figures[name][index] / self.figures[name][-1]
+
+    def commands_per(self, case: str, command: str) -> float:
+        """From the first such command to the last, so that setting up is left out."""
+        names = [deed[1] for deed in self.deeds[f'instructions/{case}'] if deed[0] == 'command']
+        places = [at for at, name in enumerate(names) if name.startswith(command)][10:-10]
+        return (places[-1] - places[0]) / (len(places) - 1)
+
+    def accesses(self, case: str, kinds: str) -> float:
+        """For each of 400 requests that were posted singly, in the middle of the case's first."""
+        deeds = [' '.join(deed[:2]) for deed in self.deeds[f'instructions/{case}']]
+        sends = [at for at, deed in enumerate(deeds) if deed.startswith('send ')]
+        return sum(bool(re.fullmatch(kinds, deed)) and ERROR_BUFFER not in deed
+                   for deed in deeds[sends[50]:sends[450]]) / 400
+
+    def mtts_for_gib(self) -> float:
+        return next(GIB >> field(deed, 'page_shift') for deed in self.deeds['register/huge']
+                    if deed[1].startswith('SW2HW_MPT') and field(deed, 'length') == GIB)
+
+    def icm_size(self) -> int:
+        return next(field(deed, 'in_param') for deed in self.probe if 'SET_ICM_SIZE' in deed[1])
+
+
+@dataclass
+class Row:
+    key: str
+    unit: str
+    hermon: float
+    mlx4: float
+    goal: float | None = 1.0
+
+    def ratio(self) -> float:
+        return self.hermon / self.mlx4 if self.mlx4 else float('inf') if self.hermon else 1.0
+
+    def __str__(self) -> str:
+        ratio = f'{self.ratio():.2f}' if self.mlx4 else '-'
+        goal = f'{self.goal:.2f}' if self.goal else ''
+        missed = ' MISSED' if self.goal and round(self.ratio(), 3) > self.goal else ''
+        return (f'{self.key:34}{self.hermon:12.{places(self.hermon)}f}'
+                f'{self.mlx4:12.{places(self.mlx4)}f}{ratio:>7}{goal:>6}  {self.unit}{missed}')
+
+
+def places(value: float) -> int:
+    return 0 if value >= 1000 else 1 if value >= 10 else 2
+
+
+def rows(ours: Driver, theirs: Driver) -> Iterator[Row]:
+    def row(key: str, unit: str, get: Callable[[Driver], float], goal: float | None = 1.0) -> Row:
+        return Row(key, unit, get(ours), get(theirs), goal)
+
+    def instructions(prefix: str, goal: float) -> list[Row]:
+        return [Row(name.split('/', 1)[1], 'instructions', ours.each(name), theirs.each(name), goal)
+                for name in ours.names(f'instructions/{prefix}')]
+
+    details = []
+    for key, goal in ('post_send', .6), ('post_recv', .75), ('poll_cq', .6), ('irq_to_handler', .8):
+        parts = instructions(key, goal)
+        worst = max(parts, key=Row.ratio)
+        yield Row(key, worst.unit, worst.hermon, worst.mlx4, goal)
+        details += parts if len(parts) > 1 else []
+    yield row('nvme_io', 'instructions', lambda d: min(map(d.each, d.names('nvme_io'))))
+    yield row('probe_memory', 'MiB', lambda d: d.figures['memory/16'][0] / 1024, .15)
+    yield row('probe_commands', 'commands', lambda d: sum(x[0] == 'command' for x in d.probe), .2)
+    yield row('recovery_time', 's', lambda d: mean(d.column('recovery', 1)) / 1000, .4)
+
+    yield from details
+    yield from instructions('poll_among', 1)
+    for key in 'post_send', 'post_recv', 'poll_cq', 'irq_to_handler':
+        yield row(f'fences/{key}', 'fences',
+                  lambda d: max(d.each(name, 1) for name in d.names(f'fences/{key}')))
+    yield row('writes/request', 'register writes',
+              lambda d: d.accesses('post_send', '(write|doorbell) .*'))
+    yield row('writes/interrupt', 'register writes',
+              lambda d: d.accesses('interrupt', 'write .*|doorbell (eq|cq)'))
+    yield row('reads/request', 'register reads', lambda d: d.accesses('post_send', 'read .*'))
+    yield row('reads/interrupt', 'register reads', lambda d: d.accesses('interrupt', 'read .*'))
+    for kind, command in ('qp', 'RST2INIT'), ('cq', 'SW2HW_CQ'), ('mr', 'SW2HW_MPT'):
+        yield row(f'commands/{kind}', 'commands', lambda d: d.commands_per(f'{kind}_lives', command))
+    yield row('mtts_for_1_gib', 'entries', Driver.mtts_for_gib)
+    for pages in 'small', 'huge':
+        yield row(f'register_1_gib/{pages}_pages', 'instructions',
+                  lambda d: d.figures[f'register/{pages}'][0])
+    yield row('module_size', 'KiB', lambda d: d.figures['module_size'][0] / 1024)
+    for cpus in 2, 16, 64:
+        yield row(f'memory/{cpus}_cpus', 'MiB', lambda d: d.figures[f'memory/{cpus}'][0] / 1024)
+    yield row('memory/firmware_demands', 'MiB',
+              lambda d: (ours.figures['fw_pages'][0] * 4096 + d.icm_size() / 512) / MIB, None)
+    yield row('detection_time/worst', 's', lambda d: max(d.column('recovery', 0)) / 1000)
+
+    for name in ours.names('speed'):
+        yield row(name, 'MiB/s', lambda d: d.figures[name][0] / 1024, None)
+    yield row('emulator_idle', '% of a core', lambda d: d.each('emulator_idle') / 1e4, None)
+
+
+def main(directory: Path, output: Path) -> None:
+    table = list(rows(Driver(directory, 'hermon'), Driver(directory, 'mlx4')))
+    print(f'# {"":34}{"ib_hermon":>12}{"mlx4":>12}{"ratio":>7}{"goal":>6}')
+    for row in table:
+        print('#', row)
+    output.write_text(json.dumps({
+        row.key: {'hermon': round(row.hermon, 3), 'mlx4': round(row.mlx4, 3), 'unit': row.unit}
+        for row in table}, indent=1) + '\n')
+    print(f'ok - bench: every figure is in {output}')
+
+
+if __name__ == '__main__':
+    main(Path(sys.argv[1]), Path(sys.argv[2]))

@@ -1,0 +1,91 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Instructions, fences, register accesses and commands. Needs --icount and --record.
+
+# shellcheck source=tests/guest/bench-lib.sh
+. tests/guest/bench-lib.sh
+
+readonly CASES=/sys/kernel/debug/kbench FAST_PATH=(post_send post_recv poll_cq interrupt)
+readonly READS=4096
+
+# measure KIND CASE...
+measure() {
+	local name lines line
+
+	for name in "${@:2}"; do
+		lab-emu mark "$1/$name"
+		mapfile -t lines <"$CASES/$name"
+		lab-emu mark rest
+		[[ ${lines[0]} == pass* ]] || fail "${lines[*]}"
+		for line in "${lines[@]:1}"; do figure "$1/$line"; done
+	done
+}
+
+count_fences() {
+	local fence
+
+	while read -r fence; do echo "$fence" >$CASES/fences; done <"/share/$DRIVER.fences"
+	measure fences "${FAST_PATH[@]}"
+}
+
+# busy_ns: the time so far, less idling. Under --icount, each nanosecond of it is an instruction.
+busy_ns() {
+	awk '/^now at/ && !now { now = $3 } /\.(idle|iowait)_sleeptime/ { idle += $3 }
+	     END { printf "%.0f\n", now - idle }' /proc/timer_list
+}
+
+cost_of_reads() {
+	local start
+
+	start=$(busy_ns)
+	dd if="$DISK" of=/dev/null iflag=direct bs=4k count="$1" status=none
+	echo $(($(busy_ns) - start))
+}
+
+# Both ends are in this guest, and both count. A run of no reads shows what dd itself costs.
+nvme_reads() {
+	local round
+
+	ipoib_up "$A" "$B"
+	nvme_target_up "$IP_B"
+	nvme_connect "$IP_B" "$IP_A"
+	lab-sm stop
+	crosses "$B" "$A" $((READS * 4096)) cost_of_reads $READS
+	cost_of_reads 0
+	for round in 1 2 3; do
+		figure "nvme_io/$round" $(($(cost_of_reads $READS) - $(cost_of_reads 0))) $READS
+	done
+	nvme_disconnect
+	nvme_target_down
+	ipoib_down
+}
+
+register_gib() {
+	local pages out
+
+	echo 2 >/proc/sys/vm/nr_hugepages
+	for pages in small huge; do
+		lab-emu mark "register/$pages"
+		out=$(build/verbs-test "$DRIVER" "$A" "$B" "bench:$pages") || fail "$out"
+		figure "register/$pages" "$(sed -n 's/^# //p' <<<"$out")"
+	done
+	lab-emu mark rest
+}
+
+module_size() {
+	local module size=0
+
+	for module in "${MODULES[@]}"; do size=$((size + $(<"/sys/module/$module/coresize"))); done
+	figure module_size $size
+}
+
+LIMIT=1200
+check "the size of the modules" module_size
+[[ ${FAST_PATH_ONLY:-} ]] || check "NVMe-oF reads" nvme_reads
+lab-sm stop
+check "the module of benchmarks loads" modprobe kverbs a="$A" b="$B"
+check "the fast path" measure instructions "${FAST_PATH[@]}"
+[[ -z ${FAST_PATH_ONLY:-} ]] || return 0
+check "many QPs, and life cycles" measure instructions many_qps {qp,cq,mr}_lives
+check "registering 1 GiB" register_gib
+check "fences" count_fences

@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# What loading each driver costs, in one guest with one card. Needs --driver none and --record.
+
+# shellcheck source=tests/guest/bench-lib.sh
+. tests/guest/bench-lib.sh
+
+settled_kib() {
+	local cache
+
+	sleep 1
+	for cache in /sys/kernel/slab/kmalloc-*/shrink; do echo 1 >"$cache"; done
+	spare_kib
+}
+
+# load DRIVER MODULE...
+load() {
+	local before
+
+	DRIVER=$1
+	before=$(settled_kib)
+	lab-emu mark "probe/$1"
+	modprobe "$2"
+	lab-wait devices
+	lab-emu mark rest
+	figure "memory/$(nproc)" $((before - $(settled_kib)))
+	[[ $1 == mlx4 ]] || figure fw_pages "$(value hermon_0 caps/fw_pages)"
+	rmmod "${@:2}"
+}
+
+modprobe ib_uverbs
+settled_kib >/dev/null
+# Ours first, so that it pays for whatever ib_core sets up only once.
+check "loading ib_hermon" load hermon ib_hermon
+check "loading mlx4" load mlx4 mlx4_ib mlx4_core

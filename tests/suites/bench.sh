@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# "make bench". Documentation/performance.rst has the method.
+
+readonly BENCH=build/bench
+
+list_fences() {
+	# An empty run, which builds the module.
+	tools/lab run --driver none -- true &&
+		tools/lab exec -- tests/bench/fences build/kernel-6.12/src/ib_hermon.ko >$BENCH/hermon.fences &&
+		tools/lab exec -- sh -c 'tests/bench/fences $(find /lib/modules -name "mlx4_[ci]*.ko*")' \
+			>$BENCH/mlx4.fences && echo "ok - bench: the fences are listed"
+}
+
+rm -rf $BENCH build/bench.json
+mkdir -p $BENCH
+step "listing fences" list_fences
+for driver in mlx4 hermon; do
+	guest "--driver $driver --icount --timeout 3600 --share $BENCH \
+		--emu '--record /share/$driver.record'" bench-paths
+done
+for cpus in 64 16 2; do
+	guest "--driver none --cards 1 --cpus $cpus --memory 4G --share $BENCH \
+		--append 'DRIVER=both MACHINE=$cpus' --emu '--record /share/probe-$cpus.record'" bench-probe
+done
+# The rest is timed by the clock. Recovery is nearly all waiting, so two guests can share the host.
+wait
+for driver in mlx4 hermon; do
+	guest "--driver $driver --cards 1 --no-sm --emu --delays --share $BENCH" bench-recovery
+done
+for driver in mlx4 hermon; do
+	wait
+	guest "--driver $driver --share $BENCH" bench-emulator
+done
+wait
+step "the figures" tools/lab exec -- tests/bench/report.py $BENCH build/bench.json
