@@ -16,4 +16,7 @@ build/verbs-test: $(VERBS_OBJECTS)
 build/ledger: tests/ledger.c
 	$(CC) $(VERBS_FLAGS) -no-pie -o $@ $<
 
-guest-programs: build/verbs-test build/ledger
+build/each-verb: tests/each-verb.c
+	$(CC) $(VERBS_FLAGS) -no-pie -o $@ $< -libverbs
+
+guest-programs: build/verbs-test build/ledger build/each-verb

@@ -42,6 +42,31 @@ no_interrupts() {
 	b_works
 }
 
+no_events() {
+	declined "stopping the card: no interrupt came to complete NOP" 'interrupts 1 blank'
+	(($(dmesg | wc -l) < 6)) || fail "$(dmesg)"
+	rebind_b 'interrupts 1 0'
+	b_works
+}
+
+# A driver that is lied to may well break the card's rules. It must not break the kernel's.
+answers_are_corrupt() {
+	local command seed tried=0 violation
+
+	lab-sm stop
+	for command in QUERY_FW QUERY_DEV_CAP QUERY_FUNC QUERY_PORT QUERY_HCA MAD_IFC; do
+		for seed in 1 2 3; do
+			tally $((++tried))
+			rebind_b "seed $seed" "corrupt 1 $command" || contains "$(dmesg)" "$PCI_B: "
+			equal "$(lab-emu struck 1)" $command
+		done
+	done
+	rebind_b
+	for violation in $(lab-emu violations); do provoked "${violation%=*}"; done
+	lab-sm start
+	b_works
+}
+
 reset_fails() {
 	lab-emu flash 1 busy
 	lab-emu crash 1
@@ -73,8 +98,10 @@ start_up_hangs() {
 fault "stray events and completions are logged sparingly, and harm nothing" junk_is_ignored
 fault "NVMe-oF verifies while interrupts come late" late_interrupts
 fault "without interrupts, the probe fails and names them" no_interrupts
-# These sit out the driver's timeouts.
+# These take long.
 [[ ${STRIDE:-1} == 1 ]] || return 0
+fault "without events, the probe fails in a few lines" no_events
+fault "corrupt answers fail the probe with a reason, or do no harm" answers_are_corrupt
 fault "a card that cannot be reset has failed, and the driver unloads" reset_fails
 fault "a command that never ends restarts the card" command_hangs
 fault "a command that never ends fails the probe" start_up_hangs

@@ -7,4 +7,4 @@
 
 # As rdma-core's udev rules have it.
 chmod 666 /dev/infiniband/uverbs*
-cases careless
+FAULTS=1 cases careless

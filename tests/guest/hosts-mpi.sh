@@ -16,7 +16,7 @@ netpipe() {
 		fail "$out"
 	contains "$out" '^1: lab2'
 	contains "$out" " $((LARGEST * 3 / 4 + 1)) bytes .*Integrity check passed"
-	[[ $out != *failed* ]] || fail "$out"
+	[[ $out != *failed* && $out != *regist* ]] || fail "$out"
 }
 
 # The default queues of these providers take more memory than a guest has.

@@ -6,5 +6,5 @@
 . tests/guest/verbs-lib.sh
 
 lab-emu interrupts 1 3000
-SLOW=86400 cases races
+FAULTS=1 SLOW=86400 cases races
 lab-emu interrupts 1 0

@@ -16,8 +16,9 @@ left_no_trace() {
 }
 
 # cases GROUP[:TEXT]...: reports each case as a check. Lines that start with # are figures.
+# With FAULTS set, each case is tallied as one.
 cases() {
-	local log=/tmp/case.log held violations line verdict seconds name
+	local log=/tmp/case.log held violations line verdict seconds name before
 
 	held=$(holdings) violations=$(lab-emu violations)
 	: >$log
@@ -25,8 +26,11 @@ cases() {
 		read -r verdict seconds name <<<"$line"
 		case $verdict in
 		passed | failed)
+			# shellcheck disable=SC2154 # lib.sh counts them
+			before=$failures
 			[[ $verdict == passed ]]
 			report $? "${VARIANT:+$VARIANT: }$name" $log
+			[[ -z ${FAULTS:-} ]] || echo "# faults: 1 tried, $((failures == before)) survived"
 			((${seconds%.*} < ${SLOW:-5})) || echo "# that took $seconds s"
 			: >$log ;;
 		'#') echo "$line" ;;

@@ -2,4 +2,7 @@
 # shellcheck shell=bash
 # ib_hermon under KASAN, UBSAN, lockdep, kmemleak and DMA debugging. Any report fails the run.
 
-guest "--kernel debug --cpus 1 --timeout 5400" fabric pingpong ipoib nvme reload kmemleak
+debug_guest "" fabric pingpong ipoib nvme reload
+debug_guest "" kunit kverbs
+debug_guest "" verbs
+debug_guest "" sysfs trace hermonctl rdma-tool devlink probe

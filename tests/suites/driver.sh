@@ -5,4 +5,4 @@
 guest "--driver hermon" probe death
 # A sample of the suite "faults".
 guest "--driver hermon --append 'STRIDE=61 CRASHES=2 REMOVALS=surprise,flr RACE_SECONDS=5'" \
-	bad-firmware careless races removal recovery error-paths
+	bad-firmware leftovers careless races removal recovery error-paths

@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Every fault that the tests know. The suite "driver" has a sample.
-# FAULT_KERNEL=6.12 is many times faster, and sees less.
+# Every fault that the tests know, on the debug kernel. The suite "driver" has a sample.
 
-for scenarios in error-paths recovery "death removal" "bad-firmware careless"; do
+for scenarios in recovery allocations error-paths "death removal" "bad-firmware leftovers careless" \
+	fragments kexec; do
 	# shellcheck disable=SC2086 # several scenarios
-	guest "--kernel ${FAULT_KERNEL:-debug} --timeout 86400" $scenarios
+	debug_guest "" $scenarios
 done
-guest "--kernel ${FAULT_KERNEL:-debug} --timeout 86400 --cpus 4" races
+debug_guest "--cpus 4" races

@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Failures that owners of these cards have reported. Documentation/faults.rst lists them all.
+
+for card in cx cx2 cx3 cx3pro; do
+	guest "--card $card --append MACHINE=$card" field
+done
+guest "--iommu --append MACHINE=iommu" leftovers
