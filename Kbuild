@@ -15,6 +15,12 @@ CFLAGS_trace.o := -I$(src)
 
 # Feature tests for compat.h. Distributions backport, so a version number would not do.
 hermon-has = $(shell grep -qsE '$(2)' $(srctree)/include/$(3) && echo -DHAVE_$(1))
+ifeq ($(CONFIG_INFINIBAND_HERMON),m)
+ifeq ($(and $(call hermon-has,,IBK_LOCAL_DMA_LKEY,rdma/ib_verbs.h),$(CONFIG_NET_DEVLINK),\
+	    $(CONFIG_INFINIBAND_USER_ACCESS)),)
+$(error ib_hermon needs Linux 6.1 or later, with INFINIBAND_USER_ACCESS and NET_DEVLINK)
+endif
+endif
 hermon-features := \
 	$(call hermon-has,BARE_NAMESPACE,import_ns..__stringify,linux/module.h) \
 	$(call hermon-has,DEVLINK_DRIVER_NAME,devlink_info_driver_name_put,net/devlink.h) \

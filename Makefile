@@ -4,7 +4,10 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 USER_SPARSE = sparse -std=gnu11 -D_GNU_SOURCE -Wsparse-error \
 	-gcc-base-dir $$($(CC) -print-file-name=) -multiarch-dir $$($(CC) -print-multiarch)
 
-.PHONY: module emu hermonctl demo test parity bench fuzz lint clean help guest-programs
+VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
+DRIVER_FILES := Kbuild Kconfig $(filter-out %.mod.c,$(wildcard *.[ch])) $(wildcard hw/*.h)
+
+.PHONY: module emu hermonctl docs demo test parity bench fuzz lint clean help guest-programs
 
 module: ## build ib_hermon.ko against KDIR (the default target)
 	@test -f "$(KDIR)/Makefile" || { \
@@ -30,8 +33,12 @@ bench: test-bench ## measure what ib_hermon and mlx4 cost their host; writes bui
 
 fuzz: test-fuzz ## fuzz each of the emulator's parsers for FUZZ_SECONDS (600)
 
-lint: ## run checkpatch, sparse, W=1, shellcheck, flake8 and mypy
-	@tools/lab exec --packages "flake8 mypy" -- tools/lint
+lint: ## run checkpatch, sparse, W=1, shellcheck, flake8, mypy and Sphinx
+	@tools/lab exec --packages "flake8 mypy python3-sphinx" -- tools/lint
+
+docs: ## write the manual as HTML to build/html
+	@tools/lab exec --packages "flake8 mypy python3-sphinx" -- \
+		sphinx-build -qW Documentation build/html
 
 clean: ## remove all that was built here; the lab's cache stays
 	rm -rf build Module.symvers modules.order
@@ -39,8 +46,9 @@ clean: ## remove all that was built here; the lab's cache stays
 		-o -name '*.mod.c' -o -name '.*.cmd' \) -exec rm {} +
 
 help: ## list these targets
-	@sed -n 's/^\([a-z%-]*\):.*## /\1\t/p' Makefile | expand -t 14
+	@sed -n 's/^\([a-z%-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 14
 
 include emu/emu.mk
 include ctl/ctl.mk
+include packaging/install.mk
 include tests/programs.mk

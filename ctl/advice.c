@@ -38,9 +38,8 @@ static void check_driver(struct finder *f)
 	else if (!is(f->card, "driver", DRIVER))
 		problem(f, is(f->card, "driver", "mlx4_core") ? "mlx4" : "other_driver",
 			format("%s holds the card", driver),
-			format("To switch, which stops all its traffic: modprobe " DRIVER
-			       "; echo %s >/sys/bus/pci/drivers/%s/unbind; echo %s >/sys/bus/pci/drivers/"
-			       DRIVER "/bind", address, driver, address));
+			format("To switch, which stops all its traffic: hermonctl use hermon %s",
+			       address));
 	else if (is(f->card, "state", "failed"))
 		problem(f, "failed", "the card has failed, and could not be restarted",
 			format("dmesg says why. \"devlink dev reload pci/%s\" tries again.",

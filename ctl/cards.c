@@ -29,13 +29,19 @@ static const char *model_of(const char *dir)
 	}
 }
 
+const char *driver_of(const char *pci_dir)
+{
+	const char *driver = realpath(format("%s/driver", pci_dir), NULL);
+
+	return driver ? basename(driver) : NULL;
+}
+
 static struct card describe(const char *dir, const char *model)
 {
-	const char *driver = realpath(format("%s/driver", dir), NULL);
 	struct card card = {
 		.address = basename(dir),
 		.model = model,
-		.driver = driver ? basename(driver) : NULL,
+		.driver = driver_of(dir),
 		.pci_dir = dir,
 	};
 	glob_t devices;

@@ -17,4 +17,4 @@ build/hermonctl: $(CTL_SOURCES:%.c=build/obj/%.o)
 ctl-check:
 	$(CC) $(CTL_FLAGS) -Werror -fsyntax-only $(CTL_SOURCES)
 	echo $(CTL_SOURCES) | xargs -n 1 $(USER_SPARSE)
-	mandoc -T lint -W warning ctl/hermonctl.8
+	mandoc -T lint -W warning ctl/hermonctl.8 emu/hermon-emu.1

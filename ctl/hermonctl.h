@@ -39,9 +39,14 @@ ssize_t read_bytes(const char *dir, const char *file, void *buf, size_t size);
 /* Printable, and without the final newline. NULL if the file cannot be read. */
 const char *read_text(const char *dir, const char *file);
 u64 read_number(const char *dir, const char *file);
+/* Returns an errno. */
+int write_text(const char *dir, const char *file, const char *text);
+/* The paths that match, and then NULL. */
+char **find_paths(const char *dir, const char *pattern);
 
 /* cards.c: those that @wanted names, or all. Ends the program if there is none. */
 size_t find_cards(const char *wanted, struct card **cards);
+const char *driver_of(const char *pci_dir);
 
 /* survey.c: all that status tells, as JSON, which advice.c and status.c then read. */
 struct json_object *survey(const struct card *cards, size_t count);
@@ -61,6 +66,19 @@ int print_status(const struct card *cards, size_t count, bool json);
 
 /* selftest.c: each line that it prints begins with @prefix, and names neither card nor host. */
 bool run_selftest(const struct card *card, FILE *out, const char *prefix);
+
+/* programs.c: with @output NULL, the program's goes to ours. */
+bool run_program(const char * const *argv, struct json_object **output);
+
+/* users.c: a line for each thing that would lose the card. NULL if there is none. */
+const char *list_users(const struct card *card);
+
+/* use.c */
+struct choice {
+	bool hermon, persist, force;
+};
+
+int use_driver(const struct card *cards, size_t count, const struct choice *choice);
 
 /* report.c */
 int write_report(const struct card *card, const char *path);

@@ -8,24 +8,33 @@ static const char usage[] =
 "Usage: hermonctl status [--json] [CARD]      what the cards are, and what is wrong\n"
 "       hermonctl selftest [CARD]             verified loopback traffic through each verb\n"
 "       hermonctl report [-o FILE] [CARD]     the card as a file that hermon-emu can play\n"
+"       hermonctl use hermon|mlx4 [CARD]      give the cards to that driver\n"
+"                     [--persist] [--force]   at each boot too; even if they are in use\n"
 "\n"
 "CARD is an RDMA device, such as hermon_0, or a PCI address. See hermonctl(8).\n";
 
 struct request {
-	enum { STATUS, SELFTEST, REPORT } command;
+	enum { STATUS, SELFTEST, REPORT, USE } command;
 	const char *card, *output;
 	bool json;
+	struct choice choice;
 };
 
 static void parse_command(struct request *r, char **word)
 {
-	static const char * const commands[] = { "status", "selftest", "report" };
+	static const char * const commands[] = { "status", "selftest", "report", "use" };
 
 	if (!*word)
 		return;
 	while (strcmp(*word, commands[r->command]))
 		if (++r->command == ARRAY_SIZE(commands))
 			errx(EXIT_USAGE, "there is no command '%s'; see --help", printable(*word));
+	if (r->command == USE) {
+		word++;
+		if (!*word || (strcmp(*word, "hermon") && strcmp(*word, "mlx4")))
+			errx(EXIT_USAGE, "use takes hermon or mlx4; see --help");
+		r->choice.hermon = !strcmp(*word, "hermon");
+	}
 	r->card = word[1];
 	if (r->card && word[2])
 		errx(EXIT_USAGE, "unexpected argument '%s'; see --help", printable(word[2]));
@@ -36,6 +45,8 @@ static struct request parse(int argc, char **argv)
 	static const struct option options[] = {
 		{ "json", no_argument, NULL, 'j' },
 		{ "output", required_argument, NULL, 'o' },
+		{ "persist", no_argument, NULL, 'p' },
+		{ "force", no_argument, NULL, 'f' },
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
@@ -50,6 +61,12 @@ static struct request parse(int argc, char **argv)
 		case 'o':
 			r.output = optarg;
 			break;
+		case 'p':
+			r.choice.persist = true;
+			break;
+		case 'f':
+			r.choice.force = true;
+			break;
 		case 'h':
 			fputs(usage, stdout);
 			exit(EXIT_SUCCESS);
@@ -62,6 +79,8 @@ static struct request parse(int argc, char **argv)
 		errx(EXIT_USAGE, "only status takes --json");
 	if (r.output && r.command != REPORT)
 		errx(EXIT_USAGE, "only report takes --output");
+	if ((r.choice.persist || r.choice.force) && r.command != USE)
+		errx(EXIT_USAGE, "only use takes --persist and --force");
 	return r;
 }
 
@@ -93,6 +112,7 @@ int main(int argc, char **argv)
 		warnx("reporting the first of %zu cards, %s; name a card for another", count,
 		      cards->address);
 	status = r.command == STATUS ? print_status(cards, count, r.json) :
+		 r.command == USE ? use_driver(cards, count, &r.choice) :
 		 r.command == SELFTEST ? test_each(cards, count) : write_report(cards, r.output);
 	if (fflush(stdout) || ferror(stdout))
 		err(EXIT_FAILURE, "cannot write the output");

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reading sysfs, whose strings may come from firmware, the fabric or another user. */
+/* Files of sysfs, whose strings may come from firmware, the fabric or another user. */
 #include <fcntl.h>
+#include <glob.h>
 #include <stdarg.h>
 #include <unistd.h>
 
@@ -68,4 +69,23 @@ const char *read_text(const char *dir, const char *file)
 u64 read_number(const char *dir, const char *file)
 {
 	return strtoull(read_text(dir, file) ?: "0", NULL, 0);
+}
+
+int write_text(const char *dir, const char *file, const char *text)
+{
+	int fd = open(format("%s/%s", dir, file), O_WRONLY), error;
+
+	if (fd < 0)
+		return errno;
+	error = write(fd, text, strlen(text)) < 0 ? errno : 0;
+	close(fd);
+	return error;
+}
+
+char **find_paths(const char *dir, const char *pattern)
+{
+	glob_t found;
+
+	return glob(format("%s/%s", dir, pattern), GLOB_NOESCAPE, NULL, &found) ?
+	       must(calloc(1, sizeof(char *))) : found.gl_pathv;
 }

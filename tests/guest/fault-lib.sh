@@ -11,7 +11,7 @@ PCI_A=$(pci_of "$A") PCI_B=$(pci_of "$B")
 has_sent() { (($(counter "$A" 1 port_xmit_data) > $1)); }
 exited() { ! kill -0 "$1" 2>/dev/null; }
 
-# Starts I/O from the kernel and from a process, both on card A.
+# Starts I/O from the kernel and from a process, both on card A. It leaves the test its CPU.
 start_consumers() {
 	local sent
 
@@ -19,13 +19,13 @@ start_consumers() {
 	nvme_target_up "$IP_B"
 	nvme_connect "$IP_B" "$IP_A" --ctrl-loss-tmo 0
 	stdbuf -oL ibv_asyncwatch -d "$A" >/tmp/events &
-	ibv_rc_pingpong -d "$B" -e -n 100000000 &
+	nice -n 19 ibv_rc_pingpong -d "$B" -e -n 100000000 &
 	eventually 60 listening 18515
-	ibv_rc_pingpong -d "$A" -e -n 100000000 127.0.0.1 &
+	nice -n 19 ibv_rc_pingpong -d "$A" -e -n 100000000 127.0.0.1 &
 	sent=$(counter "$A" 1 port_xmit_data)
-	fio_verify 64M --time_based --runtime=600 &
+	fio_verify 64M --time_based --runtime=6000 --nice=19 &
 	FIO=$!
-	eventually 120 has_sent $((sent + (8 << 20) / 4))
+	eventually 120 has_sent $((sent + (2 << 20) / 4))
 }
 
 # The processes still hold their queues and mappings all through this.

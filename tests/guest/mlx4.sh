@@ -28,7 +28,7 @@ switches_by_the_advice() {
 	out=$(hermonctl status "$B")
 	contains "$out" "^! $B: mlx4_core holds the card"
 	contains "$out" 'firmware 2\.42\.5000'
-	eval "$(grep '^  modprobe ib_hermon' <<<"$out")"
+	eval "$(grep -o 'hermonctl use .*' <<<"$out")"
 	contains "$(hermonctl status "$pci")" "^hermon_0: .* running$"
 	lab-wait active
 	B=hermon_0 one_round_trip

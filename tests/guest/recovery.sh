@@ -26,7 +26,7 @@ readdress() {
 crash_under_writes() {
 	local writer index
 
-	build/ledger write "$DISK" /tmp/ledger &
+	nice -n 19 build/ledger write "$DISK" /tmp/ledger &
 	writer=$!
 	eventually 120 has_written $(($(build/ledger count "$DISK" /tmp/ledger || :) + 64))
 	index=$(rdma dev show "$2")

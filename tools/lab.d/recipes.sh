@@ -10,7 +10,8 @@ netdev_of() {
 	local net
 
 	for net in "/sys/class/infiniband/$1/device/net"/*; do
-		[[ $(<"$net/dev_port") == $((${2:-1} - 1)) && ! -e $net/parent ]] || continue
+		[[ -e $net/dev_port && $(<"$net/dev_port") == $((${2:-1} - 1)) && ! -e $net/parent ]] ||
+			continue
 		echo "${net##*/}"
 		return
 	done

@@ -3,6 +3,7 @@
 # The Debian 13 root: building it, adding packages to it and entering it.
 
 readonly KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
+DEB=''
 
 need_host_tools() {
 	local missing=() install
@@ -52,10 +53,9 @@ build_base_root() {
 	mkdir "$dir"/{hermon,share,lab,cache}
 }
 
-# build_extended_root DIR BASE PACKAGE...
-build_extended_root() {
+# extend_root DIR BASE SCRIPT [ARG...]: a copy of BASE, in which SCRIPT has run with $apt at hand.
+extend_root() {
 	local dir=$1 base=$2 top
-	shift 2
 
 	rm -rf "$dir" && mkdir "$dir" || return
 	# dpkg replaces files in /usr and never edits them, so links are safe there.
@@ -64,23 +64,56 @@ build_extended_root() {
 			return
 	done
 	printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$dir/usr/sbin/policy-rc.d"
-	# shellcheck disable=SC2016 # the inner shell expands them
 	sandbox --bind "$dir" --ro-bind-try /etc/resolv.conf /etc/resolv.conf \
-		--setenv DEBIAN_FRONTEND noninteractive \
+		${DEB:+--ro-bind "$DEB" /tmp/package.deb} --setenv DEBIAN_FRONTEND noninteractive \
+		--setenv apt 'apt-get -y -o APT::Sandbox::User=root --no-install-recommends' \
 		--setenv http_proxy "${http_proxy:-}" --setenv https_proxy "${https_proxy:-}" \
-		fakeroot sh -ec 'apt="apt-get -o APT::Sandbox::User=root"
-			$apt update; $apt install -y --no-install-recommends "$@"; $apt clean' sh "$@"
+		fakeroot sh -ec "$3; \$apt clean" sh "${@:4}"
 }
 
-# prepare_root [PACKAGE...]: sets BASE_ROOT and ROOT, and builds them if need be.
+# add_layer NAME TITLE SCRIPT [ARG...]: ROOT becomes a root that extends it.
+add_layer() {
+	local below=$ROOT
+
+	ROOT+=-$1
+	once "$ROOT" "adding $2 (once)" extend_root "$below" "${@:3}"
+}
+
+# Each root has one kernel. Debian 12's brings the compiler that built it.
+# shellcheck disable=SC2016 # the root's shell expands them
+add_kernel() {
+	local install='$apt update
+		$apt install --allow-downgrades "$@" linux-image-amd64/$suite linux-headers-amd64/$suite
+		$apt purge "~i ~n^linux-[a-z]*-6[.]12[.]"'
+
+	case $1 in
+	6.1) add_layer 6.1 "Debian 12's kernel" 'suite=bookworm
+		sed -n "s/ trixie / $suite /p" /etc/apt/sources.list >/etc/apt/sources.list.d/$suite.list
+		printf "Package: *\nPin: release n=$suite\nPin-Priority: 100\n" >/etc/apt/preferences.d/$suite
+		'"$install" ;;
+	latest) add_layer latest "Debian's newest kernel" "suite=trixie-backports; $install" \
+		-t trixie-backports ;;
+	esac
+}
+
+# prepare_root KERNEL [PACKAGE|DEB_FILE...]: sets BASE_ROOT and ROOT, and builds them if need be.
+# shellcheck disable=SC2016 # the root's shell expands them
 prepare_root() {
+	local names=() word
+
 	need_host_tools
 	BASE_ROOT=$CACHE/root-$(base_packages | digest)
 	ROOT=$BASE_ROOT
 	once "$ROOT" "building the Debian 13 root (once, a few minutes)" build_base_root
-	(($#)) || return 0
-	ROOT=$BASE_ROOT-$(printf '%s\n' "$@" | sort -u | digest)
-	once "$ROOT" "adding $* (once)" build_extended_root "$BASE_ROOT" "$@"
+	add_kernel "$1"
+	for word in "${@:2}"; do [[ $word == *.deb ]] || names+=("$word"); done
+	((${#names[@]} == 0)) || add_layer "$(printf '%s\n' "${names[@]}" | sort -u | digest)" \
+		"${names[*]}" '$apt update; $apt install "$@"' "${names[@]}"
+	# One by one, so that a later file can upgrade an earlier one.
+	for word in "${@:2}"; do
+		[[ $word != *.deb ]] || DEB=$word add_layer "$(digest <"$word")" "${word##*/}" \
+			'$apt update; $apt install /tmp/package.deb'
+	done
 }
 
 # sandbox --bind|--ro-bind ROOT [BWRAP OPTION...] COMMAND...

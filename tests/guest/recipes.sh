@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Runs the commands of Documentation/recipes.rst as they stand there. Needs --hosts 2.
+
+# shellcheck source=tests/guest/hosts-lib.sh
+. tests/guest/hosts-lib.sh
+
+# follow SECTION: the first host is the client, and the second the server.
+follow() {
+	local prompt command ran=0
+
+	while read -r prompt command; do
+		echo "$prompt $command"
+		if [[ $prompt == server# ]]; then
+			there bash -ec "$command" </dev/null
+		else
+			here bash -ec "$command" </dev/null
+		fi
+		ran=$((ran + 1))
+	done < <(awk -v title="$1" '/^===/ && last { inside = last == title } { last = $0 }
+				    inside && /^  (client|server)# /' Documentation/recipes.rst)
+	((ran))
+}
+
+# Stands in for the disk that the reader exports.
+there modprobe brd rd_nr=1 rd_size=131072
+check "IPoIB" travels_both_ways port_bytes 168 follow IPoIB
+check "connected mode" travels_both_ways port_bytes $((3 * 65000)) follow "Connected mode"
+check "NVMe-oF" travels rdma_bytes there here $((16 << 20)) follow "NVMe over Fabrics"
+check "taking it down" follow "Taking it down"

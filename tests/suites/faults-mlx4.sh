@@ -1,0 +1,9 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# mlx4's column in Documentation/faults.rst. This suite fails wherever mlx4 does.
+
+guest "--driver mlx4 --timeout 900 --append CRASHES=4" recovery
+for way in unbind remove surprise flr aer aer_fatal; do
+	guest "--driver mlx4 --timeout 400 --append REMOVALS=$way" removal
+done
+guest "--driver mlx4 --timeout 400" kexec

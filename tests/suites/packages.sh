@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Installing as a user would: from the package and from a clone, on each kernel, and rebooting.
+
+for part in build install unsupported clone; do
+	step "packaging: $part" tests/packaging $part
+done
+deb=$(compgen -G 'build/hermon-dkms_*.deb')
+guest "--driver installed --packages $deb --systemd" reboots
+guest "--driver installed --packages build/packaging/from-clone.deb --append MACHINE=clone" installed
+for kernel in 6.12 6.1 latest; do
+	guest "--driver installed --packages $deb --kernel $kernel" installed
+done
+for part in upgrade removal initramfs; do
+	beside "packaging: $part" tests/packaging $part
+done
