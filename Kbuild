@@ -2,7 +2,7 @@
 
 obj-$(CONFIG_INFINIBAND_HERMON) += ib_hermon.o
 
-# One line for each layer, from the bottom up. Calls go only downward.
+# The layers, from the bottom up. Calls go only downward.
 ib_hermon-y := trace.o debugfs.o pci.o cmd.o fw.o hca_caps.o
 ib_hermon-y += profile.o extent.o dma.o icm.o pool.o pressure.o mtt.o ring.o irq.o eq.o hca.o
 ib_hermon-y += ucontext.o pd.o ah.o mr.o cq.o srq.o qp.o qp_modify.o mcast.o port.o
@@ -12,6 +12,9 @@ ib_hermon-y += device.o recovery.o devlink.o main.o
 
 # For the tracepoint macros, which include trace.h again.
 CFLAGS_trace.o := -I$(src)
+
+# Installed beside mlx4, the module must not have udev load it for every card.
+ccflags-$(HERMON_BY_CHOICE) += -DHERMON_NO_ALIASES
 
 # Feature tests for compat.h. Distributions backport, so a version number would not do.
 hermon-has = $(shell grep -qsE '$(2)' $(srctree)/include/$(3) && echo -DHAVE_$(1))

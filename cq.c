@@ -55,6 +55,8 @@ static void notify_flush(struct work_struct *work)
 	if (!due || !READ_ONCE(cq->armed))
 		return;
 
+	/* No two calls of a handler may overlap. */
+	hermon_irq_sync(to_hdev(cq->ibcq.device));
 	/* Handlers expect to be in an interrupt, after which the softirq they raise runs. */
 	local_bh_disable();
 	local_irq_disable();

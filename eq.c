@@ -10,7 +10,7 @@
  * has room for every CQ on the card.
  */
 #include <linux/cred.h>
-#include <linux/interrupt.h>
+#include <linux/sched/mm.h>
 
 #include "hermon.h"
 
@@ -34,7 +34,6 @@ static struct hermon_eq *add_eq(struct hermon_irq *irq, u64 owner, u32 entries, 
 
 	if (!eq)
 		return ERR_PTR(-ENOMEM);
-	eq->irq = irq;
 	eq->owner = owner;
 	eq->max_cqs = max_cqs;
 	eq->eqes = (struct hermon_reader) { .entries = entries, .stride = dev->caps.eqe_size };
@@ -68,7 +67,7 @@ static void remove_eq(struct hermon_dev *dev, struct hermon_eq *eq)
 {
 	hermon_fw_take_back(dev, HERMON_CMD_HW2SW_EQ, eq->eqn, 0);
 	hlist_del_rcu(&eq->link);
-	synchronize_irq(eq->irq->irq);
+	hermon_irq_sync(dev);
 	hermon_pool_free(dev, &dev->eqs, eq->eqn);
 	hermon_ring_free(dev, eq->eqes.ring);
 	kfree(eq);
@@ -79,6 +78,8 @@ static struct hermon_eq *find_or_add(struct hermon_irq *irq, u64 owner)
 	struct hermon_dev *dev = irq->dev;
 	u32 all_cqs = hermon_pool_size(&dev->cqs), entries = FIRST_ENTRIES;
 	u32 largest = roundup_pow_of_two(all_cqs + HERMON_EQ_BUDGET);
+	/* A number for each vector's shared EQ, which is never full, and one for the kernel's. */
+	u32 kept = dev->num_comp_vectors * (owner == HERMON_EQ_KERNEL ? 1 : 2);
 	struct hermon_eq *eq, *shared = NULL;
 
 	hlist_for_each_entry(eq, &irq->eqs, link) {
@@ -90,8 +91,7 @@ static struct hermon_eq *find_or_add(struct hermon_irq *irq, u64 owner)
 			return eq;
 		entries = max(entries, eq->eqes.entries * GROWTH);
 	}
-	/* Each vector is kept a number for its shared EQ, which is never full. */
-	if (hermon_pool_size(&dev->eqs) - atomic_read(&dev->eqs.used) <= dev->num_comp_vectors)
+	if (hermon_pool_size(&dev->eqs) - atomic_read(&dev->eqs.used) <= kept)
 		return shared ?: add_eq(irq, HERMON_EQ_ANYONE, largest, all_cqs);
 	if (entries >= largest)
 		return add_eq(irq, owner, largest, all_cqs);
@@ -103,6 +103,8 @@ static struct hermon_eq *find_or_add(struct hermon_irq *irq, u64 owner)
 struct hermon_eq *hermon_eq_get(struct hermon_dev *dev, unsigned int comp_vector, bool user)
 {
 	struct hermon_irq *irq = &dev->irqs[dev->num_irqs - dev->num_comp_vectors + comp_vector];
+	/* Reclaim may be waiting for a consumer that needs this lock to go away. */
+	unsigned int scope = memalloc_noio_save();
 	struct hermon_eq *eq;
 
 	mutex_lock(&dev->eq_lock);
@@ -110,13 +112,13 @@ struct hermon_eq *hermon_eq_get(struct hermon_dev *dev, unsigned int comp_vector
 	if (!IS_ERR(eq))
 		eq->cqs++;
 	mutex_unlock(&dev->eq_lock);
+	memalloc_noio_restore(scope);
 	return eq;
 }
 
 /* Also waits until no handler is working on the CQ, which the caller has hidden. */
 void hermon_eq_put(struct hermon_dev *dev, struct hermon_eq *eq)
 {
-	synchronize_irq(eq->irq->irq);
 	hermon_irq_sync(dev);
 	mutex_lock(&dev->eq_lock);
 	eq->cqs--;

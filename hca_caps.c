@@ -91,7 +91,6 @@ static const struct field dev_fields[] = {
 	CAP(reserved_uars,	rsvd_uars,	HI, ANY),
 	CAP(reserved_pds,	rsvd_pds,	HI, ANY),
 	CAP(reserved_xrcds,	rsvd_xrcds,	HI, ANY),
-	CAP(reserved_mcgs,	rsvd_mcgs,	LO, ANY),
 
 	/* The upper bounds are what contexts and WQEs have room to say. */
 	CAP(max_qp_wqes,	log_max_qp_wqes, ALL, LOG, 1024, BIT(15)),

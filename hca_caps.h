@@ -40,7 +40,7 @@ struct hermon_caps {
 	u32 num_ports, ack_delay, min_page_size, max_msg_size, max_lso_size;
 	u32 max_qps, max_srqs, max_cqs, max_eqs, max_mpts, max_pds, max_xrcds, max_mcgs, sys_eqs;
 	u32 reserved_qps, reserved_srqs, reserved_cqs, reserved_eqs, reserved_mtts;
-	u32 reserved_mrws, reserved_uars, reserved_pds, reserved_xrcds, reserved_mcgs;
+	u32 reserved_mrws, reserved_uars, reserved_pds, reserved_xrcds;
 	u32 max_qp_wqes, max_srq_wqes, max_cqes, max_eqes;
 	u32 max_qps_per_mcg, max_init_rd, max_resp_rd, max_counters;
 	u32 max_sq_sge, max_sq_desc_size, max_rq_sge, max_rq_desc_size;

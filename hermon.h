@@ -127,7 +127,6 @@ struct hermon_reader {
 
 struct hermon_eq {
 	struct hlist_node link;		/* on its interrupt */
-	struct hermon_irq *irq;
 	struct hermon_reader eqes;
 	void __iomem *doorbell;
 	u32 eqn;

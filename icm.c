@@ -5,6 +5,8 @@
  * Chunks double in size from the start of a table up to a limit. An idle card
  * thus holds little, and a busy one gives few commands.
  */
+#include <linux/sched/mm.h>
+
 #include "hermon.h"
 
 #define MIN_CHUNK_SHIFT		(PAGE_SHIFT > 14 ? PAGE_SHIFT : 14)
@@ -93,6 +95,8 @@ int hermon_table_get(struct hermon_dev *dev, enum hermon_table_id id, u32 first,
 	struct hermon_table *table = &dev->tables[id];
 	u64 begin = (u64)first * table->layout->entry_size, at;
 	u64 end = begin + (u64)count * table->layout->entry_size;
+	/* Reclaim may be waiting for a consumer that needs this lock to go away. */
+	unsigned int scope = memalloc_noio_save();
 	size_t size;
 	int err = 0;
 
@@ -112,6 +116,7 @@ int hermon_table_get(struct hermon_dev *dev, enum hermon_table_id id, u32 first,
 			table->spare = NULL;
 	}
 	mutex_unlock(&table->lock);
+	memalloc_noio_restore(scope);
 	return err;
 }
 

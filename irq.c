@@ -107,16 +107,22 @@ static irqreturn_t intx_handler(int number, void *data)
 	struct hermon_irq *irq = data;
 	const struct hermon_caps *caps = &irq->dev->caps;
 
+	/* A dead card has its line turned off, and may be in reset. */
+	if (hermon_is_dead(irq->dev))
+		return IRQ_NONE;
 	/* The register is 64 bits wide and big-endian, with a bit for each pin. */
 	hermon_write(BIT(caps->inta_pin % 32), hermon_place_addr(irq->dev, &caps->clear_int) +
 					       (caps->inta_pin < 32 ? sizeof(u32) : 0));
 	return IRQ_RETVAL(poll_eqs(irq, true));
 }
 
-/* Waits until every async event that is being dispatched has been. */
+/* Waits until every event that is being dispatched has been. A stale one can come on any vector. */
 void hermon_irq_sync(struct hermon_dev *dev)
 {
-	synchronize_irq(dev->irqs[0].irq);
+	unsigned int vector;
+
+	for (vector = 0; vector < dev->num_irqs; vector++)
+		synchronize_irq(dev->irqs[vector].irq);
 }
 
 static int start_irq(struct hermon_dev *dev, unsigned int vector)

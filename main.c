@@ -4,11 +4,32 @@
 
 #include "objects.h"
 
+/* Physical functions that can have an InfiniBand port. */
+static const struct pci_device_id hermon_ids[] = {
+	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_HERMON_SDR) },
+	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_HERMON_DDR) },
+	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_HERMON_QDR) },
+	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_HERMON_DDR_GEN2) },
+	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_HERMON_QDR_GEN2) },
+	/* Whatever its name, this one is a ConnectX-2 VPI. "CONNECTX2" has only Ethernet. */
+	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_CONNECTX_EN_5_GEN2) },
+	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_CONNECTX3) },
+	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_CONNECTX3_PRO) },
+	{}
+};
+#ifndef HERMON_NO_ALIASES
+MODULE_DEVICE_TABLE(pci, hermon_ids);
+#endif
+
 static int hermon_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 {
-	struct hermon_card *card = hermon_card_alloc(pdev);
+	struct hermon_card *card;
 	int err;
 
+	/* A driver_override can bring any device here. */
+	if (!pci_match_id(hermon_ids, pdev))
+		return -ENODEV;
+	card = hermon_card_alloc(pdev);
 	if (!card)
 		return -ENOMEM;
 	pci_set_drvdata(pdev, card);
@@ -59,21 +80,6 @@ static void hermon_remove(struct pci_dev *pdev)
 	hermon_recovery_cleanup(card);
 	hermon_card_free(card);
 }
-
-/* Physical functions that can have an InfiniBand port. */
-static const struct pci_device_id hermon_ids[] = {
-	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_HERMON_SDR) },
-	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_HERMON_DDR) },
-	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_HERMON_QDR) },
-	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_HERMON_DDR_GEN2) },
-	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_HERMON_QDR_GEN2) },
-	/* Whatever its name, this one is a ConnectX-2 VPI. "CONNECTX2" has only Ethernet. */
-	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_CONNECTX_EN_5_GEN2) },
-	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_CONNECTX3) },
-	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_CONNECTX3_PRO) },
-	{}
-};
-MODULE_DEVICE_TABLE(pci, hermon_ids);
 
 static struct pci_driver hermon_driver = {
 	.name = KBUILD_MODNAME,

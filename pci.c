@@ -159,6 +159,7 @@ void hermon_kill(struct hermon_dev *dev, const char *fmt, ...)
 		hermon_err(dev, "stopping the card: %s\n", card->cause);
 
 		pci_clear_master(dev->pdev);
+		pci_intx(dev->pdev, 0);
 		/* Its read also pushes ahead of it the writes that were on their way. */
 		if (pci_device_is_present(dev->pdev))
 			pci_wait_for_pending_transaction(dev->pdev);

@@ -58,7 +58,7 @@ static enum ib_wc_status error_status(u8 syndrome)
 								       IB_WC_GENERAL_ERR;
 }
 
-/* A QP leaves the CQ, and last_qp, under the CQ's lock and before it is freed. */
+/* A QP leaves its CQs, and last_qp, under their locks and before it is freed. */
 static __always_inline bool find_qp(struct hermon_cq *cq, __be32 qpn)
 {
 	struct hermon_queue *queue;
@@ -281,9 +281,10 @@ int hermon_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 	WRITE_ONCE(cq->armed, true);
 	WRITE_ONCE(record->arm, cpu_to_be32(arm | consumer));
 	/* The card may read the record instead, so that comes first, by the doorbell's barrier. */
-	ring_cq_doorbell(dev, arm | cq->queue.number, consumer);
 	if (hermon_is_dead(dev))
 		queue_work(dev->wq, &cq->flush_work);
+	else
+		ring_cq_doorbell(dev, arm | cq->queue.number, consumer);
 	rcu_read_unlock();
 	return 0;
 }

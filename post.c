@@ -301,12 +301,14 @@ static __always_inline u32 end_of_room(const struct hermon_wq *wq)
 }
 
 /* A dead card completes nothing, so have the CQ flush what has just been posted. */
-static __always_inline void flush_if_dead(struct hermon_qp *qp, struct hermon_cq *cq)
+static __always_inline bool flush_if_dead(struct hermon_qp *qp, struct hermon_cq *cq)
 {
 	struct hermon_dev *dev = to_hdev(qp->ibqp.device);
 
-	if (hermon_is_dead(dev))
-		queue_work(dev->wq, &cq->flush_work);
+	if (!hermon_is_dead(dev))
+		return false;
+	queue_work(dev->wq, &cq->flush_work);
+	return true;
 }
 
 typedef int build_fn(struct hermon_qp *qp, const struct ib_send_wr *wr, struct wqe *wqe);
@@ -361,10 +363,9 @@ static __always_inline int post_chain(struct hermon_qp *qp, const struct ib_send
 			break;
 		}
 	}
-	/* The write has the barrier that puts the owner bits before it. */
-	if (likely(n != first))
+	/* A dead card may be in reset. The write has the barrier that puts the owner bits first. */
+	if (!flush_if_dead(qp, qp->send_cq) && likely(n != first))
 		writel(qp->doorbell_word, qp->doorbell);
-	flush_if_dead(qp, qp->send_cq);
 	spin_unlock_irqrestore(&sq->lock, flags);
 	return err;
 }

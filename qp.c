@@ -348,6 +348,9 @@ int hermon_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 	    (!init->send_cq || (!init->recv_cq && qp->service != HERMON_ST_XRC) ||
 	     (init->srq && qp->service == HERMON_ST_XRC)))
 		return -EINVAL;
+	/* A target posts nothing, and its ring would be kernel memory of a process's choosing. */
+	if (init->qp_type == IB_QPT_XRC_TGT)
+		init->cap = (struct ib_qp_cap) {};
 	init_qp(dev, qp, init, udata);
 
 	err = get_memory(dev, qp, init, udata) ?: get_number(dev, qp, init);

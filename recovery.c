@@ -112,8 +112,11 @@ static void suspend(struct hermon_card *card, bool usable, enum hermon_state sta
 		return;
 	devl_lock(priv_to_devlink(card));
 	WRITE_ONCE(card->state, state);
-	if (card->dev && !usable)
+	if (card->dev && !usable) {
 		hermon_kill(card->dev, "the PCI core reports an error");
+		/* So that consumers hear of it before the device goes. */
+		flush_work(card->dev->obituary);
+	}
 	hermon_device_stop(card);
 	devl_unlock(priv_to_devlink(card));
 }

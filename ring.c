@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Memory together with its MTTs: the ring of a queue, or the pages of a user's region. */
+/*
+ * Memory together with its MTTs: the ring of a queue, or the pages of a user's
+ * region. A reader keeps its place in a ring that the card writes.
+ */
 #include "hermon.h"
 
 struct hermon_ring *hermon_ring_alloc(struct hermon_dev *dev, size_t size)

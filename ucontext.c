@@ -78,10 +78,10 @@ u32 hermon_uar_of(struct ib_udata *udata)
 		       HERMON_KERNEL_UAR;
 }
 
-/* Other registers share the clock's page, so firmware must say that they are harmless. */
+/* Other registers share the clock's page. Firmware can vouch for those in its 4 KiB. */
 bool hermon_clock_is_mappable(const struct hermon_dev *dev)
 {
-	return dev->caps.core_clock_khz && dev->caps.user_clock;
+	return dev->caps.core_clock_khz && dev->caps.user_clock && PAGE_SIZE == HERMON_PAGE_SIZE;
 }
 
 int hermon_mmap(struct ib_ucontext *ibucontext, struct vm_area_struct *vma)
