@@ -90,7 +90,7 @@ static bool remember(const struct card *card, bool hermon)
 	return done;
 }
 
-/* The initramfs has a copy of the choices. One that lacks them is put right later in the boot. */
+/* The initramfs has a copy of the choices. With one that has none, udev switches later. */
 static bool update_initramfs(void)
 {
 	static const char * const argv[] = { "update-initramfs", "-u", "-k", "all", NULL };

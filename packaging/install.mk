@@ -2,7 +2,7 @@
 # Installing and packaging. Included by the top-level Makefile.
 
 PREFIX ?= /usr/local
-# udev and modprobe look under /usr/local too. DKMS and initramfs-tools each have fixed places.
+# udev looks under /usr/local too. DKMS and initramfs-tools each have fixed places.
 UDEVDIR ?= $(PREFIX)/lib/udev
 SRCDIR ?= $(if $(filter /usr/local,$(PREFIX)),/usr,$(PREFIX))/src/hermon-$(VERSION)
 HOOKDIR ?= $(if $(filter /usr/local,$(PREFIX)),/etc,$(PREFIX)/share)/initramfs-tools/hooks
@@ -13,7 +13,6 @@ INSTALLED := \
 	ctl/hermonctl.8:644:$(PREFIX)/share/man/man8/hermonctl.8 \
 	build/hermon-emu:755:$(PREFIX)/bin/hermon-emu \
 	emu/hermon-emu.1:644:$(PREFIX)/share/man/man1/hermon-emu.1 \
-	packaging/ib_hermon.conf:644:$(PREFIX)/lib/modprobe.d/ib_hermon.conf \
 	packaging/60-hermon.rules:644:$(UDEVDIR)/rules.d/60-hermon.rules \
 	packaging/hermon-choose:755:$(UDEVDIR)/hermon-choose \
 	packaging/initramfs-hook:755:$(HOOKDIR)/hermon \
@@ -33,13 +32,14 @@ install: build/hermonctl build/hermon-emu ## install the tools, and the source f
 		"$(DESTDIR)$(call part,3,$(item))"$(newline))
 	@sed -i 's|@UDEVDIR@|$(UDEVDIR)|g' "$(DESTDIR)$(HOOKDIR)/hermon" \
 		"$(DESTDIR)$(UDEVDIR)/rules.d/60-hermon.rules"
-	@test -n "$(DESTDIR)" || echo "To build the module: dkms install $(SRCDIR)"
+	@test -n "$(DESTDIR)" || echo "To build the module: dkms install hermon/$(VERSION)"
 
 uninstall: ## remove what install has put there
 	@rm -f $(foreach item,$(INSTALLED),"$(DESTDIR)$(call part,3,$(item))")
-	@test ! -d "$(DESTDIR)$(SRCDIR)" || rmdir "$(DESTDIR)$(SRCDIR)/hw" "$(DESTDIR)$(SRCDIR)"
+	@test ! -d "$(DESTDIR)$(SRCDIR)" || rm -r "$(DESTDIR)$(SRCDIR)"
 
 deb: ## write build/hermon-dkms_*.deb and build/hermon-emu_*.deb
 	@if dpkg-checkbuilddeps 2>/dev/null; then packaging/build-debs; else \
+		echo "The Build-Depends are not all here, so these packages are for Debian 13." >&2; \
 		tools/lab exec --packages "build-essential debhelper dh-dkms lintian" -- \
 			packaging/build-debs; fi

@@ -7,6 +7,7 @@
 
 is_installed() {
 	contains "$(modinfo -n ib_hermon)" '/updates/dkms/ib_hermon.ko'
+	equal "$(modinfo -F alias ib_hermon)" '' "what udev would load it for"
 	contains "$(command -v hermonctl)" '^/usr/'
 	hermonctl selftest
 }

@@ -11,11 +11,12 @@ follow() {
 
 	while read -r prompt command; do
 		echo "$prompt $command"
-		if [[ $prompt == server# ]]; then
-			there bash -ec "$command" </dev/null
-		else
-			here bash -ec "$command" </dev/null
-		fi
+		case "$prompt $command" in
+		server*) there bash -ec "$command" ;;
+		# A reader types more slowly than links and disks appear.
+		'client# ping'* | 'client# dd'*) eventually 60 bash -ec "$command" ;;
+		*) bash -ec "$command" ;;
+		esac </dev/null
 		ran=$((ran + 1))
 	done < <(awk -v title="$1" '/^===/ && last { inside = last == title } { last = $0 }
 				    inside && /^  (client|server)# /' Documentation/recipes.rst)
