@@ -17,6 +17,7 @@ static const struct pci_device_id hermon_ids[] = {
 	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_CONNECTX3_PRO) },
 	{}
 };
+
 #ifndef HERMON_NO_ALIASES
 MODULE_DEVICE_TABLE(pci, hermon_ids);
 #endif

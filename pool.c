@@ -10,7 +10,12 @@
 
 void hermon_pool_init(struct hermon_pool *pool, u32 first, u32 end, unsigned long tables)
 {
-	*pool = (struct hermon_pool) { .first = first, .end = end, .next = first, .tables = tables };
+	*pool = (struct hermon_pool) {
+		.first = first,
+		.end = end,
+		.next = first,
+		.tables = tables,
+	};
 	ida_init(&pool->numbers);
 	mutex_init(&pool->lock);
 }

@@ -69,6 +69,7 @@ bool run_selftest(const struct card *card, FILE *out, const char *prefix);
 
 /* programs.c: with @output NULL, the program's goes to ours. */
 bool run_program(const char * const *argv, struct json_object **output);
+#define ARGV(...) ((const char * const []) { __VA_ARGS__, NULL })
 
 /* users.c: a line for each thing that would lose the card. NULL if there is none. */
 const char *list_users(const struct card *card);

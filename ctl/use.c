@@ -93,9 +93,7 @@ static bool remember(const struct card *card, bool hermon)
 /* The initramfs has a copy of the choices. With one that has none, udev switches later. */
 static bool update_initramfs(void)
 {
-	static const char * const argv[] = { "update-initramfs", "-u", "-k", "all", NULL };
-
-	if (run_program(argv, NULL) || errno == ENOENT)
+	if (run_program(ARGV("update-initramfs", "-u", "-k", "all"), NULL) || errno == ENOENT)
 		return true;
 	warnx("the initramfs still has the old choice: run \"update-initramfs -u -k all\"");
 	return false;
@@ -110,7 +108,7 @@ static void warn_if_for_now(const struct card *card, bool hermon)
 
 int use_driver(const struct card *cards, size_t count, const struct choice *choice)
 {
-	const char *modprobe[] = { "modprobe", choice->hermon ? DRIVER : "mlx4_ib", NULL };
+	const char *module = choice->hermon ? DRIVER : "mlx4_ib";
 	const char *driver = choice->hermon ? DRIVER : MLX4;
 	bool all_free = true, loaded = true, done = true;
 	const struct card *card;
@@ -126,8 +124,8 @@ int use_driver(const struct card *cards, size_t count, const struct choice *choi
 	}
 	if (!all_free && !choice->force)
 		errx(EXIT_FAILURE, "nothing has changed: stop those first, or add --force");
-	if (!loaded && !run_program(modprobe, NULL))
-		errx(EXIT_FAILURE, "nothing has changed: %s cannot be loaded", modprobe[1]);
+	if (!loaded && !run_program(ARGV("modprobe", module), NULL))
+		errx(EXIT_FAILURE, "nothing has changed: %s cannot be loaded", module);
 
 	/* The switch may cut off the terminal that asked for it, and must not end half done. */
 	signal(SIGHUP, SIG_IGN);

@@ -53,7 +53,7 @@ static bool is_in_use(struct json_object *resource)
 /* These also show what is in other network namespaces. */
 static void add_resources(const char **lines, const struct card *card, const char *kind)
 {
-	const char *argv[] = { "rdma", "-j", "resource", "show", kind, "link", card->name, NULL };
+	const char * const *argv = ARGV("rdma", "-j", "resource", "show", kind, "link", card->name);
 	struct json_object *resources, *resource;
 
 	if (!run_program(argv, &resources) || !json_object_is_type(resources, json_type_array)) {

@@ -132,7 +132,8 @@ def rows(ours: Driver, theirs: Driver) -> Iterator[Row]:
     yield row('reads/request', 'register reads', lambda d: d.accesses('post_send', 'read .*'))
     yield row('reads/interrupt', 'register reads', lambda d: d.accesses('interrupt', 'read .*'))
     for kind, command in ('qp', 'RST2INIT'), ('cq', 'SW2HW_CQ'), ('mr', 'SW2HW_MPT'):
-        yield row(f'commands/{kind}', 'commands', lambda d: d.commands_per(f'{kind}_lives', command))
+        yield row(f'commands/{kind}', 'commands',
+                  lambda d: d.commands_per(f'{kind}_lives', command))
     yield row('mtts_for_1_gib', 'entries', Driver.mtts_for_gib)
     for pages in 'small', 'huge':
         yield row(f'register_1_gib/{pages}_pages', 'instructions',

@@ -79,7 +79,7 @@ module_size() {
 	figure module_size $size
 }
 
-LIMIT=1200
+export LIMIT=1200
 check "the size of the modules" module_size
 [[ ${FAST_PATH_ONLY:-} ]] || check "NVMe-oF reads" nvme_reads
 lab-sm stop

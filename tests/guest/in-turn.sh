@@ -118,7 +118,7 @@ through_kernel_verbs() {
 
 # each_in_turn WHAT
 each_in_turn() {
-	local LIMIT=$((240 + 3600 / STRIDE))
+	local -x LIMIT=$((240 + 3600 / STRIDE))
 
 	fault "$1 anywhere in probe or removal leaves nothing behind" through_probe_and_removal
 	fault "$1 in any user verb leaves nothing behind" through_user_verbs

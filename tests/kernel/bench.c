@@ -100,17 +100,17 @@ static void posting(const char *name, enum ib_qp_type type, enum ib_wr_opcode op
 			drain(q->peer->qp->recv_cq, receives);
 			invalidate(q, r, with_reg ? n : 0);
 		}
-		kv_report(&cost, name, n);
+		kv_report(&cost, "post_send", name, n);
 	}
 	kv_arrived(q->peer, 0, LEN);
 }
 
 static void post_send(void)
 {
-	posting("post_send/rc_send", IB_QPT_RC, IB_WR_SEND, false);
-	posting("post_send/rdma_write", IB_QPT_RC, IB_WR_RDMA_WRITE, false);
-	posting("post_send/ud_send", IB_QPT_UD, IB_WR_SEND, false);
-	posting("post_send/reg_and_send", IB_QPT_RC, IB_WR_SEND, true);
+	posting("rc_send", IB_QPT_RC, IB_WR_SEND, false);
+	posting("rdma_write", IB_QPT_RC, IB_WR_RDMA_WRITE, false);
+	posting("ud_send", IB_QPT_UD, IB_WR_SEND, false);
+	posting("reg_and_send", IB_QPT_RC, IB_WR_SEND, true);
 }
 
 static void receiving(const char *name, struct ib_srq *srq)
@@ -131,13 +131,13 @@ static void receiving(const char *name, struct ib_srq *srq)
 		kv_post(q, IB_WR_SEND, 0, 0, LEN);
 		kv_delivered(q, 0, 0, LEN);
 	}
-	kv_report(&cost, name, 1);
+	kv_report(&cost, "post_recv", name, 1);
 }
 
 static void post_recv(void)
 {
-	receiving("post_recv/rq", NULL);
-	receiving("post_recv/srq", kv_srq(&kv_b, KV_DEPTH, 2));
+	receiving("rq", NULL);
+	receiving("srq", kv_srq(&kv_b, KV_DEPTH, 2));
 }
 
 /* Counts the poll only if all @n completions were there. */
@@ -172,8 +172,8 @@ static void poll_cq(void)
 			timed_poll(&sends, q->qp->send_cq, n, wc);
 			timed_poll(&receives, q->peer->qp->recv_cq, n, wc);
 		}
-		kv_report(&sends, "poll_cq/send", n);
-		kv_report(&receives, "poll_cq/receive", n);
+		kv_report(&sends, __func__, "send", n);
+		kv_report(&receives, __func__, "receive", n);
 	}
 	kv_arrived(q->peer, 0, LEN);
 }
@@ -200,13 +200,13 @@ static void polling_among(const char *name, int count)
 		fsleep(2000);
 		timed_poll(&cost, cq, BATCH, wc);
 	}
-	kv_report(&cost, name, BATCH);
+	kv_report(&cost, "poll_among", name, BATCH);
 }
 
 static void many_qps(void)
 {
-	polling_among("poll_among/10_qps", 10);
-	polling_among("poll_among/10000_qps", 10000);
+	polling_among("10_qps", 10);
+	polling_among("10000_qps", 10000);
 }
 
 static void ignore_completion(struct ib_cq *cq, void *context)
@@ -229,7 +229,7 @@ static void interrupt(void)
 	}
 	/* A MAD may have come in between. */
 	kv_assert(kv_interrupts.calls <= REQUESTS + 2);
-	kv_report(&kv_interrupts, "irq_to_handler", 1);
+	kv_report(&kv_interrupts, "irq_to_handler", "event", 1);
 }
 
 /* The emulator's record has the commands of these. */

@@ -38,7 +38,8 @@ static ssize_t add_fence(struct file *file, const char __user *buf, size_t len, 
 	if (IS_ERR(text))
 		return PTR_ERR(text);
 	offset = text;
-	*probe = (struct kprobe) { .symbol_name = strsep(&offset, " "), .pre_handler = count_fence };
+	*probe = (struct kprobe) { .pre_handler = count_fence };
+	probe->symbol_name = strsep(&offset, " ");
 	err = kstrtouint(offset ?: "", 0, &probe->offset) ?: register_kprobe(probe);
 	if (err)
 		kfree(text);
@@ -61,12 +62,12 @@ void kv_meter_exit(void)
 	}
 }
 
-void kv_report(const struct kv_cost *cost, const char *name, int batch)
+void kv_report(const struct kv_cost *cost, const char *verb, const char *variant, int batch)
 {
 	struct kv_cost idle = {};
 
 	KV_MEASURE(&idle, 1, barrier());
-	kv_figure("%s/%d %llu %llu %u\n", name, batch,
+	kv_figure("%s/%s/%d %llu %llu %u\n", verb, variant, batch,
 		  cost->instructions - cost->calls * idle.instructions, cost->fences, cost->items);
 }
 

@@ -35,7 +35,7 @@ extern struct kv_cost kv_interrupts;
 
 void kv_meter_init(struct dentry *dir);
 void kv_meter_exit(void);
-void kv_report(const struct kv_cost *cost, const char *name, int batch);
+void kv_report(const struct kv_cost *cost, const char *verb, const char *variant, int batch);
 void kv_time_interrupts(struct kv_card *card);
 
 #endif

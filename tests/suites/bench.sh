@@ -4,6 +4,7 @@
 
 readonly BENCH=build/bench
 
+# shellcheck disable=SC2016 # the lab's shell expands it
 list_fences() {
 	# An empty run, which builds the module.
 	tools/lab run --driver none -- true &&
