@@ -50,7 +50,7 @@ def main(device: str) -> None:
         # Whole periods of rest change no phase. Without them ib_hermon would give the card up.
         rest = PERIOD * ((number + 0.5) / CRASHES + (2 if number == CRASHES // 2 else 0))
         told, back = crash(device, emulator, time.monotonic() + rest)
-        print(f'recovery/{number} {told * 1000:.0f} {back * 1000:.0f}')
+        print(f'{number} {told * 1000:.0f} {back * 1000:.0f}')
 
 
 if __name__ == '__main__':

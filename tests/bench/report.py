@@ -9,8 +9,9 @@ import re
 import sys
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 from typing import Callable, Iterator
 
 MIB = 1 << 20
@@ -64,11 +65,14 @@ class Driver:
         return (places[-1] - places[0]) / (len(places) - 1)
 
     def accesses(self, case: str, kinds: str) -> float:
-        """For each of 400 requests that were posted singly, in the middle of the case's first."""
+        """From one request to the next, of 400 that were posted singly.
+
+        The median leaves out the few that a MAD has fallen among.
+        """
         deeds = [' '.join(deed[:2]) for deed in self.deeds[f'instructions/{case}']]
-        sends = [at for at, deed in enumerate(deeds) if deed.startswith('send ')]
-        return sum(bool(re.fullmatch(kinds, deed)) and ERROR_BUFFER not in deed
-                   for deed in deeds[sends[50]:sends[450]]) / 400
+        sends = [at for at, deed in enumerate(deeds) if deed.startswith('send ')][50:451]
+        return median(sum(bool(re.fullmatch(kinds, deed)) and ERROR_BUFFER not in deed
+                          for deed in deeds[start:end]) for start, end in pairwise(sends))
 
     def mtts_for_gib(self) -> float:
         return next(GIB >> field(deed, 'page_shift') for deed in self.deeds['register/huge']
@@ -109,6 +113,9 @@ def rows(ours: Driver, theirs: Driver) -> Iterator[Row]:
         return [Row(name.split('/', 1)[1], 'instructions', ours.each(name), theirs.each(name), goal)
                 for name in ours.names(f'instructions/{prefix}')]
 
+    def firmware_mib(driver: Driver) -> float:
+        return (ours.figures['fw_pages'][0] * 4096 + driver.icm_size() / 512) / MIB
+
     details = []
     for key, goal in ('post_send', .6), ('post_recv', .75), ('poll_cq', .6), ('irq_to_handler', .8):
         parts = instructions(key, goal)
@@ -118,7 +125,8 @@ def rows(ours: Driver, theirs: Driver) -> Iterator[Row]:
     yield row('nvme_io', 'instructions', lambda d: min(map(d.each, d.names('nvme_io'))))
     yield row('probe_memory', 'MiB', lambda d: d.figures['memory/16'][0] / 1024, .15)
     yield row('probe_commands', 'commands', lambda d: sum(x[0] == 'command' for x in d.probe), .2)
-    yield row('recovery_time', 's', lambda d: mean(d.column('recovery', 1)) / 1000, .4)
+    for key, card in ('recovery_time', 'cx3pro'), ('recovery_time/cx2', 'cx2'):
+        yield row(key, 's', lambda d: mean(d.column(f'recovery/{card}/', 1)) / 1000, .4)
 
     yield from details
     yield from instructions('poll_among', 1)
@@ -141,8 +149,9 @@ def rows(ours: Driver, theirs: Driver) -> Iterator[Row]:
     yield row('module_size', 'KiB', lambda d: d.figures['module_size'][0] / 1024)
     for cpus in 2, 16, 64:
         yield row(f'memory/{cpus}_cpus', 'MiB', lambda d: d.figures[f'memory/{cpus}'][0] / 1024)
-    yield row('memory/firmware_demands', 'MiB',
-              lambda d: (ours.figures['fw_pages'][0] * 4096 + d.icm_size() / 512) / MIB, None)
+    yield row('memory/firmware_demands', 'MiB', firmware_mib, None)
+    yield row('memory/beyond_firmware', 'MiB',
+              lambda d: d.figures['memory/16'][0] / 1024 - firmware_mib(d))
     yield row('detection_time/worst', 's', lambda d: max(d.column('recovery', 0)) / 1000)
 
     for name in ours.names('speed'):

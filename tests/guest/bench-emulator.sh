@@ -39,10 +39,13 @@ through_the_cards() {
 
 through_rxe() {
 	modprobe rdma_rxe
-	ip address add $RXE_ADDRESS/24 dev lo
-	rdma link add rxe0 type rxe netdev lo
+	# The connection manager takes RoCE only on Ethernet. This interface leads nowhere.
+	ip link add nowhere up type dummy
+	ip address add $RXE_ADDRESS/24 dev nowhere
+	rdma link add rxe0 type rxe netdev nowhere
 	speed rxe $RXE_ADDRESS $RXE_ADDRESS
 	rdma link delete rxe0
+	ip link delete nowhere
 }
 
 check "the emulator at rest" idle_cpu

@@ -6,7 +6,7 @@
 . tests/guest/bench-lib.sh
 
 readonly CASES=/sys/kernel/debug/kbench FAST_PATH=(post_send post_recv poll_cq interrupt)
-readonly READS=4096
+readonly READS=1024
 
 # measure KIND CASE...
 measure() {
@@ -52,7 +52,8 @@ nvme_reads() {
 	lab-sm stop
 	crosses "$B" "$A" $((READS * 4096)) cost_of_reads $READS
 	cost_of_reads 0
-	for round in 1 2 3; do
+	# A busy host adds timer ticks to a round, and so the least one counts.
+	for round in {1..12}; do
 		figure "nvme_io/$round" $(($(cost_of_reads $READS) - $(cost_of_reads 0))) $READS
 	done
 	nvme_disconnect

@@ -9,7 +9,8 @@ settled_kib() {
 	local cache
 
 	sleep 1
-	for cache in /sys/kernel/slab/kmalloc-*/shrink; do echo 1 >"$cache"; done
+	# Each CPU keeps slabs that are empty. A link is another name of a cache that is listed.
+	for cache in /sys/kernel/slab/*; do [[ -L $cache ]] || echo 1 >"$cache/shrink"; done
 	spare_kib
 }
 

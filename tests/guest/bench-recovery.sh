@@ -6,10 +6,10 @@
 . tests/guest/bench-lib.sh
 
 crashes() {
-	local times
+	local times line
 
 	times=$(tests/bench/crash.py "$A")
-	figure "$times"
+	while read -r line; do figure "recovery/$LAB_CARD/$line"; done <<<"$times"
 }
 
 LIMIT=600 check "crashes" crashes

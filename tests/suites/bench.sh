@@ -27,7 +27,10 @@ done
 # The rest is timed by the clock. Recovery is nearly all waiting, so two guests can share the host.
 wait
 for driver in mlx4 hermon; do
-	guest "--driver $driver --cards 1 --no-sm --emu --delays --share $BENCH" bench-recovery
+	for card in cx3pro cx2; do
+		guest "--driver $driver --card $card --cards 1 --no-sm --emu --delays --share $BENCH \
+			--append MACHINE=$card" bench-recovery
+	done
 done
 for driver in mlx4 hermon; do
 	wait

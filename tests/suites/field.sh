@@ -6,3 +6,6 @@ for card in cx cx2 cx3 cx3pro; do
 	guest "--card $card --append MACHINE=$card" field
 done
 guest "--iommu --append MACHINE=iommu" leftovers
+for kernel in 6.1 latest; do
+	guest "--kernel $kernel" probe
+done
