@@ -66,7 +66,7 @@ int hermon_device_start(struct hermon_card *card)
 		return err;
 	}
 
-	card->dev = dev;
+	WRITE_ONCE(card->dev, dev);
 	card->start_time = jiffies;
 	WRITE_ONCE(card->state, HERMON_RUNNING);
 	ibdev_info(&dev->ibdev, "MT%u with firmware %u.%u.%u, %u ports, %u completion vectors%s\n",

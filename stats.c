@@ -110,7 +110,8 @@ static int get_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats, u32 p
 		stats->value[EVENTS] += READ_ONCE(irq->events);
 	}
 	stats->value[RECOVERIES] = READ_ONCE(dev->card->recoveries);
-	return err ?: stats->num_counters;
+	/* ib_core leaks a port's counters if the reading that it takes in registration fails. */
+	return err && READ_ONCE(dev->card->dev) ? err : stats->num_counters;
 }
 
 const struct ib_device_ops hermon_stats_ops = {

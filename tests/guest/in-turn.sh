@@ -73,7 +73,10 @@ rests() {
 
 	read -r state <"/sys/bus/pci/devices/$PCI_B/hermon_state"
 	[[ $state != failed ]] || devlink dev reload "pci/$PCI_B"
-	read_holdings && [[ $HELD == "$HELD_BEFORE" ]]
+	read_holdings || return
+	[[ $HELD != "$HELD_BEFORE" ]] || return 0
+	echo "$state: $HELD"
+	return 1
 }
 
 settles() { eventually 60 rests; }
