@@ -19,7 +19,8 @@ Deed = frozenset[tuple[str, str]]
 Record = dict[str, dict[str, set[Deed]]]
 
 # These go on beside the workloads, so all their deeds are compared as one.
-BACKGROUND = re.compile(r'(send|receive) MLX|command (MAD_IFC|(UN)?MAP_ICM/)|doorbell|read')
+BACKGROUND = re.compile(
+    r'(send|receive) MLX|command (MAD_IFC|(UN)?MAP_ICM/|.W2.W_EQ)|doorbell|read')
 # Commands whose modifier does not change what their mailbox is.
 ONE_KIND = ('SW2HW_CQ/',)
 START_ORDER = 'order of start-up'
