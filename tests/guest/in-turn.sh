@@ -76,6 +76,8 @@ rests() {
 	read_holdings || return
 	[[ $HELD != "$HELD_BEFORE" ]] || return 0
 	echo "$state: $HELD"
+	# The SM sweeps only when told to, and may have missed a port that came back during a sweep.
+	[[ $HELD != *INIT* ]] || lab-sm reload
 	return 1
 }
 
