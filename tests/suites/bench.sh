@@ -24,15 +24,13 @@ for cpus in 64 16 2; do
 	guest "--driver none --cards 1 --cpus $cpus --memory 4G --share $BENCH \
 		--append 'DRIVER=both MACHINE=$cpus' --emu '--record /share/probe-$cpus.record'" bench-probe
 done
-# The rest is timed by the clock. Recovery is nearly all waiting, so two guests can share the host.
-wait
+# The rest is timed by the clock, so each guest has the host to itself.
 for driver in mlx4 hermon; do
 	for card in cx3pro cx2; do
+		wait
 		guest "--driver $driver --card $card --cards 1 --no-sm --emu --delays --share $BENCH \
 			--append MACHINE=$card" bench-recovery
 	done
-done
-for driver in mlx4 hermon; do
 	wait
 	guest "--driver $driver --share $BENCH" bench-emulator
 done

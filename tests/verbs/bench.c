@@ -17,10 +17,13 @@ static u64 thread_ns(void)
 static void register_gib(long huge)
 {
 	u8 *buf = huge ? map_huge(GIB) : map_memory(GIB);
+	size_t page = huge ? HUGE_PAGE : PAGE;
 	u64 least = UINT64_MAX;
 
-	for (size_t at = 0; at < GIB; at += huge ? HUGE_PAGE : PAGE)
-		buf[at] = 1;
+	/* Neighbours in memory would be merged, by luck. So even pages come first, and then odd. */
+	for (size_t first = 0; first <= page; first += page)
+		for (size_t at = first; at < GIB; at += 2 * page)
+			buf[at] = 1;
 	for (int round = 0; round < 3; round++) {
 		u64 start = thread_ns();
 		struct ibv_mr *mr = made(ibv_reg_mr(a->pd, buf, GIB, FULL_ACCESS));

@@ -76,10 +76,11 @@ void *map_memory(size_t len)
 u8 *map_huge(size_t len)
 {
 	int fd = memfd_create("huge", MFD_HUGETLB);
-	u8 *buf = made(mmap(NULL, len + 3 * HUGE_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS,
+	u8 *buf = made(mmap(NULL, len + 5 * HUGE_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS,
 			    -1, 0));
 
-	buf += -(uintptr_t)buf % HUGE_PAGE;
+	/* At an odd multiple, so that the two can never pass for one page of twice the size. */
+	buf += -(uintptr_t)buf % (2 * HUGE_PAGE) + HUGE_PAGE;
 	succeeds(ftruncate(fd, 2 * HUGE_PAGE));
 	for (size_t at = 0; at < len; at += 2 * HUGE_PAGE)
 		made(mmap(buf + at, 2 * HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
