@@ -58,7 +58,8 @@ crashes_under_writes() {
 		while ((SECONDS < start + 6)); do sleep 1; done
 	done
 	nvme_disconnect
-	nvme_target_down
+	# After so many connections, this would set off the false alarm of Documentation/faults.rst.
+	[[ -e /proc/lockdep_stats ]] || nvme_target_down
 	ipoib_down
 }
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "fixture.h"
@@ -140,7 +141,7 @@ static int open_pressure(void)
 	return open(path, O_RDONLY);
 }
 
-/* Another process, asleep in poll() from the start. */
+/* Another process, asleep in poll() from the start, however long the tables take to fill. */
 static pid_t start_watcher(void)
 {
 	int fd = open_pressure();
@@ -148,8 +149,10 @@ static pid_t start_watcher(void)
 
 	require(read_pressure(fd) < 90);
 	child = fork();
-	if (!child)
-		_exit(!is_woken(fd, PATIENCE));
+	if (!child) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		_exit(!is_woken(fd, -1));
+	}
 	return child;
 }
 
@@ -175,7 +178,8 @@ static void under_pressure(long size)
 	require_eq(pressure, 100 * device_number(b, "%s", used) / limit);
 	require(pressure >= 98);
 	require(size != SLICE || device_number(b, "usage/largest_free_mtt") < SLICE / PAGE);
-	require(waitpid(watcher, &status, 0) == watcher && !status);
+	wait_until(waitpid(watcher, &status, WNOHANG) == watcher);
+	require_eq(status, 0);
 
 	succeeds(ibv_dereg_mr(regions[count / 2]));
 	require(device_number(b, "usage/largest_free_mtt") >= size / PAGE);
