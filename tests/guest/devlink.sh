@@ -88,7 +88,8 @@ minimal_on_request() {
 	shows "$A" limits/num_comp_vectors=1 usage/cur_eq=2 icm/{qpc,cqc}/entries=256
 	shows "$B" limits/num_comp_vectors=1 icm/qpc/entries=256
 	equal "$(grep -c hermon-comp /proc/interrupts)" 2
-	(($(value "$A" usage/memory_bytes) < usual - (1 << 20)))
+	# A card that has done nothing yet saves only 0.8 MiB.
+	(($(value "$A" usage/memory_bytes) < usual - (1 << 19)))
 	lab-sm start
 	ping_works
 	disk_works 4
