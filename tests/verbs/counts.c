@@ -199,6 +199,8 @@ static void up_to_the_limit(long which)
 	objects[count - 1] = kind->use();
 	destroy_all(kind, objects, count);
 	require_eq(in_use(kind), held);
+	/* The EQs that were made for so many CQs stay, with their MTTs, until a context closes. */
+	succeeds(ibv_close_device(made(ibv_open_device(b->ctx->device))));
 	expect_icm_back(b, &before, &peak);
 }
 
