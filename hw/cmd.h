@@ -23,8 +23,10 @@
 	X(MAP_EQ,		0x012)	\
 	X(SW2HW_EQ,		0x013)	\
 	X(HW2SW_EQ,		0x014)	\
+	X(QUERY_EQ,		0x015)	\
 	X(SW2HW_CQ,		0x016)	\
 	X(HW2SW_CQ,		0x017)	\
+	X(QUERY_CQ,		0x018)	\
 	X(RST2INIT_QP,		0x019)	\
 	X(INIT2RTR_QP,		0x01a)	\
 	X(RTR2RTS_QP,		0x01b)	\
@@ -257,7 +259,10 @@ struct hermon_dev_cap {
 	__u8	rsvd_xrcds;		/* high nibble */
 	__u8	log_max_xrcds;		/* 5 bits */
 	__be32	max_counters;
-	__u8	rsvd6c[0xc];
+	__u8	rsvd6c[4];
+	__be32	flags2;			/* 0x70 */
+#define HERMON_DEV_CAP_SW_CQ_INIT	BIT(23)
+	__u8	rsvd74[4];
 	__u8	events;			/* 0x78 */
 #define HERMON_DEV_CAP_SL2VL_EVENT	BIT(5)
 	__u8	rsvd79[7];
@@ -274,6 +279,7 @@ struct hermon_dev_cap {
 	__be32	mm_flags;
 	__be32	reserved_lkey;
 	__be32	diagnostics;
+#define HERMON_DEV_CAP_CABLE_EVENT	BIT(7)
 #define HERMON_DEV_CAP_DIAG_PER_PORT	BIT(17)
 	__be64	max_icm_size;		/* 0xa0 */
 	__u8	rsvda8[8];
@@ -368,7 +374,9 @@ struct hermon_init_hca {
 #define HERMON_HCA_IPOIB_CSUM		BIT(3)
 #define HERMON_HCA_COUNTERS		BIT(4)
 #define HERMON_HCA_FLOW_STEERING	BIT(6)
-	__u8	rsvd018[0x18];
+	__be32	events;
+#define HERMON_HCA_CABLE_EVENT		BIT(31)
+	__u8	rsvd01c[0x14];
 	__be64	qpc_base_log;		/* 0x30 */
 	__u8	rsvd038[0x10];
 	__be64	srqc_base_log;		/* 0x48 */

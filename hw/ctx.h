@@ -18,6 +18,7 @@ struct hermon_ring_addr {
 
 struct hermon_eqc {
 	__be32	flags;
+#define HERMON_EQC_OVERRUN_IGNORE	BIT(17)	/* when full, overwrite the oldest entry */
 #define HERMON_EQC_STATE		GENMASK(11, 8)
 #define HERMON_EQ_ARMED			9
 	__u8	rsvd04[8];
@@ -25,13 +26,19 @@ struct hermon_eqc {
 	__u8	rsvd0d[0xa];
 	__u8	vector;
 	struct hermon_ring_addr ring;
-	__u8	rsvd20[0x20];
+	__u8	rsvd20[8];
+	__be32	consumer_counter;	/* 24 bits; QUERY_EQ only */
+	__be32	producer_counter;	/* likewise */
+	__u8	rsvd30[0x10];
 };
 
 static_assert(sizeof(struct hermon_eqc) == 0x40);
 
 struct hermon_cqc {
 	__be32	flags;
+#define HERMON_CQC_STATUS		GENMASK(31, 28)	/* QUERY_CQ only */
+#define HERMON_CQ_OVERFLOW		9
+#define HERMON_CQ_WRITE_FAILURE		10
 #define HERMON_CQC_TIMESTAMPS		BIT(19)
 	__u8	rsvd04[8];
 	__be32	size_uar;

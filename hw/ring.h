@@ -168,6 +168,8 @@ struct hermon_srq_link {
 /* The last byte of a CQE or EQE. In a 64-byte slot, the entry is the second half. */
 #define HERMON_ENTRY_OWNER		BIT(7)
 #define HERMON_ENTRY_SIZE		32
+/* Firmware fills a new ring with this byte. It has the owner bit, and is no type of event. */
+#define HERMON_ENTRY_FILL		0xcc
 
 enum hermon_recv_op {
 	HERMON_RECV_WRITE_IMM		= 0x00,
@@ -240,12 +242,15 @@ static_assert(sizeof(struct hermon_cqe) == HERMON_ENTRY_SIZE);
 	X(MIGRATION_FAILED,	0x07)	\
 	X(PORT,			0x09)	\
 	X(COMMAND,		0x0a)	\
+	X(ECC,			0x0e)	\
 	X(QP_INVALID_REQUEST,	0x10)	\
 	X(QP_ACCESS,		0x11)	\
 	X(SRQ_FATAL,		0x12)	\
 	X(LAST_WQE,		0x13)	\
 	X(SRQ_LIMIT,		0x14)	\
-	X(PORT_MGMT,		0x1d)
+	X(WARNING,		0x1b)	\
+	X(PORT_MGMT,		0x1d)	\
+	X(CABLE,		0x3e)
 
 #define HERMON_DEFINE_EVENT(name, value)	HERMON_EV_##name = (value),
 #define HERMON_EVENT_TYPES		64
@@ -255,6 +260,13 @@ enum hermon_event { HERMON_EVENTS(HERMON_DEFINE_EVENT) };
 /* Subtypes of HERMON_EV_PORT */
 #define HERMON_PORT_EV_DOWN		1
 #define HERMON_PORT_EV_ACTIVE		4
+
+/* Subtype of HERMON_EV_WARNING */
+#define HERMON_WARNING_TEMPERATURE	0
+
+/* Subtypes of HERMON_EV_CABLE */
+#define HERMON_CABLE_EV_BAD		1
+#define HERMON_CABLE_EV_UNSUPPORTED	2
 
 /* Subtypes of HERMON_EV_PORT_MGMT: the SMP attribute that was set */
 #define HERMON_MGMT_EV_GUIDS		0x14
@@ -294,6 +306,14 @@ struct hermon_eqe {
 			__u8	rsvd04[8];
 			__u8	number;		/* high nibble */
 		} port;
+		struct {
+			__be16	celsius;
+			__be16	threshold;
+		} temperature;
+		struct {
+			__u8	rsvd04[3];
+			__u8	port;
+		} cable;
 		struct {
 			__u8	rsvd04[3];
 			__u8	port;
