@@ -151,14 +151,88 @@ static const char *interrupts(char **word, char *out)
 {
 	struct card *card = find_card(word[1]);
 	bool blank = !strcmp(word[2], "blank");
-	u64 max_us = blank ? 0 : INTERRUPTS_NEVER;
+	bool no_msix = !strcmp(word[2], "drop-msix");
+	u64 max_us = 0;
 
 	if (!card)
 		return "no such card";
-	if (!blank && strcmp(word[2], "drop") && !parse_number(word[2], MAX_DELAY_US, &max_us))
-		return "the last word is drop, blank, or up to 10000000 microseconds";
+	if (!strcmp(word[2], "drop"))
+		max_us = INTERRUPTS_NEVER;
+	else if (!blank && !no_msix && !parse_number(word[2], MAX_DELAY_US, &max_us))
+		return "the last word is drop, drop-msix, blank, or up to 10000000 microseconds";
+	card_lose_msix(card, no_msix);
 	card_blank_events(card, blank);
 	card_delay_interrupts(card, max_us);
+	return NULL;
+}
+
+static const char *warning(char **word, char *out)
+{
+	static const char *const names[] = {
+		[WARN_TEMPERATURE] = "temperature",
+		[WARN_ECC] = "ecc",
+		[WARN_BAD_CABLE] = "bad-cable",
+		[WARN_UNSUPPORTED_CABLE] = "unsupported-cable",
+	};
+	struct card *card = find_card(word[1]);
+
+	if (!card)
+		return "no such card";
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (!strcmp(word[2], names[i])) {
+			card_warn(card, i);
+			return NULL;
+		}
+	}
+	return "the last word is temperature, ecc, bad-cable or unsupported-cable";
+}
+
+static const char *switch_mode(char **word, void (*set)(struct card *card, bool on))
+{
+	struct card *card = find_card(word[1]);
+	bool on = !strcmp(word[2], "on");
+
+	if (!card)
+		return "no such card";
+	if (!on && strcmp(word[2], "off"))
+		return "the last word is on or off";
+	set(card, on);
+	return NULL;
+}
+
+static const char *late_events(char **word, char *out)
+{
+	return switch_mode(word, card_send_late_events);
+}
+
+static const char *stray_cqes(char **word, char *out)
+{
+	return switch_mode(word, card_send_stray_cqes);
+}
+
+static const char *guids(char **word, char *out)
+{
+	struct card *card = find_card(word[1]);
+	u64 count;
+
+	if (!card)
+		return "no such card";
+	if (!parse_number(word[2], PORT_GUIDS, &count) || !count)
+		return "a count runs from 1 to 128";
+	card_set_guid_cap(card, count);
+	return NULL;
+}
+
+static const char *counters(char **word, char *out)
+{
+	struct card *card = find_card(word[1]);
+	bool narrow = !strcmp(word[2], "32");
+
+	if (!card)
+		return "no such card";
+	if (!narrow && strcmp(word[2], "64"))
+		return "the last word is 32 or 64";
+	card_set_narrow_counters(card, narrow);
 	return NULL;
 }
 
@@ -312,7 +386,13 @@ static const struct {
 	{ "hang",	3, hang,	"usage: hang CARD COMMAND[:NTH]" },
 	{ "corrupt",	3, corrupt,	"usage: corrupt CARD COMMAND[:NTH]" },
 	{ "struck",	2, struck,	"usage: struck CARD" },
-	{ "interrupts",	3, interrupts,	"usage: interrupts CARD drop|blank|MICROSECONDS" },
+	{ "interrupts",	3, interrupts,	"usage: interrupts CARD drop|drop-msix|blank|MICROSECONDS" },
+	{ "warn",	3, warning,
+	  "usage: warn CARD temperature|ecc|bad-cable|unsupported-cable" },
+	{ "late-events", 3, late_events, "usage: late-events CARD on|off" },
+	{ "stray-cqes",	3, stray_cqes,	"usage: stray-cqes CARD on|off" },
+	{ "guids",	3, guids,	"usage: guids CARD COUNT" },
+	{ "counters",	3, counters,	"usage: counters CARD 32|64" },
 	{ "flash",	3, flash,	"usage: flash CARD busy|free" },
 	{ "junk",	3, junk,	"usage: junk CARD COUNT" },
 	{ "vanish",	2, presence,	"usage: vanish CARD" },

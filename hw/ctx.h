@@ -21,6 +21,7 @@ struct hermon_eqc {
 #define HERMON_EQC_OVERRUN_IGNORE	BIT(17)	/* when full, overwrite the oldest entry */
 #define HERMON_EQC_STATE		GENMASK(11, 8)
 #define HERMON_EQ_ARMED			9
+#define HERMON_EQ_FIRED			10
 	__u8	rsvd04[8];
 	__u8	log_entries;
 	__u8	rsvd0d[0xa];

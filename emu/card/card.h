@@ -44,6 +44,10 @@ unsigned long card_violation_total(const struct card *card);
 bool card_patch_cap(struct card *card, u8 offset, u8 value);
 /* As the firmware's LINK_TYPE setting does. False while firmware is running. */
 bool card_set_ethernet(struct card *card, unsigned int port, bool ethernet);
+/* Sets the GuidCap of both ports. QUERY_PORT goes on reporting a table of 128. */
+void card_set_guid_cap(struct card *card, u8 guids);
+/* Whether the performance agent has only the counters of up to 32 bits. */
+void card_set_narrow_counters(struct card *card, bool narrow);
 /* Firmware fills its error buffer, and does nothing more until it is reset. */
 void card_crash(struct card *card);
 
@@ -65,6 +69,17 @@ const char *card_fault_struck(struct card *card);
 void card_delay_interrupts(struct card *card, u32 max_us);
 /* Events interrupt, and are never written, as after a reset of firmware 2.9.1000. */
 void card_blank_events(struct card *card, bool blank);
+/* MSI-X messages never arrive, as behind some broken bridges. INTx still works. */
+void card_lose_msix(struct card *card, bool lost);
+/* HW2SW_CQ raises one last completion event for its CQ, just before it completes. */
+void card_send_late_events(struct card *card, bool on);
+/* 2RST_QP puts a CQE that names its QP into each CQ that the QP does not use. */
+void card_send_stray_cqes(struct card *card, bool on);
+
+enum card_warning { WARN_TEMPERATURE, WARN_ECC, WARN_BAD_CABLE, WARN_UNSUPPORTED_CABLE };
+
+/* Raises that event, if the driver has asked for it. */
+void card_warn(struct card *card, enum card_warning warning);
 /* Keeps the semaphore that a reset needs, as a flash tool would. */
 void card_jam_flash(struct card *card, bool jammed);
 /* An absent card reads as all ones. It comes back as at power-on. */

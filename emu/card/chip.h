@@ -125,7 +125,7 @@ struct faults {
 		u8 status;
 		u16 struck;
 	} command;
-	bool absent, flash_jammed, events_blank;
+	bool absent, flash_jammed, events_blank, msix_lost, late_events, stray_cqes;
 	u32 interrupt_us;
 	bool late[CARD_MAX_VECTORS];
 	struct timer interrupt_timer;
@@ -167,6 +167,7 @@ bool unkind_once_in(u32 times);
 void fault_strike(struct card *card, struct command *cmd);
 void fault_corrupt(void *answer, size_t len);
 bool fault_takes_interrupt(struct card *card, unsigned int vector);
+void fault_post_strays(struct card *card, u32 qpn, u32 send_cqn, u32 recv_cqn);
 
 /* record.c */
 #define RECORD_BLUEFLAME	HERMON_PAGE_SIZE	/* in place of a doorbell's offset */
@@ -252,7 +253,7 @@ bool key_invalidate(struct card *card, const struct accessor *who, u32 key);
 void mpt_release_all(struct card *card);
 
 /* eq.c */
-handler cmd_sw2hw_eq, cmd_hw2sw_eq, cmd_map_eq;
+handler cmd_sw2hw_eq, cmd_hw2sw_eq, cmd_query_eq, cmd_map_eq;
 void eq_doorbell(struct card *card, unsigned int eqn, u32 value);
 void eq_post(struct card *card, unsigned int eqn, struct hermon_eqe *eqe);
 void event_post(struct card *card, struct hermon_eqe *eqe);
@@ -273,8 +274,9 @@ bool out_ring_clear(struct card *card, const struct out_ring *ring, u8 filler);
 bool out_ring_put(struct card *card, struct out_ring *ring, const void *entry);
 
 /* cq.c */
-handler cmd_sw2hw_cq, cmd_hw2sw_cq, cmd_modify_cq;
+handler cmd_sw2hw_cq, cmd_hw2sw_cq, cmd_query_cq, cmd_modify_cq;
 bool cq_exists(const struct card *card, u32 cqn);
+bool cq_is_half_empty(struct card *card, u32 cqn);
 void cq_doorbell(struct card *card, u32 uar, u32 command, u32 consumer);
 bool cq_post(struct card *card, u32 cqn, struct hermon_cqe *cqe, bool solicited);
 void cq_hold(struct card *card, u32 cqn, int change);

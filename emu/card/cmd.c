@@ -56,11 +56,13 @@ static const struct command_info {
 
 	CMD(SW2HW_EQ,		FW_READY,	cmd_sw2hw_eq, SIZE(eqc)),
 	MOD(HW2SW_EQ, HW2SW_NO_MAILBOX, FW_READY, cmd_hw2sw_eq),
+	CMD(QUERY_EQ,		FW_READY,	cmd_query_eq, 0, SIZE(eqc)),
 	CMD(MAP_EQ,		FW_READY,	cmd_map_eq),
 
 	CMD(SW2HW_CQ,		FW_READY,	cmd_sw2hw_cq, SIZE(cqc)),
 	MOD(SW2HW_CQ, SW2HW_CQ_PREFILLED, FW_READY, cmd_sw2hw_cq, SIZE(cqc)),
 	MOD(HW2SW_CQ, HW2SW_NO_MAILBOX, FW_READY, cmd_hw2sw_cq),
+	CMD(QUERY_CQ,		FW_READY,	cmd_query_cq, 0, SIZE(cqc)),
 	MOD(MODIFY_CQ, MODIFY_CQ_RESIZE, FW_READY, cmd_modify_cq, SIZE(cqc)),
 	MOD(MODIFY_CQ, MODIFY_CQ_MODERATE, FW_READY, cmd_modify_cq, SIZE(cqc)),
 

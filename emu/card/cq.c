@@ -4,11 +4,13 @@
 
 struct cq {
 	struct card *card;
+	struct hermon_cqc ctx;		/* as it was handed over, for QUERY_CQ */
 	u32 cqn, uar;
 	u8 eqn;
 	u64 record;
 	struct out_ring ring;
-	bool timestamps, failed;
+	bool timestamps;
+	u8 failure;			/* the status that QUERY_CQ reports, or 0 */
 	u32 resized_at;			/* the consumer counter at the last resize, plus one */
 	int users;			/* QPs and SRQs */
 
@@ -105,7 +107,8 @@ static bool fail(struct cq *cq, u8 syndrome)
 
 	if (syndrome == HERMON_CQ_ERR_OVERRUN)
 		diag_count(cq->card, 0, HERMON_DIAG_CQ_OVERRUN);
-	cq->failed = true;
+	cq->failure = syndrome == HERMON_CQ_ERR_OVERRUN ? HERMON_CQ_OVERFLOW :
+							  HERMON_CQ_WRITE_FAILURE;
 	event_post(cq->card, &eqe);
 	return false;
 }
@@ -120,11 +123,19 @@ static bool count_unread(struct cq *cq, u32 *unread)
 	return true;
 }
 
+bool cq_is_half_empty(struct card *card, u32 cqn)
+{
+	struct cq *cq = cq_find(card, cqn);
+	u32 unread;
+
+	return cq && !cq->failure && count_unread(cq, &unread) && unread < cq->ring.entries / 2;
+}
+
 static bool put(struct cq *cq, const struct hermon_cqe *cqe)
 {
 	u32 unread;
 
-	if (cq->failed || !count_unread(cq, &unread))
+	if (cq->failure || !count_unread(cq, &unread))
 		return false;
 	/* After a resize, mlx4's record goes on counting the marker until the next poll. */
 	if (unread == cq->ring.entries - 1 && cqe->owner_op != HERMON_CQE_OP_RESIZE &&
@@ -177,6 +188,7 @@ enum hermon_status cmd_sw2hw_cq(struct card *card, struct command *cmd)
 	const struct hermon_cqc *ctx = (void *)cmd->box;
 	struct cq cq = {
 		.card = card,
+		.ctx = *ctx,
 		.cqn = cmd->in_mod,
 		.uar = be32(ctx->size_uar) & HERMON_24BIT,
 		.eqn = ctx->eqn,
@@ -228,8 +240,24 @@ enum hermon_status cmd_hw2sw_cq(struct card *card, struct command *cmd)
 	if (cq->users > 0)
 		violate(card, V_STILL_IN_USE, "CQ %#x goes before a QP or SRQ that has it",
 			cq->cqn);
+	if (card->faults.late_events)
+		fire(&cq->timer);
 	release(cq);
 	return queue_check(card, T_CQC, HERMON_CMPT_CQ, cmd->in_mod);
+}
+
+enum hermon_status cmd_query_cq(struct card *card, struct command *cmd)
+{
+	const struct cq *cq = cq_find(card, cmd->in_mod);
+	struct hermon_cqc *out = (void *)cmd->box;
+
+	if (!cq)
+		return HERMON_STAT_BAD_RES_STATE;
+	*out = cq->ctx;
+	be32_replace(&out->flags, HERMON_CQC_STATUS, FIELD_PREP(HERMON_CQC_STATUS, cq->failure));
+	out->period_us = to_be16(cq->period_us);
+	out->max_count = to_be16(cq->max_count);
+	return HERMON_STAT_OK;
 }
 
 /* A last CQE ends the old ring. Software moves what is unread; counting goes on. */
@@ -239,7 +267,7 @@ static enum hermon_status change_ring(struct cq *cq, struct out_ring *ring)
 	struct out_ring old;
 	u32 unread;
 
-	if (cq->failed || !count_unread(cq, &unread))
+	if (cq->failure || !count_unread(cq, &unread))
 		return HERMON_STAT_BAD_RES_STATE;
 	if (unread >= MIN(ring->entries, cq->ring.entries))
 		return HERMON_STAT_TOO_SMALL;
@@ -263,6 +291,10 @@ static enum hermon_status resize(struct cq *cq, const struct hermon_cqc *ctx)
 	if (!read_ring(cq->card, ctx, &ring))
 		return HERMON_STAT_BAD_PARAM;
 	status = change_ring(cq, &ring);
+	if (!status) {
+		cq->ctx.ring = ctx->ring;
+		be32_replace(&cq->ctx.size_uar, HERMON_CQC_LOG_ENTRIES, be32(ctx->size_uar));
+	}
 	/* Software may free the old ring as soon as it sees the marker, so that is not compared. */
 	mtt_forget(cq->card, &ring.span.mtts);
 	return status;

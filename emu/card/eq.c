@@ -3,9 +3,9 @@
 #include "chip.h"
 
 struct eq {
+	struct hermon_eqc ctx;
 	struct out_ring ring;
 	u32 consumer;
-	u8 vector;
 	int cqs;
 	bool armed, overrun;
 };
@@ -20,11 +20,18 @@ static u32 backlog(const struct eq *eq)
 	return (eq->ring.producer - eq->consumer) & HERMON_24BIT;
 }
 
+/* With overrun-ignore, the card never looks at the consumer counter before it writes. */
+static bool is_full(const struct eq *eq)
+{
+	return !(be32(eq->ctx.flags) & HERMON_EQC_OVERRUN_IGNORE) &&
+	       backlog(eq) >= eq->ring.entries - 1;
+}
+
 static void interrupt_if_due(struct card *card, struct eq *eq)
 {
 	if (eq->armed && backlog(eq)) {
 		eq->armed = false;
-		pci_interrupt(card, eq->vector);
+		pci_interrupt(card, eq->ctx.vector);
 	}
 }
 
@@ -50,7 +57,7 @@ void eq_post(struct card *card, unsigned int eqn, struct hermon_eqe *eqe)
 	if (!eq) {
 		violate(card, V_STILL_IN_USE, "event %#x is for EQ %u, which is gone",
 			eqe->type, eqn);
-	} else if (!eq->overrun && backlog(eq) >= eq->ring.entries - 1) {
+	} else if (!eq->overrun && is_full(eq)) {
 		violate(card, V_QUEUE_FULL, "EQ %u has overrun, and stops", eqn);
 		eq->overrun = true;
 	} else if (card->faults.events_blank) {
@@ -80,7 +87,7 @@ enum hermon_status cmd_sw2hw_eq(struct card *card, struct command *cmd)
 	enum hermon_status status = queue_check(card, T_EQC, HERMON_CMPT_EQ, cmd->in_mod);
 	bool wide = be32(card->chip.hca.entry_sizes) & HERMON_HCA_EQE64;
 	const struct hermon_eqc *ctx = (void *)cmd->box;
-	struct eq eq = { .vector = ctx->vector, .armed = true };
+	struct eq eq = { .ctx = *ctx, .armed = true };
 
 	if (status)
 		return status;
@@ -119,6 +126,21 @@ enum hermon_status cmd_hw2sw_eq(struct card *card, struct command *cmd)
 	if (eq_find(card, cmd->in_mod)->cqs > 0)
 		violate(card, V_STILL_IN_USE, "EQ %u goes before its CQs", cmd->in_mod);
 	release(card, cmd->in_mod);
+	return HERMON_STAT_OK;
+}
+
+enum hermon_status cmd_query_eq(struct card *card, struct command *cmd)
+{
+	const struct eq *eq = eq_find(card, cmd->in_mod);
+	struct hermon_eqc *out = (void *)cmd->box;
+
+	if (!eq)
+		return HERMON_STAT_BAD_RES_STATE;
+	*out = eq->ctx;
+	be32_replace(&out->flags, HERMON_EQC_STATE,
+		     FIELD_PREP(HERMON_EQC_STATE, eq->armed ? HERMON_EQ_ARMED : HERMON_EQ_FIRED));
+	out->consumer_counter = to_be32(eq->consumer);
+	out->producer_counter = to_be32(eq->ring.producer & HERMON_24BIT);
 	return HERMON_STAT_OK;
 }
 

@@ -2,7 +2,9 @@
 /* Faults on request. They belong to the card and not its chip, so a reset clears none. */
 #include "chip.h"
 
-#define CORRUPT_BITS	4
+#define CORRUPT_BITS		4
+#define HOT_CELSIUS		112
+#define THRESHOLD_CELSIUS	105
 
 bool card_fault_command(struct card *card, const char *name, unsigned int nth,
 			enum command_fault kind, u8 status)
@@ -75,6 +77,65 @@ bool fault_takes_interrupt(struct card *card, unsigned int vector)
 void card_blank_events(struct card *card, bool blank)
 {
 	card->faults.events_blank = blank;
+}
+
+void card_lose_msix(struct card *card, bool lost)
+{
+	card->faults.msix_lost = lost;
+}
+
+void card_send_late_events(struct card *card, bool on)
+{
+	card->faults.late_events = on;
+}
+
+void card_send_stray_cqes(struct card *card, bool on)
+{
+	card->faults.stray_cqes = on;
+}
+
+/* A CQ that is half full is spared, so that strays alone never overrun one that nobody polls. */
+void fault_post_strays(struct card *card, u32 qpn, u32 send_cqn, u32 recv_cqn)
+{
+	if (!card->faults.stray_cqes)
+		return;
+	for (u32 cqn = 0; cqn < card->chip.tables[T_CQC].entries; cqn++) {
+		struct hermon_cqe cqe = {
+			.qpn = to_be32(qpn),
+			.owner_op = HERMON_CQE_SEND | HERMON_OP_SEND,
+		};
+
+		if (cqn != send_cqn && cqn != recv_cqn && cq_is_half_empty(card, cqn))
+			cq_post(card, cqn, &cqe, true);
+	}
+}
+
+void card_warn(struct card *card, enum card_warning warning)
+{
+	struct hermon_eqe eqe = {};
+
+	switch (warning) {
+	case WARN_TEMPERATURE:
+		eqe.type = HERMON_EV_WARNING;
+		eqe.subtype = HERMON_WARNING_TEMPERATURE;
+		eqe.temperature.celsius = to_be16(HOT_CELSIUS);
+		eqe.temperature.threshold = to_be16(THRESHOLD_CELSIUS);
+		break;
+	case WARN_ECC:
+		eqe.type = HERMON_EV_ECC;
+		break;
+	case WARN_BAD_CABLE:
+	case WARN_UNSUPPORTED_CABLE:
+		if (!(be32(card->cap.diagnostics) & HERMON_DEV_CAP_CABLE_EVENT) ||
+		    !(be32(card->chip.hca.events) & HERMON_HCA_CABLE_EVENT))
+			return;
+		eqe.type = HERMON_EV_CABLE;
+		eqe.subtype = warning == WARN_BAD_CABLE ? HERMON_CABLE_EV_BAD :
+							  HERMON_CABLE_EV_UNSUPPORTED;
+		eqe.cable.port = 1;
+		break;
+	}
+	event_post(card, &eqe);
 }
 
 void card_jam_flash(struct card *card, bool jammed)

@@ -9,6 +9,8 @@
 #define MAX_HOLD_US	400
 /* However many firmware announces, the emulator holds no more. */
 #define MAX_HELD	64
+/* Nobody has published how fast firmware fills a ring. This makes a second for the largest. */
+#define FILL_NS_PER_ENTRY	250ULL
 
 struct held_command {
 	struct card *card;
@@ -61,9 +63,18 @@ static void finish_held(struct timer *timer)
 	free(held);
 }
 
+/* A ring that is too large will be refused, which takes no time. */
+static u64 fill_duration(const struct card *card, unsigned int log_entries)
+{
+	return log_entries <= (card->cap.log_max_cqes & HERMON_LOG5) ?
+	       FILL_NS_PER_ENTRY << log_entries : 0;
+}
+
 static u64 real_duration(const struct card *card, const struct command *cmd)
 {
 	const struct card_delays *delays = &card->model->delays;
+	const struct hermon_cqc *cqc = (const void *)cmd->box;
+	const struct hermon_eqc *eqc = (const void *)cmd->box;
 
 	switch (cmd->opcode) {
 	case HERMON_CMD_RUN_FW:
@@ -74,6 +85,12 @@ static u64 real_duration(const struct card *card, const struct command *cmd)
 		return delays->map_icm_us * NS_PER_US;
 	case HERMON_CMD_INIT_HCA:
 		return delays->init_hca_ms * NS_PER_MS;
+	case HERMON_CMD_SW2HW_EQ:
+		return fill_duration(card, eqc->log_entries);
+	case HERMON_CMD_SW2HW_CQ:
+		if (cmd->op_mod == HERMON_SW2HW_CQ_PREFILLED)
+			return 0;
+		return fill_duration(card, FIELD_GET(HERMON_CQC_LOG_ENTRIES, be32(cqc->size_uar)));
 	default:
 		return 0;
 	}
@@ -106,8 +123,8 @@ static void start(struct card *card, u32 ctrl)
 		.token = FIELD_GET(HERMON_HCR_TOKEN_MASK, *reg(card, HERMON_HCR_TOKEN)),
 		.by_event = ctrl & HERMON_HCR_EVENT,
 	};
-	u64 delay = temper.delays ? real_duration(card, &cmd) : 0;
 	struct held_command *held;
+	u64 delay;
 
 	/* Later, a driver that is giving up on the card may be a moment late to notice. */
 	if (card->chip.state != FW_READY && !pci_is_master(card))
@@ -124,6 +141,7 @@ static void start(struct card *card, u32 ctrl)
 		*reg(card, HERMON_HCR_CTRL) &= ~(HERMON_HCR_GO | HERMON_HCR_STATUS);
 	if (cmd.fault == COMMAND_HANGS)
 		return;
+	delay = temper.delays ? real_duration(card, &cmd) : 0;
 	if (unkind_once_in(HOLD_ONCE_IN))
 		delay += (1 + temper_below(MAX_HOLD_US)) * NS_PER_US;
 	if (check_in_flight(card, &cmd) >= MAX_HELD || !delay) {

@@ -13,6 +13,8 @@
 #define CAP_SERIAL	0x148
 #define CAP_AER		0x154
 
+#define POWER_D3HOT	3
+
 static const u32 writable[CARD_CONFIG_SIZE / 4] = {
 	[PCI_COMMAND / 4] = PCI_COMMAND_MEMORY | PCI_COMMAND_MASTER | PCI_COMMAND_PARITY |
 			    PCI_COMMAND_SERR | PCI_COMMAND_INTX_DISABLE,
@@ -84,8 +86,31 @@ void card_config_read(struct card *card, u32 offset, u8 *data, u32 len)
 		memcpy(data, card->config + offset, len);
 }
 
+static bool is_in_d3(const struct card *card)
+{
+	return (config16(card, CAP_PM + PCI_PM_CTRL) & PCI_PM_CTRL_STATE_MASK) == POWER_D3HOT;
+}
+
+/* Firmware and all that it holds are lost in D3hot. Config space has to go on answering. */
+static void enter_d3(struct card *card)
+{
+	u8 config[CARD_CONFIG_SIZE];
+
+	memcpy(config, card->config, sizeof(config));
+	card_power_cycle(card);
+	memcpy(card->config, config, sizeof(config));
+}
+
+static void leave_d3(struct card *card)
+{
+	if (!(config16(card, CAP_PM + PCI_PM_CTRL) & PCI_PM_CTRL_NO_SOFT_RESET))
+		pci_reset(card);
+}
+
 void card_config_write(struct card *card, u32 offset, const u8 *data, u32 len)
 {
+	bool was_in_d3 = is_in_d3(card);
+
 	if (card->faults.absent)
 		return;
 	for (u32 at = offset; at < offset + len; at++) {
@@ -97,6 +122,10 @@ void card_config_write(struct card *card, u32 offset, const u8 *data, u32 len)
 		if (at == CAP_VPD + PCI_VPD_ADDR + 1)
 			access_vpd(card);
 	}
+	if (!was_in_d3 && is_in_d3(card))
+		enter_d3(card);
+	else if (was_in_d3 && !is_in_d3(card))
+		leave_d3(card);
 	if (!(pci_device_control(card) & PCI_EXP_DEVCTL_BCR_FLR))
 		return;
 	card->config[CAP_EXPRESS + PCI_EXP_DEVCTL + 1] &= ~(PCI_EXP_DEVCTL_BCR_FLR >> 8);
@@ -116,7 +145,8 @@ unsigned int card_vectors(const struct card *card)
 
 bool pci_decodes_memory(const struct card *card)
 {
-	return (config16(card, PCI_COMMAND) & PCI_COMMAND_MEMORY) && !card->faults.absent;
+	return (config16(card, PCI_COMMAND) & PCI_COMMAND_MEMORY) && !card->faults.absent &&
+	       !is_in_d3(card);
 }
 
 u16 pci_device_control(const struct card *card)
@@ -132,9 +162,12 @@ bool pci_is_master(const struct card *card)
 
 void pci_interrupt(struct card *card, unsigned int vector)
 {
-	if (!pci_is_master(card) || fault_takes_interrupt(card, vector))
+	bool msix = config16(card, CAP_MSIX + PCI_MSIX_FLAGS) & PCI_MSIX_FLAGS_ENABLE;
+
+	if (!pci_is_master(card) || (msix && card->faults.msix_lost) ||
+	    fault_takes_interrupt(card, vector))
 		return;
-	card->chip.line = !(config16(card, CAP_MSIX + PCI_MSIX_FLAGS) & PCI_MSIX_FLAGS_ENABLE);
+	card->chip.line = !msix;
 	card->host->interrupt(card->host, vector);
 }
 

@@ -160,8 +160,21 @@ void ports_init(struct card *card)
 		.speed = card->model->speed,
 		.device = card->model->config[0] >> 16,
 		.revision = card->model->config[2] & 0xff,
+		.guid_cap = PORT_GUIDS,
 		.ports = card->ports,
 	};
+}
+
+void card_set_guid_cap(struct card *card, u8 guids)
+{
+	card->node.guid_cap = guids;
+	for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++)
+		card->ports[n].info.guid_cap = guids;
+}
+
+void card_set_narrow_counters(struct card *card, bool narrow)
+{
+	card->node.narrow_counters = narrow;
 }
 
 enum hermon_status cmd_query_port(struct card *card, struct command *cmd)

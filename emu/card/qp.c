@@ -404,6 +404,8 @@ enum hermon_status cmd_modify_qp(struct card *card, struct command *cmd)
 		qp->notify_drained = cmd->in_mod & HERMON_RTS2SQD_NOTIFY;
 		task_queue(&qp->task);
 	}
+	if (qp->state == HERMON_QP_RST && qp->holds)
+		fault_post_strays(card, qpn, be32(qp->ctx.send_cqn), be32(qp->ctx.recv_cqn));
 	if (qp->state == HERMON_QP_ERR)
 		qp_fail(qp);
 	else if (qp->state == HERMON_QP_RST)

@@ -61,6 +61,8 @@ struct ib_node {
 	u16 device;
 	enum link_speed speed;		/* the best that its ports can do */
 	char description[SMP_DATA_SIZE];
+	u8 guid_cap;			/* of each port of a card */
+	bool narrow_counters;		/* it has no PortCountersExtended */
 	unsigned int num_ports;
 	struct ib_port *ports;		/* by number; only a switch uses port 0 */
 };

@@ -68,12 +68,15 @@ u16 pma_attribute(struct ib_port *port, struct mad *mad, bool set)
 		memset(mad->perf_data, 0, sizeof(mad->perf_data));
 		mad->perf_data[0] = 1;
 		mad->perf_data[1] = 1;
-		store_be(mad->perf_data + 2, 2, PMA_CAP_EXTENDED);
+		if (!port->node->narrow_counters)
+			store_be(mad->perf_data + 2, 2, PMA_CAP_EXTENDED);
 		mad->perf_data[7] = port->info.response_time;
 		return set ? MAD_BAD_ATTRIBUTE : MAD_OK;
 	case PMA_COUNTERS:
 		return counters(port, mad, basic, set);
 	case PMA_COUNTERS_EXTENDED:
+		if (port->node->narrow_counters)
+			return MAD_BAD_ATTRIBUTE;
 		return counters(port, mad, extended, set);
 	default:
 		return MAD_BAD_ATTRIBUTE;

@@ -47,7 +47,7 @@ void port_reset(struct ib_node *node, unsigned int number, u32 cap_mask)
 			.vl_low_cap = ARBITRATION_ENTRIES,
 			.reply_mtucap = MTU_4096,
 			.opvls_enforce = VLS_0_TO_7 << 4,
-			.guid_cap = node->type == NODE_CA ? PORT_GUIDS : !number,
+			.guid_cap = node->type == NODE_CA ? node->guid_cap : !number,
 			.response_time = RESPONSE_TIME,
 			.ext_speed_supported = extended << 4 | extended,
 			.ext_enabled = extended,

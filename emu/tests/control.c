@@ -10,6 +10,8 @@ TEST(good_commands_get_ok)
 		"port 1 2 eth\n", "age 0 1 99\n", "fail 0 nop 6\n", "crash 1\n",
 		"hang 0 any:3\n", "corrupt 1 QUERY_FW\n", "interrupts 0 drop\n", "interrupts 0 9\n",
 		"flash 0 busy\n", "junk 0 64\n", "vanish 1\n", "appear 1\n",
+		"interrupts 0 drop-msix\n", "warn 0 ecc\n", "warn 1 unsupported-cable\n",
+		"late-events 0 on\n", "stray-cqes 1 off\n", "guids 0 32\n", "counters 0 32\n",
 	};
 	int fd;
 
@@ -31,6 +33,8 @@ TEST(bad_commands_get_an_error)
 		"fail 0 NOP 256\n", "fail 2 NOP 1\n", "crash 2\n", "forgive all\n",
 		"fail 0 NOP 0\n", "hang 0 NOP:0\n", "hang 0 NOP:\n", "corrupt 0 :1\n", "struck 2\n",
 		"interrupts 0 -1\n", "flash 0 on\n", "junk 0 65\n", "vanish 2\n",
+		"warn 0 fire\n", "warn 2 ecc\n", "late-events 0 1\n", "stray-cqes 2 on\n",
+		"guids 0 0\n", "guids 0 129\n", "counters 0 16\n",
 	};
 	char endless[5000] = "violations";
 	int fd;

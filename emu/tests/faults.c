@@ -2,7 +2,7 @@
 /* Faults on request. */
 #include <linux/pci_regs.h>
 
-#include "rig/queues.h"
+#include "rig/probe.h"
 
 static void post_nop(struct machine *m, u32 how)
 {
@@ -144,4 +144,110 @@ TEST(junk_reaches_every_ring)
 		assert_non_null(ring_take(&cq));
 	}
 	assert_null(ring_peek(&cq));
+}
+
+TEST(lost_msix_messages_leave_intx_working)
+{
+	struct machine *m = machine_boot(0);
+
+	card_lose_msix(m->card, true);
+	config_write(m, CARD_CAP_MSIX + PCI_MSIX_FLAGS, 2, PCI_MSIX_FLAGS_ENABLE);
+	post_nop(m, HERMON_HCR_EVENT);
+	expect_event(m, HERMON_EV_COMMAND);
+	assert_int_equal(m->interrupts[ASYNC_VECTOR], 0);
+
+	config_write(m, CARD_CAP_MSIX + PCI_MSIX_FLAGS, 2, 0);
+	eq_ring(&m->events, true);
+	post_nop(m, HERMON_HCR_EVENT);
+	assert_true(card_asserts_line(m->card));
+}
+
+TEST(warnings_come_only_if_they_are_asked_for)
+{
+	struct machine *m = machine_boot(0);
+	const struct hermon_eqe *eqe;
+
+	card_warn(m->card, WARN_TEMPERATURE);
+	eqe = expect_event(m, HERMON_EV_WARNING);
+	assert_true(be16(eqe->temperature.celsius) > be16(eqe->temperature.threshold));
+	card_warn(m->card, WARN_ECC);
+	expect_event(m, HERMON_EV_ECC);
+	assert_ok(FW(m, MAP_EQ, 0, HERMON_MAP_EQ_UNMAP | m->events.number, BIT(HERMON_EV_ECC)));
+	card_warn(m->card, WARN_ECC);
+	card_warn(m->card, WARN_BAD_CABLE);
+	assert_null(ring_peek(&m->events));
+
+	assert_ok(FW(m, CLOSE_HCA, 0, 0, 0));
+	m->hca.events = to_be32(HERMON_HCA_CABLE_EVENT);
+	start_hca(m);
+	card_warn(m->card, WARN_BAD_CABLE);
+	eqe = expect_event(m, HERMON_EV_CABLE);
+	assert_int_equal(eqe->subtype, HERMON_CABLE_EV_BAD);
+	assert_int_equal(eqe->cable.port, 1);
+	card_warn(m->card, WARN_UNSUPPORTED_CABLE);
+	assert_int_equal(expect_event(m, HERMON_EV_CABLE)->subtype, HERMON_CABLE_EV_UNSUPPORTED);
+}
+
+TEST(a_late_event_comes_as_its_cq_goes)
+{
+	struct machine *m = machine_boot(0);
+	struct ring cq;
+
+	cq_create(m, &cq, 4);
+	card_send_late_events(m->card, true);
+	command_post(m, HERMON_CMD_HW2SW_CQ | HERMON_HCR_EVENT |
+		     FIELD_PREP(HERMON_HCR_OP_MOD, HERMON_HW2SW_NO_MAILBOX), cq.number, 0, 0, 1);
+	expect_queue_event(m, HERMON_EV_COMPLETION, cq.number);
+	expect_event(m, HERMON_EV_COMMAND);
+}
+
+TEST(stray_cqes_go_to_the_cqs_of_others)
+{
+	struct machine *m = machine_boot(0);
+	struct test_qp qp;
+	struct ring other;
+
+	cq_create(m, &other, 1);
+	qp_prepare(m, &qp, HERMON_ST_RC);
+	card_send_stray_cqes(m->card, true);
+	for (int n = 0; n < 3; n++) {
+		qp_connect(&qp, 1, 1);
+		assert_ok(FW(m, 2RST_QP, HERMON_2RST_NO_MAILBOX, qp.qpn, 0));
+	}
+	assert_int_equal(be32(((const struct hermon_cqe *)ring_take(&other))->qpn), qp.qpn);
+	assert_null(ring_peek(&other));
+	assert_null(ring_peek(&qp.send_cq));
+	assert_null(ring_peek(&qp.recv_cq));
+}
+
+TEST(a_small_guid_cap_refuses_the_later_blocks)
+{
+	struct machine *m = machine_boot(0);
+	const struct hermon_query_port *port = m->outbox;
+	u8 block[SMP_DATA_SIZE];
+
+	card_set_guid_cap(m->card, 32);
+	assert_ok(FW(m, CLOSE_HCA, 0, 0, 0));
+	start_hca(m);
+	assert_int_equal(port_info_of(m, 1).guid_cap, 32);
+	assert_int_equal(smp(m, MAD_GET, SMP_GUID_INFO, 3, block), MAD_OK);
+	assert_int_equal(smp(m, MAD_GET, SMP_GUID_INFO, 4, block), MAD_BAD_VALUE);
+	assert_ok(FW(m, QUERY_PORT, 0, 1, 0));
+	assert_int_equal(BIT(nibble_hi(port->log_gids_pkeys)), 128);
+}
+
+TEST(narrow_counters_stop_at_32_bits)
+{
+	struct mad info = mad_request(MAD_CLASS_PERF, MAD_GET, 0x01, 0);
+	struct mad basic = mad_request(MAD_CLASS_PERF, MAD_GET, 0x12, 0);
+	struct mad extended = mad_request(MAD_CLASS_PERF, MAD_GET, 0x1d, 0);
+	struct machine *m = machine_boot(0);
+
+	card_set_narrow_counters(m->card, true);
+	card_port(m->card, 1)->counters[CTR_XMIT_WORDS] = BIT_ULL(32) + 5;
+	assert_int_equal(agent_ask(m, &info), MAD_OK);
+	assert_int_equal(load_be(info.perf_data + 2, 2), 0);
+	assert_int_equal(agent_ask(m, &extended), MAD_BAD_ATTRIBUTE);
+	assert_int_equal(agent_ask(m, &basic), MAD_OK);
+	assert_int_equal(load_be(basic.perf_data + 24, 4), UINT32_MAX);
 }

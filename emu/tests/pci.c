@@ -194,3 +194,27 @@ TEST(the_interrupt_line_stays_up_until_it_is_cleared)
 	reg_write(m, be64(fw->clr_int_offset), 1);
 	assert_false(card_asserts_line(m->card));
 }
+
+TEST(d3_stops_firmware)
+{
+	struct machine *m = owned_and_running();
+
+	config_write(m, 0x40 + PCI_PM_CTRL, 2, 3);
+	assert_int_equal(loop_step(), LOOP_IDLE);
+	assert_int_equal(reg_read(m, HERMON_REG_OWNER), UINT32_MAX);
+	config_write(m, 0x40 + PCI_PM_CTRL, 2, 0);
+	/* This card has the No_Soft_Reset bit, so its config space is as it was. */
+	assert_int_equal(config_read(m, PCI_COMMAND, 2), PCI_COMMAND_MEMORY | PCI_COMMAND_MASTER);
+	config_write(m, PCI_COMMAND, 2, 0);
+	assert_was_reset(m, 0);
+}
+
+TEST(an_older_card_loses_its_config_space_in_d3)
+{
+	struct machine *m = machine_with_card(0, "cx2");
+
+	enable_pci(m);
+	config_write(m, 0x40 + PCI_PM_CTRL, 2, 3);
+	config_write(m, 0x40 + PCI_PM_CTRL, 2, 0);
+	assert_was_reset(m, 0);
+}

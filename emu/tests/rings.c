@@ -234,3 +234,74 @@ TEST(only_its_own_uar_arms_a_cq)
 	post_send(&qp, WORK(NOP));
 	assert_null(ring_peek(&m->events));
 }
+
+TEST(an_eq_that_ignores_overrun_overwrites_its_oldest_entries)
+{
+	struct machine *m = machine_boot(0);
+	const struct hermon_eqc *answer = m->outbox;
+	struct ring eq;
+	struct hermon_eqc ctx = eq_prepare(m, &eq, 2, 9);
+	const struct hermon_eqe *slots = (void *)eq.slots;
+
+	ctx.flags |= to_be32(HERMON_EQC_OVERRUN_IGNORE);
+	assert_ok(FW(m, SW2HW_EQ, 0, eq.number, BOX(m, ctx)));
+	assert_ok(FW(m, MAP_EQ, 0, eq.number, BIT(HERMON_EV_COMMAND)));
+	for (u16 token = 0; token < 9; token++)
+		command_post(m, HERMON_CMD_NOP | HERMON_HCR_EVENT, 0, 0, 0, token);
+	assert_int_equal(be16(slots[0].cmd.token), 8);
+	assert_int_equal(be16(slots[1].cmd.token), 5);
+
+	/* Two whole laps behind, the counters still differ. */
+	eq.consumer = 1;
+	eq_ring(&eq, true);
+	assert_int_equal(m->interrupts[9], 2);
+	assert_ok(FW(m, QUERY_EQ, 0, eq.number, 0));
+	assert_int_equal(be32(answer->consumer_counter), 1);
+	assert_int_equal(be32(answer->producer_counter), 9);
+	eq.consumer = 9;
+	eq_ring(&eq, true);
+	assert_int_equal(m->interrupts[9], 2);
+	assert_status(FW(m, QUERY_EQ, 0, eq.number + 1, 0), BAD_RES_STATE);
+}
+
+TEST(query_cq_tells_of_an_overrun)
+{
+	struct machine *m = machine_boot(0);
+	const struct hermon_cqc *answer = m->outbox;
+	struct ring cq;
+
+	cq_create(m, &cq, 1);
+	assert_ok(FW(m, QUERY_CQ, 0, cq.number, 0));
+	assert_int_equal(FIELD_GET(HERMON_CQC_STATUS, be32(answer->flags)), 0);
+	card_post_junk(m->card, 3);
+	expect_violation(m, V_QUEUE_FULL);
+	assert_ok(FW(m, QUERY_CQ, 0, cq.number, 0));
+	assert_int_equal(FIELD_GET(HERMON_CQC_STATUS, be32(answer->flags)), HERMON_CQ_OVERFLOW);
+	assert_status(FW(m, QUERY_CQ, 0, cq.number + 1, 0), BAD_RES_STATE);
+}
+
+static u64 ms_to_make_cq(struct machine *m, u8 log_entries, u8 op_mod)
+{
+	u64 start = loop_now();
+	struct ring cq;
+	struct hermon_cqc ctx = cq_prepare(m, &cq, log_entries);
+
+	memset(cq.slots, HERMON_ENTRY_FILL, cq.entries * cq.stride);
+	assert_ok(FW(m, SW2HW_CQ, op_mod, cq.number, BOX(m, ctx)));
+	return (loop_now() - start) / NS_PER_MS;
+}
+
+TEST(filling_a_ring_takes_firmware_time)
+{
+	struct machine *m = machine_boot(0);
+	struct ring eq;
+	u64 start;
+
+	temper.delays = true;
+	assert_int_equal(ms_to_make_cq(m, 14, 0), 5);
+	assert_int_equal(ms_to_make_cq(m, 16, 0), 17);
+	assert_int_equal(ms_to_make_cq(m, 16, HERMON_SW2HW_CQ_PREFILLED), 0);
+	start = loop_now();
+	eq_create(m, &eq, 14, 9);
+	assert_int_equal((loop_now() - start) / NS_PER_MS, 5);
+}

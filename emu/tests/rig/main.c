@@ -2,7 +2,7 @@
 /* emu-tests [PATTERN]: runs the tests whose names match, such as 'keys: *'. */
 #include "test.h"
 
-#define MAX_TESTS	256
+#define MAX_TESTS	512
 
 static struct cmocka_test tests[MAX_TESTS];
 static char names[MAX_TESTS][96];
