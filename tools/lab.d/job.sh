@@ -3,7 +3,7 @@
 # The options of this run, as tools/lab wrote them down.
 
 driver='' kernel='' card='' cards='' cpus='' memory='' append='' timeout='' sm='' share=''
-hosts='' iommu='' icount='' systemd='' emu='' window='' command=() KERNEL_ROOT=''
+hosts='' iommu='' icount='' systemd='' suspend='' emu='' window='' command=() KERNEL_ROOT=''
 # Where each host, by number, leaves its logs and its status.
 readonly RESULTS=([1]=/lab [2]=/lab/second)
 # shellcheck source=/dev/null
