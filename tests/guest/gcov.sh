@@ -3,12 +3,17 @@
 # Last on the debug kernel: leaves the driver's line counts in /share, for tests/coverage.py.
 
 keep_counts() {
-	local dir
+	local dir object
 
 	dir=$(mktemp -d /share/counts.XXXXXX)
-	# These files claim to be empty.
-	cp --sparse=never /sys/kernel/debug/gcov/hermon/build/kernel-debug/src/*.gcda "$dir"
-	[[ -s $dir/main.gcda ]]
+	cd /sys/kernel/debug/gcov/hermon/build/kernel-debug/src || return
+	# The objects keep their folders. These files claim to be empty, so cp must not skip holes.
+	find . -name '*.gcda' ! -path './tests/*' -exec cp --parents --sparse=never -t "$dir" {} +
+	# Kbuild lists the module's objects in ib_hermon.mod.
+	while read -r object; do
+		object=${object#*/kernel-debug/src/}
+		[[ -s $dir/${object%.o}.gcda ]] || fail "there are no counts for $object"
+	done </hermon/build/kernel-debug/src/ib_hermon.mod
 }
 
 check "the counts are kept" keep_counts

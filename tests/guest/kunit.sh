@@ -8,8 +8,9 @@ for suite in caps profile alloc post poll; do
 	planned=$(sed -n 's/^    1\.\.//p' $results)
 	seen=0
 	while read -r line; do
-		[[ $line == ok* && $line != *SKIP* ]]
-		report $? "$suite ${line##* }" $results
+		failed=0
+		[[ $line == ok* && $line != *SKIP* ]] || failed=1
+		report $failed "$suite ${line##* }" $results
 		seen=$((seen + 1))
 	done < <(grep -E '^    (not )?ok ' $results)
 	((seen && seen == planned)) || report 1 "$suite ran all its cases" $results

@@ -46,8 +46,8 @@ run_cases() {
 	for file in "$CASES"/*/*; do
 		name=${file#"$CASES"/}
 		[[ $DRIVER != mlx4 || ! $name =~ ^($NOT_ON_MLX4)$ ]] || continue
-		run_case "$name" >$log 2>&1
-		status=$?
+		status=0
+		run_case "$name" >$log 2>&1 || status=1
 		[[ $name != cq/overrun ]] || (provoked queue-full) &>>$log || status=1
 		if [[ $DRIVER == mlx4 && ${MLX4_FAILS[$name]:-} ]]; then
 			report $((!status)) "$name fails, as is known of mlx4$1" $log
@@ -60,8 +60,11 @@ run_cases() {
 
 # offer_entry_sizes BYTE: sets the byte of QUERY_DEV_CAP that has the flags for 64-byte entries.
 offer_entry_sizes() {
-	unload_driver && lab-emu cap 0 0x40 "$1" && lab-emu cap 1 0x40 "$1" && load_driver &&
-		lab-sm start
+	unload_driver
+	lab-emu cap 0 0x40 "$1"
+	lab-emu cap 1 0x40 "$1"
+	load_driver
+	lab-sm start
 }
 
 load_module() {
@@ -72,7 +75,9 @@ load_module() {
 check "the module loads" load_module
 run_cases ""
 offer_entry_sizes 0x8e
-report $? "the driver loads on cards that have only 32-byte entries"
+# Kernel verbs do not tell the size of a CQE. A process is told, and has the same size.
+check "the driver uses 32-byte entries on cards that have no others" \
+	build/verbs-test "$DRIVER" "$A" "$B" 'variant:CQ entries have 32 bytes'
 run_cases " (32-byte entries)"
 offer_entry_sizes 0xee
 modprobe -r kverbs

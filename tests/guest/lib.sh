@@ -35,6 +35,13 @@ report() {
 	[[ -z ${3:-} ]] || tail -n 40 "$3" | sed 's/^/#   /'
 }
 
+# The ERR trap of a scenario's own shell. The checks that follow a failed command would run without
+# what it was to set up, and might pass for that reason. A subshell answers through its status.
+# failed_outside_check STATUS COMMAND PLACE
+failed_outside_check() {
+	((BASHPID != SCENARIO_PID)) || report 1 "$3: '$2' failed with status $1" >&2
+}
+
 # no_new_violation OLD_ONES
 no_new_violation() {
 	[[ $(lab-emu violations) == "$1" ]] || fail "violations: $(tail -n 20 /lab/emulator.log)"
@@ -47,7 +54,7 @@ provoked() { (($(lab-emu forgive "$1"))) || fail "the emulator saw no $1"; }
 # Passes if no command in COMMAND fails within LIMIT seconds, and the emulator
 # sees no new violation. Kills what it leaves running.
 check() {
-	local name=$1 log=/tmp/check.log job watchdog status
+	local name=$1 log=/tmp/check.log job watchdog status=0
 	shift
 
 	set -m
@@ -62,9 +69,8 @@ check() {
 	(sleep $((${LIMIT:-240} * LAB_SLOWNESS)); echo "FAILED: timed out" >>$log; kill -KILL -- -$job) &>/dev/null &
 	watchdog=$!
 	set +m
-	wait $job 2>/dev/null
-	status=$?
-	{ kill -KILL -- -$watchdog -$job; wait $watchdog; } 2>/dev/null
+	wait $job 2>/dev/null || status=$?
+	{ kill -KILL -- -$watchdog -$job || :; wait $watchdog || :; } 2>/dev/null
 	report $status "$name" $log
 }
 

@@ -73,4 +73,5 @@ check "port 2 works when port 1 is set to Ethernet" ethernet 1
 check "port 1 works when port 2 is set to Ethernet" ethernet 2
 check "a card with no InfiniBand port is declined" \
 	declined "every port is set to Ethernet" 'port 1 1 eth'
-rebind_b 'port 1 1 ib' 'port 1 2 ib' && lab-wait active
+rebind_b 'port 1 1 ib' 'port 1 2 ib'
+lab-wait active

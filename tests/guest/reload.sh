@@ -30,4 +30,5 @@ ten_cycles() {
 }
 
 LIMIT=900 check "${RELOADS:-ten} load and unload cycles leave nothing behind" ten_cycles
-load_driver && lab-sm start
+load_driver
+lab-sm start

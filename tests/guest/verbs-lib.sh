@@ -18,7 +18,7 @@ left_no_trace() {
 # cases GROUP[:TEXT]...: reports each case as a check. Lines that start with # are figures.
 # With FAULTS set, each case is tallied as one.
 cases() {
-	local log=/tmp/case.log held violations line verdict seconds name before
+	local log=/tmp/case.log held violations line verdict seconds name before status
 
 	held=$(holdings) violations=$(lab-emu violations)
 	: >$log
@@ -28,8 +28,9 @@ cases() {
 		passed | failed)
 			# shellcheck disable=SC2154 # lib.sh counts them
 			before=$failures
-			[[ $verdict == passed ]]
-			report $? "${VARIANT:+$VARIANT: }$name" $log
+			status=0
+			[[ $verdict == passed ]] || status=1
+			report $status "${VARIANT:+$VARIANT: }$name" $log
 			[[ -z ${FAULTS:-} ]] || echo "# faults: 1 tried, $((failures == before)) survived"
 			((${seconds%.*} < ${SLOW:-5})) || echo "# that took $seconds s"
 			: >$log ;;

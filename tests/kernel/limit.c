@@ -189,16 +189,69 @@ static void what_storage_needs(void)
 	kv_assert(attrs->max_srq > 0 && attrs->max_srq_wr >= 4095 && attrs->max_qp_wr >= 4096);
 }
 
-/* Moves no data, so that the tests of error paths can run it with any step failing. */
+static void change_srq(struct ib_srq *srq)
+{
+	struct ib_srq_attr attr = { .srq_limit = 0 };
+
+	kv_ok(ib_modify_srq(srq, &attr, IB_SRQ_LIMIT));
+	kv_ok(ib_query_srq(srq, &attr));
+}
+
+/* The first member makes the group, the second changes it, and they leave it in the same steps. */
+static void join_and_leave_group(struct kv_qp *first, struct kv_qp *second)
+{
+	static union ib_gid gid = { .raw = { 0xff, 0x15, [15] = 1 } };
+	const u16 mlid = 0xc001;
+	int err;
+
+	kv_ok(ib_attach_mcast(first->qp, &gid, mlid));
+	/* Fail only after both have left, since a QP that is in a group cannot be destroyed. */
+	err = ib_attach_mcast(second->qp, &gid, mlid) ?: ib_detach_mcast(second->qp, &gid, mlid);
+	kv_ok(ib_detach_mcast(first->qp, &gid, mlid));
+	kv_ok(err);
+}
+
+/* From RTS through the states that setting a QP up does not reach. */
+static void drain_and_reset(struct kv_qp *q)
+{
+	kv_move(q, IB_QPS_RTS, IB_QP_QKEY);
+	kv_move(q, IB_QPS_SQD, 0);
+	kv_until(!kv_query(q).sq_draining);
+	kv_move(q, IB_QPS_RTS, 0);
+	kv_move(q, IB_QPS_ERR, 0);
+	kv_move(q, IB_QPS_RESET, 0);
+}
+
+/* Changes nothing, but has the driver tell firmware so. */
+static void rewrite_port_and_node(struct ib_device *dev)
+{
+	struct ib_port_modify port = {};
+	struct ib_device_modify node;
+
+	memcpy(node.node_desc, dev->node_desc, sizeof(node.node_desc));
+	kv_ok(ib_modify_port(dev, 1, 0, &port));
+	kv_ok(ib_modify_device(dev, IB_DEVICE_MODIFY_NODE_DESC, &node));
+}
+
+/*
+ * Calls on card B each kernel verb that gives a command or allocates memory. It moves no data,
+ * so that the tests of error paths can run it with any step failing.
+ */
 static void one_of_each_object(void)
 {
 	struct ib_srq *srq = kv_srq(&kv_b, KV_DEPTH, 1);
 	struct kv_qp *q = kv_pair(IB_QPT_UD)->peer;
+	struct ib_cq *cq = q->qp->send_cq;
 
 	kv_qp(&kv_b, KV_INIT(IB_QPT_RC, .srq = srq, .cap.max_send_wr = 8192));
 	kv_fast_mr(&kv_b, 256);
-	kv_ok(ib_resize_cq(q->qp->send_cq, 1000));
+	kv_ok(ib_resize_cq(cq, 1000));
+	kv_ok(rdma_set_cq_moderation(cq, 1, 1));
 	kv_equal(kv_query(q).qp_state, IB_QPS_RTS);
+	change_srq(srq);
+	join_and_leave_group(q, kv_qp(&kv_b, KV_INIT(IB_QPT_UD, .send_cq = cq, .recv_cq = cq)));
+	drain_and_reset(q);
+	rewrite_port_and_node(kv_b.dev);
 }
 
 const struct kv_case kv_limit_cases[] = {

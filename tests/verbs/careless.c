@@ -88,26 +88,52 @@ static void wrong_flags(void)
 	require(!ibv_create_qp_ex(a->ctx, &p->tx.init));
 }
 
+#define ATTRIBUTE(member) \
+	{ #member, offsetof(struct ibv_qp_attr, member), \
+	  sizeof(((struct ibv_qp_attr *)NULL)->member) }
+
+/* The name of the attribute at that offset, if 0xf7 in any of its bytes is out of its range. */
+static const char *limited_attribute(size_t at)
+{
+	static const struct {
+		const char *name;
+		size_t offset, size;
+	} limited[] = {
+		/* libibverbs hands the kernel only the low byte of this one. */
+		{ "path_mtu", offsetof(struct ibv_qp_attr, path_mtu), 1 },
+		ATTRIBUTE(ah_attr.port_num),
+		ATTRIBUTE(pkey_index),
+		ATTRIBUTE(max_rd_atomic),
+		ATTRIBUTE(max_dest_rd_atomic),
+		ATTRIBUTE(port_num),
+	};
+
+	for (int i = 0; i < ARRAY_SIZE(limited); i++)
+		if (at >= limited[i].offset && at < limited[i].offset + limited[i].size)
+			return limited[i].name;
+	return NULL;
+}
+
 /* One attribute at a time is nonsense. Whatever is not refused must be nothing to the card. */
 static void wrong_attributes(void)
 {
 	struct pair *p = plan(IBV_QPT_RC);
 	struct ibv_qp_attr good;
-	int refusals = 0;
 
 	create_qps(p);
 	good = p->tx.attr;
 	for (size_t at = 0; at < offsetof(struct ibv_qp_attr, alt_port_num); at++) {
+		const char *name = limited_attribute(at);
 		int error = 0;
 
+		note("0xf7 at offset %zu, in %s", at, name ?: "an attribute without a limit");
 		p->tx.attr = good;
 		((u8 *)&p->tx.attr)[at] = 0xf7;
 		for (int state = IBV_QPS_INIT; !error && state <= IBV_QPS_RTS; state++)
 			error = try_step(&p->tx, state);
-		refusals += !!error;
+		require_eq(error, name ? EINVAL : 0);
 		modify(&p->tx, IBV_QPS_RESET, 0);
 	}
-	require(refusals >= 5);
 }
 
 static void wrong_mappings(void)
