@@ -75,7 +75,7 @@ static const struct field member[] = { { "qpn", 0, 4, HERMON_24BIT, true }, {} }
 
 #undef THIS
 #define THIS struct hermon_map_record
-static const struct field block[] = {
+const struct field block_layout[] = {
 	BITS_ASIDE(icm_addr, icm_addr, PAGE_BITS), BITS_ASIDE(bus_addr, bus_addr, PAGE_BITS),
 	BITS_ASIDE(log_pages, bus_addr, GENMASK(4, 0)), {}
 };
@@ -164,7 +164,7 @@ const struct field global_header_layout[] = { { "psn", LRH_SIZE + GRH_SIZE + 9, 
 
 #define NUMBER		HERMON_24BIT
 #define CMD(name, ...)	{ HERMON_CMD_##name, __VA_ARGS__ }
-#define MAP(name)	CMD(name, NUMBER, .item = block, sizeof(struct hermon_map_record))
+#define MAP(name)	CMD(name, NUMBER, .item = block_layout, sizeof(struct hermon_map_record))
 
 const struct command_layout *command_layout(u16 opcode)
 {
@@ -174,6 +174,7 @@ const struct command_layout *command_layout(u16 opcode)
 		CMD(INIT_HCA, 0, init_hca), CMD(SET_PORT, 0, set_port), CMD(MAD_IFC, 0, mad_ifc),
 		CMD(SW2HW_MPT, NUMBER, mpt), CMD(HW2SW_MPT, NUMBER),
 		CMD(SW2HW_EQ, NUMBER, eqc), CMD(HW2SW_EQ, NUMBER), CMD(MAP_EQ, NUMBER),
+		CMD(QUERY_EQ, NUMBER), CMD(QUERY_CQ, NUMBER),
 		CMD(SW2HW_CQ, NUMBER, cqc), CMD(HW2SW_CQ, NUMBER), CMD(MODIFY_CQ, NUMBER, cqc),
 		CMD(SW2HW_SRQ, NUMBER, srqc), CMD(HW2SW_SRQ, NUMBER), CMD(QUERY_SRQ, NUMBER),
 		CMD(ARM_SRQ, NUMBER), CMD(CONF_SPECIAL_QP, NUMBER), CMD(QUERY_QP, NUMBER),
@@ -202,10 +203,13 @@ const struct doorbell_layout *doorbell_layout(u32 offset)
 		{ "command", 0, 4 }, {}
 	};
 	static const struct field counter[] = { { "consumer", 0, 4, HERMON_24BIT, true }, {} };
+	static const struct field eq[] = {
+		{ "arm", 0, 4, HERMON_EQ_DB_ARM }, { "consumer", 0, 4, HERMON_24BIT, true }, {}
+	};
 	static const struct field copy[] = { { "bytes", 0, 4 }, {} };
 	static const struct doorbell_layout layouts[] = {
 		{ "send", send }, { "cq", arm }, { "cq-counter", counter }, { "blueflame", copy },
-		{ "eq", counter }, { "unknown" },
+		{ "eq", eq, .is_eq = true }, { "unknown" },
 	};
 
 	return &layouts[offset == HERMON_UAR_SEND ? 0 : offset == HERMON_UAR_CQ ? 1 :

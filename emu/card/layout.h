@@ -10,7 +10,7 @@ struct field {
 	const char *name;
 	u16 offset, bytes;
 	u64 mask;			/* 0 for all its bits */
-	bool aside;			/* an address, an object's number or a counter */
+	bool aside;			/* an address, a number, a counter or a page size */
 	const struct field *inner;
 };
 
@@ -26,6 +26,7 @@ struct command_layout {
 struct doorbell_layout {
 	const char *name;
 	const struct field *fields;
+	bool is_eq;			/* its place says which EQ it is for */
 };
 
 struct memory_op_layout {
@@ -35,7 +36,7 @@ struct memory_op_layout {
 
 extern const struct field qp_layout[], ctrl_layout[], invalidating_ctrl_layout[], xrc_ctrl_layout[];
 extern const struct field ud_layout[], raddr_layout[], data_layout[], link_layout[];
-extern const struct field header_layout[], global_header_layout[];
+extern const struct field header_layout[], global_header_layout[], block_layout[];
 
 /* These give an empty layout for what they do not know. */
 const struct command_layout *command_layout(u16 opcode);

@@ -2,11 +2,15 @@
 /*
  * A record of all that a driver does to its card, a line for each deed. Every
  * bit of a mailbox or WQE shows once: in a field, or else by its offset. Zeroes
- * are left out. An "@" marks addresses, object numbers and counters, which two
- * drivers that do the same may still choose differently.
+ * are left out. An "@" marks addresses, object numbers, counters and the sizes of
+ * pieces of memory, which two drivers that do the same may still choose differently.
+ * The card's interrupts are recorded too, so that a driver's answer can be judged.
  */
+#include <linux/pci_regs.h>
+
 #include "layout.h"
 #include "qp.h"
+#include "record.h"
 
 FILE *record_file;
 
@@ -88,6 +92,47 @@ void record_register(const struct card *card, bool write, u32 offset, u32 value)
 	end();
 }
 
+/* A write to the register that lowers INTx. Cards have it in either BAR. */
+void record_clear(const struct card *card, u32 offset, u32 value)
+{
+	if (!record_file)
+		return;
+	begin(card, "write", "clear");
+	put("", "offset", offset, false);
+	put("", "value", value, false);
+	end();
+}
+
+void record_interrupt(const struct card *card, unsigned int vector)
+{
+	u8 msix_flags_high = card->config[CARD_CAP_MSIX + PCI_MSIX_FLAGS + 1];
+
+	if (!record_file)
+		return;
+	begin(card, "interrupt", msix_flags_high & PCI_MSIX_FLAGS_ENABLE >> 8 ? "msix" : "intx");
+	put("", "vector", vector, true);
+	end();
+}
+
+/*
+ * Config space is recorded as a state and not write by write, since the PCI core
+ * makes most of the writes. Its dwords are little-endian, unlike all else on the card.
+ */
+static void record_config(const struct card *card, const char *moment)
+{
+	char name[24];
+
+	begin(card, "config", moment);
+	for (size_t at = 0; at < CARD_CONFIG_SIZE; at += sizeof(u32)) {
+		u32 dword;
+
+		memcpy(&dword, card->config + at, sizeof(dword));
+		snprintf(name, sizeof(name), "+%#04zx", at);
+		put("", name, le32toh(dword), false);
+	}
+	end();
+}
+
 void record_doorbell(const struct card *card, u32 uar, u32 offset, u32 value)
 {
 	const struct doorbell_layout *layout = doorbell_layout(offset);
@@ -97,6 +142,9 @@ void record_doorbell(const struct card *card, u32 uar, u32 offset, u32 value)
 		return;
 	begin(card, "doorbell", layout->name);
 	put("", "uar", uar + 1, true);
+	if (layout->is_eq)
+		put("", "eqn", uar * HERMON_EQS_PER_UAR +
+		    (offset - HERMON_UAR_EQ) / HERMON_EQ_DB_STRIDE, true);
 	put_bytes("", layout->fields, &word, sizeof(word));
 	end();
 }
@@ -126,6 +174,28 @@ static void name_command(const struct command *cmd, const struct field *layout, 
 		snprintf(name, size, "%s/%u", op, cmd->op_mod);
 }
 
+/* What laying the blocks of a MAP command over each other would hide. */
+static void put_block_sizes(const struct hermon_map_record *blocks, u32 count)
+{
+	u64 first = UINT64_MAX, least = UINT64_MAX, most = 0, pages = 0;
+
+	count = MIN(count, HERMON_MAILBOX_SIZE / sizeof(*blocks));
+	if (!count)
+		return;
+	for (u32 i = 0; i < count; i++) {
+		u64 size = BIT_ULL(be64(blocks[i].bus_addr) & HERMON_LOG5);
+
+		first = MIN(first, be64(blocks[i].icm_addr));
+		least = MIN(least, size);
+		most = MAX(most, size);
+		pages += size;
+	}
+	put("", "icm_addr", first, true);
+	put("", "pages", pages, true);
+	put("", "least_block", least, true);
+	put("", "most_block", most, true);
+}
+
 /* A list of blocks, or of a group's members, is as many records laid over each other. */
 static void put_list(const struct command_layout *layout, u8 *box, u32 count)
 {
@@ -152,6 +222,10 @@ void record_command(struct card *card, const struct command *cmd)
 		return;
 	if (has_box)
 		dma_read(card, cmd->in, box, sizeof(box));
+	/* Firmware starts, interrupts have been set up or are about to go, and firmware stops. */
+	if (cmd->opcode == HERMON_CMD_RUN_FW || cmd->opcode == HERMON_CMD_CONF_SPECIAL_QP ||
+	    cmd->opcode == HERMON_CMD_UNMAP_FA)
+		record_config(card, command_name(cmd->opcode));
 	name_command(cmd, has_box ? layout->mailbox : NULL, box, name, sizeof(name));
 	begin(card, "command", name);
 	put("", "op_mod", cmd->op_mod, false);
@@ -161,6 +235,8 @@ void record_command(struct card *card, const struct command *cmd)
 	put("", "out_param", cmd->out, true);
 	put("", "by_event", cmd->by_event, false);
 	put("", "token", cmd->token + cmd->by_event, cmd->by_event);
+	if (has_box && layout->item == block_layout)
+		put_block_sizes((const void *)box, cmd->in_mod);
 	if (has_box && layout->item)
 		put_list(layout, box, layout->list_at ?
 			 be32(((struct hermon_mgm *)box)->members) & HERMON_24BIT : cmd->in_mod);
