@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Accesses to the two BARs, and the registers of the first. Everything is decoded by the dword. */
-#include "chip.h"
+#include "record.h"
 
 #define REG_HARDWARE_ID		0xf0014
 #define CONFIG_HARDWARE_ID	0x5c
@@ -135,7 +135,9 @@ void card_bar_write(struct card *card, unsigned int bar, u32 offset, const u8 *d
 		u32 value = load_be(data + at - offset, 4);
 
 		/* The command register shows in the record as whole commands. */
-		if (bar == HERMON_BAR_CTRL && !within(at, HERMON_REG_HCR, HERMON_HCR_SIZE))
+		if (clears_interrupt(card, bar, at))
+			record_clear(card, at, value);
+		else if (bar == HERMON_BAR_CTRL && !within(at, HERMON_REG_HCR, HERMON_HCR_SIZE))
 			record_register(card, true, at, value);
 		if (clears_interrupt(card, bar, at))
 			card->chip.line = false;

@@ -2,7 +2,7 @@
 /* The PCI function: config space, bus mastering and interrupts. */
 #include <linux/pci_regs.h>
 
-#include "chip.h"
+#include "record.h"
 
 /* Where every Hermon has its capabilities. */
 #define CAP_PM		0x40
@@ -168,6 +168,7 @@ void pci_interrupt(struct card *card, unsigned int vector)
 	    fault_takes_interrupt(card, vector))
 		return;
 	card->chip.line = !msix;
+	record_interrupt(card, vector);
 	card->host->interrupt(card->host, vector);
 }
 
