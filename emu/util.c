@@ -28,23 +28,17 @@ void *xcalloc(size_t count, size_t size)
 }
 
 /* A guest can cause most lines, and must not be able to fill the host's disk. */
-void log_line(const char *fmt, ...)
+void log_limited(struct log_limit *limit, const char *fmt, ...)
 {
-	static unsigned int lines;
-	static u64 second;
 	va_list args;
 
-	if (second != loop_now() / NS_PER_S) {
-		second = loop_now() / NS_PER_S;
-		lines = 0;
-	}
-	if (lines > LOG_LINES_PER_SECOND)
+	if (limit->second != loop_now() / NS_PER_S)
+		*limit = (struct log_limit) { .second = loop_now() / NS_PER_S };
+	if (limit->lines == LOG_LINES_PER_SECOND)
 		return;
-	if (lines++ == LOG_LINES_PER_SECOND) {
-		warnx("too many messages; dropping the rest of this second's");
-		return;
-	}
 	va_start(args, fmt);
 	vwarnx(fmt, args);
 	va_end(args);
+	if (++limit->lines == LOG_LINES_PER_SECOND)
+		warnx("dropping further messages of that kind for the rest of this second");
 }

@@ -66,6 +66,19 @@ static inline void store_be(u8 *at, unsigned int bytes, u64 value)
 void *xmalloc(size_t size);
 void *xcalloc(size_t count, size_t size);
 
-__printf(1, 2) void log_line(const char *fmt, ...);
+struct log_limit {
+	u64 second;
+	unsigned int lines;
+};
+
+__printf(2, 3) void log_limited(struct log_limit *limit, const char *fmt, ...);
+
+/* Each caller has a limit of its own, so that a flood of one message cannot hide another. */
+#define log_line(...)					\
+	do {						\
+		static struct log_limit limit;		\
+							\
+		log_limited(&limit, __VA_ARGS__);	\
+	} while (0)
 
 #endif

@@ -89,8 +89,10 @@ static bool is_awake(struct card *card)
 
 	if (!card->chip.reset_time || since >= card->model->delays.reset_ms * NS_PER_MS)
 		return true;
-	log_line("card %u: warning: a BAR is used %llu ms after a reset", card->index,
-		 since / NS_PER_MS);
+	if (!card->chip.used_early)
+		log_line("card %u: warning: a BAR is used %llu ms after a reset", card->index,
+			 since / NS_PER_MS);
+	card->chip.used_early = true;
 	return !temper.delays;
 }
 

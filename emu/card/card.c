@@ -24,14 +24,16 @@ const char *violation_name(enum violation kind)
 
 void violate(struct card *card, enum violation kind, const char *fmt, ...)
 {
-	char text[160];
+	char text[256];
 	va_list args;
 
 	va_start(args, fmt);
 	vsnprintf(text, sizeof(text), fmt, args);
 	va_end(args);
 	card->violations[kind]++;
-	log_line("card %u: violation %s: %s", card->index, violation_name(kind), text);
+	log_limited(&card->violation_logs[kind], "card %u: violation %s: %s%s%s", card->index,
+		    violation_name(kind), card->running ? command_name(card->running->opcode) : "",
+		    card->running ? ": " : "", text);
 }
 
 unsigned long *card_violations(struct card *card)

@@ -77,6 +77,7 @@ struct if_counter {
 struct chip {
 	u32 hcr[HERMON_HCR_SIZE / 4];
 	bool flash_locked, crashed;
+	bool used_early;		/* a BAR was used before the reset had ended */
 	bool line;			/* INTx is asserted */
 	bool stopping;			/* objects go without being taken back, or checked */
 	u64 reset_time;			/* 0 unless the driver has reset it */
@@ -140,6 +141,9 @@ struct card {
 	struct hermon_query_port port_caps[HERMON_MAX_PORTS + 1];
 	struct faults faults;
 	unsigned long violations[VIOLATIONS];
+	struct log_limit violation_logs[VIOLATIONS];
+	const struct command *running;	/* the command that firmware is carrying out, or NULL */
+	char objection[128];		/* what is wrong with that command */
 
 	u8 config[CARD_CONFIG_SIZE];
 	bool owned;
@@ -196,6 +200,10 @@ void hcr_abandon(struct card *card);
 /* cmd.c */
 const char *command_name(u16 opcode);
 int command_opcode(const char *name);
+/* Says which field of the running command is wrong, for the log. Returns @status. */
+__printf(3, 4) enum hermon_status refuse(struct card *card, enum hermon_status status,
+					 const char *fmt, ...);
+#define bad_param(card, ...)	refuse(card, HERMON_STAT_BAD_PARAM, __VA_ARGS__)
 void command_fetch(struct card *card, struct command *cmd);
 enum hermon_status command_run(struct card *card, struct command *cmd);
 
@@ -219,6 +227,8 @@ void icm_release(struct card *card);
 bool icm_is_mapped(struct card *card, u64 addr, u64 len);
 bool icm_read(struct card *card, u64 addr, void *buf, size_t len);
 bool icm_write(struct card *card, u64 addr, const void *buf, size_t len);
+enum hermon_status icm_check_ready(struct card *card);
+const char *table_name(enum table_id id);
 u64 table_addr(const struct card *card, enum table_id id, u32 index);
 enum hermon_status table_check(struct card *card, enum table_id id, u32 index);
 enum hermon_status queue_check(struct card *card, enum table_id id, enum hermon_cmpt_part part,

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which commands exist, when, and what their mailboxes hold. */
+#include <stdarg.h>
+
 #include "qp.h"
 
 #define ANY	(FW_BOOT | FW_RUNNING | FW_READY)
@@ -118,6 +120,16 @@ static const struct command_info *find(const struct command *cmd)
 	return NULL;
 }
 
+enum hermon_status refuse(struct card *card, enum hermon_status status, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(card->objection, sizeof(card->objection), fmt, args);
+	va_end(args);
+	return status;
+}
+
 void command_fetch(struct card *card, struct command *cmd)
 {
 	const struct command_info *info = find(cmd);
@@ -125,7 +137,8 @@ void command_fetch(struct card *card, struct command *cmd)
 	if (!info)
 		return;
 	if ((info->in && cmd->in % PAGE) || (info->out && cmd->out % PAGE)) {
-		violate(card, V_MAILBOX_UNALIGNED, "for %s", command_name(cmd->opcode));
+		violate(card, V_MAILBOX_UNALIGNED, "%s has in_param %#lx and out_param %#lx",
+			command_name(cmd->opcode), cmd->in, cmd->out);
 		cmd->refusal = HERMON_STAT_BAD_PARAM;
 	} else if (info->in && !dma_read(card, cmd->in, cmd->box, info->in)) {
 		cmd->refusal = HERMON_STAT_INTERNAL;
@@ -141,9 +154,12 @@ static enum hermon_status dispatch(struct card *card, struct command *cmd)
 	u64 outbox = cmd->out;
 
 	if (!info)
-		return HERMON_STAT_BAD_OP;
+		return refuse(card, HERMON_STAT_BAD_OP, "no command has this opcode and op_mod");
 	if (!(info->states & card->chip.state))
-		return HERMON_STAT_BAD_SYS_STATE;
+		return refuse(card, HERMON_STAT_BAD_SYS_STATE, "it comes %s",
+			      card->chip.state == FW_BOOT ? "before RUN_FW" :
+			      card->chip.state == FW_READY ? "after INIT_HCA" :
+			      "between RUN_FW and INIT_HCA");
 	status = info->run(card, cmd);
 	if (cmd->fault == COMMAND_CORRUPTS && info->out)
 		fault_corrupt(cmd->box, info->out);
@@ -158,7 +174,6 @@ static enum hermon_status dispatch(struct card *card, struct command *cmd)
 static enum violation violation_for(enum hermon_status status)
 {
 	switch (status) {
-	case HERMON_STAT_OK:
 	case HERMON_STAT_HAS_WINDOWS:
 	case HERMON_STAT_MAD_DROPPED:
 	case HERMON_STAT_TOO_SMALL:
@@ -174,6 +189,19 @@ static enum violation violation_for(enum hermon_status status)
 	}
 }
 
+static void report_refusal(struct card *card, const struct command *cmd, enum hermon_status status)
+{
+	char text[256];
+
+	snprintf(text, sizeof(text), "%s (opcode %#x, modifiers %u and %#x): %s: %s",
+		 command_name(cmd->opcode), cmd->opcode, cmd->op_mod, cmd->in_mod,
+		 status_text(status), *card->objection ? card->objection : "no reason is known");
+	if (violation_for(status) == VIOLATIONS)
+		log_line("card %u: refused %s", card->index, text);
+	else
+		violate(card, violation_for(status), "%s", text);
+}
+
 enum hermon_status command_run(struct card *card, struct command *cmd)
 {
 	enum hermon_status status = cmd->refusal;
@@ -181,13 +209,17 @@ enum hermon_status command_run(struct card *card, struct command *cmd)
 
 	if (status)
 		return status;
+	card->objection[0] = '\0';
+	card->running = cmd;
 	status = dispatch(card, cmd);
-	/* Unless the handler has found a more telling name, or the host has cut the card off. */
-	if (violation_for(status) != VIOLATIONS && card_violation_total(card) == before &&
+	card->running = NULL;
+	/*
+	 * A handler that gives no objection has raised a violation with a more telling name.
+	 * A card that its host has cut off fails commands through no fault of theirs.
+	 */
+	if (status && (*card->objection || card_violation_total(card) == before) &&
 	    pci_is_master(card))
-		violate(card, violation_for(status), "%s (opcode %#x, modifiers %u and %#x): %s",
-			command_name(cmd->opcode), cmd->opcode, cmd->op_mod, cmd->in_mod,
-			status_text(status));
+		report_refusal(card, cmd, status);
 	if (unkind_once_in(4)) {
 		area_visit(card, &card->chip.fw_area);
 		area_visit(card, &card->chip.aux_area);

@@ -201,10 +201,13 @@ enum hermon_status cmd_sw2hw_cq(struct card *card, struct command *cmd)
 
 	if (status)
 		return status;
-	if (cq_find(card, cq.cqn) || !card->chip.eqs[cq.eqn])
-		return HERMON_STAT_BAD_RES_STATE;
-	if ((be32(ctx->flags) & ~HERMON_CQC_TIMESTAMPS) ||
-	    !check_record(card, ctx->db_addr, sizeof(struct hermon_cq_record)) ||
+	if (cq_find(card, cq.cqn))
+		return refuse(card, HERMON_STAT_BAD_RES_STATE, "in_mod names a CQ that exists");
+	if (!card->chip.eqs[cq.eqn])
+		return refuse(card, HERMON_STAT_BAD_RES_STATE, "eqn %u names no EQ", cq.eqn);
+	if (be32(ctx->flags) & ~HERMON_CQC_TIMESTAMPS)
+		return bad_param(card, "flags %#x is not supported", be32(ctx->flags));
+	if (!check_record(card, ctx->db_addr, sizeof(struct hermon_cq_record)) ||
 	    !read_ring(card, ctx, &cq.ring))
 		return HERMON_STAT_BAD_PARAM;
 	if (cmd->op_mod != HERMON_SW2HW_CQ_PREFILLED)
@@ -236,7 +239,7 @@ enum hermon_status cmd_hw2sw_cq(struct card *card, struct command *cmd)
 	struct cq *cq = cq_find(card, cmd->in_mod);
 
 	if (!cq)
-		return HERMON_STAT_BAD_RES_STATE;
+		return refuse(card, HERMON_STAT_BAD_RES_STATE, "in_mod names no CQ");
 	if (cq->users > 0)
 		violate(card, V_STILL_IN_USE, "CQ %#x goes before a QP or SRQ that has it",
 			cq->cqn);
@@ -252,7 +255,7 @@ enum hermon_status cmd_query_cq(struct card *card, struct command *cmd)
 	struct hermon_cqc *out = (void *)cmd->box;
 
 	if (!cq)
-		return HERMON_STAT_BAD_RES_STATE;
+		return refuse(card, HERMON_STAT_BAD_RES_STATE, "in_mod names no CQ");
 	*out = cq->ctx;
 	be32_replace(&out->flags, HERMON_CQC_STATUS, FIELD_PREP(HERMON_CQC_STATUS, cq->failure));
 	out->period_us = to_be16(cq->period_us);
@@ -268,12 +271,13 @@ static enum hermon_status change_ring(struct cq *cq, struct out_ring *ring)
 	u32 unread;
 
 	if (cq->failure || !count_unread(cq, &unread))
-		return HERMON_STAT_BAD_RES_STATE;
+		return refuse(cq->card, HERMON_STAT_BAD_RES_STATE, "in_mod names a failed CQ");
 	if (unread >= MIN(ring->entries, cq->ring.entries))
-		return HERMON_STAT_TOO_SMALL;
+		return refuse(cq->card, HERMON_STAT_TOO_SMALL,
+			      "log_entries leaves no room for %u unread CQEs", unread);
 	ring->producer = cq->ring.producer + 1;
 	if (!out_ring_clear(cq->card, ring, 0) || !put(cq, &marker))
-		return HERMON_STAT_INTERNAL;
+		return refuse(cq->card, HERMON_STAT_INTERNAL, "a ring cannot be written");
 	cq->resized_at = ring->producer - unread;
 	old = cq->ring;
 	cq->ring = *ring;
@@ -306,7 +310,7 @@ enum hermon_status cmd_modify_cq(struct card *card, struct command *cmd)
 	struct cq *cq = cq_find(card, cmd->in_mod);
 
 	if (!cq)
-		return HERMON_STAT_BAD_RES_STATE;
+		return refuse(card, HERMON_STAT_BAD_RES_STATE, "in_mod names no CQ");
 	if (cmd->op_mod == HERMON_MODIFY_CQ_RESIZE)
 		return resize(cq, ctx);
 	cq->period_us = be16(ctx->period_us);

@@ -92,12 +92,15 @@ enum hermon_status cmd_sw2hw_eq(struct card *card, struct command *cmd)
 	if (status)
 		return status;
 	if (cmd->in_mod >= MAX_EQS)
-		return HERMON_STAT_BAD_INDEX;
+		return refuse(card, HERMON_STAT_BAD_INDEX, "in_mod is more than a CQ could name");
 	if (eq_find(card, cmd->in_mod))
-		return HERMON_STAT_BAD_RES_STATE;
-	if (FIELD_GET(HERMON_EQC_STATE, be32(ctx->flags)) != HERMON_EQ_ARMED ||
-	    ctx->vector >= card_vectors(card) ||
-	    !out_ring_init(card, &eq.ring, &ctx->ring, ctx->log_entries, wide))
+		return refuse(card, HERMON_STAT_BAD_RES_STATE, "in_mod names an EQ that exists");
+	if (FIELD_GET(HERMON_EQC_STATE, be32(ctx->flags)) != HERMON_EQ_ARMED)
+		return bad_param(card, "flags %#x has no state that an EQ can start in",
+				 be32(ctx->flags));
+	if (ctx->vector >= card_vectors(card))
+		return bad_param(card, "vector %u is past the MSI-X table", ctx->vector);
+	if (!out_ring_init(card, &eq.ring, &ctx->ring, ctx->log_entries, wide))
 		return HERMON_STAT_BAD_PARAM;
 	out_ring_clear(card, &eq.ring, 0);
 	queue_hold(card, T_EQC, HERMON_CMPT_EQ, cmd->in_mod, 1);
@@ -122,7 +125,7 @@ static void release(struct card *card, unsigned int eqn)
 enum hermon_status cmd_hw2sw_eq(struct card *card, struct command *cmd)
 {
 	if (!eq_find(card, cmd->in_mod))
-		return HERMON_STAT_BAD_RES_STATE;
+		return refuse(card, HERMON_STAT_BAD_RES_STATE, "in_mod names no EQ");
 	if (eq_find(card, cmd->in_mod)->cqs > 0)
 		violate(card, V_STILL_IN_USE, "EQ %u goes before its CQs", cmd->in_mod);
 	release(card, cmd->in_mod);
@@ -135,7 +138,7 @@ enum hermon_status cmd_query_eq(struct card *card, struct command *cmd)
 	struct hermon_eqc *out = (void *)cmd->box;
 
 	if (!eq)
-		return HERMON_STAT_BAD_RES_STATE;
+		return refuse(card, HERMON_STAT_BAD_RES_STATE, "in_mod names no EQ");
 	*out = eq->ctx;
 	be32_replace(&out->flags, HERMON_EQC_STATE,
 		     FIELD_PREP(HERMON_EQC_STATE, eq->armed ? HERMON_EQ_ARMED : HERMON_EQ_FIRED));
@@ -149,7 +152,7 @@ enum hermon_status cmd_map_eq(struct card *card, struct command *cmd)
 	u32 eqn = cmd->in_mod & ~HERMON_MAP_EQ_UNMAP;
 
 	if (!eq_find(card, eqn))
-		return HERMON_STAT_BAD_RES_STATE;
+		return refuse(card, HERMON_STAT_BAD_RES_STATE, "in_mod names no EQ");
 	if (cmd->in_mod & HERMON_MAP_EQ_UNMAP) {
 		card->chip.mapped_events &= ~cmd->in;
 		return HERMON_STAT_OK;

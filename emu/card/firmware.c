@@ -36,7 +36,8 @@ enum hermon_status cmd_unmap_fa(struct card *card, struct command *cmd)
 enum hermon_status cmd_run_fw(struct card *card, struct command *cmd)
 {
 	if (card->chip.fw_area.pages < be16(card->fw.pages))
-		return HERMON_STAT_BAD_SYS_STATE;
+		return refuse(card, HERMON_STAT_BAD_SYS_STATE, "MAP_FA has given %lu of %u pages",
+			      card->chip.fw_area.pages, be16(card->fw.pages));
 	card->chip.state = FW_RUNNING;
 	return HERMON_STAT_OK;
 }
@@ -57,11 +58,13 @@ enum hermon_status cmd_query_func(struct card *card, struct command *cmd)
 	struct hermon_query_func *func = (void *)cmd->box;
 
 	if (!system_eqs(card))
-		return HERMON_STAT_BAD_OP;
+		return refuse(card, HERMON_STAT_BAD_OP, "this firmware has no system EQs");
+	if (cmd->in_mod)
+		return refuse(card, HERMON_STAT_BAD_INDEX, "in_mod names another function than 0");
 	func->rsvd_eqs = to_be16(card->model->func_rsvd_eqs);
 	func->max_eqs = to_be16(card->model->func_max_eqs);
 	func->rsvd_uars = card->model->func_rsvd_uars;
-	return cmd->in_mod ? HERMON_STAT_BAD_INDEX : HERMON_STAT_OK;
+	return HERMON_STAT_OK;
 }
 
 enum hermon_status cmd_query_adapter(struct card *card, struct command *cmd)
@@ -82,9 +85,10 @@ enum hermon_status cmd_mod_stat_cfg(struct card *card, struct command *cmd)
 	u64 guid;
 
 	if (cmd->op_mod == HERMON_STAT_CFG_SET)
-		return in->set_page_size && in->log_pages ? HERMON_STAT_BAD_PARAM : HERMON_STAT_OK;
+		return in->set_page_size && in->log_pages ?
+		       bad_param(card, "log_pages is not 0") : HERMON_STAT_OK;
 	if (!port || port > card_num_ports(card))
-		return HERMON_STAT_BAD_PARAM;
+		return bad_param(card, "in_mod names no port");
 	guid = be64(card->ports[port].guids[0]);
 	out->guid_hi = to_be32(guid >> 32);
 	out->guid_lo = to_be32(guid);
@@ -101,7 +105,7 @@ enum hermon_status cmd_config_dev(struct card *card, struct command *cmd)
 	else if (be32(config->update) == HERMON_CONFIG_ROCE_PORT)
 		card->chip.config_dev.roce_udp_port = config->roce_udp_port;
 	else
-		return HERMON_STAT_BAD_PARAM;
+		return bad_param(card, "update %#x is not implemented", be32(config->update));
 	return HERMON_STAT_OK;
 }
 
@@ -153,16 +157,27 @@ static void read_tables(struct card *card, const struct hermon_init_hca *hca, st
 	};
 }
 
-static bool settings_supported(struct card *card, const struct hermon_init_hca *hca)
+static enum hermon_status check_settings(struct card *card, const struct hermon_init_hca *hca)
 {
 	u32 sizes = be32(hca->entry_sizes);
 
-	return hca->version == HERMON_INIT_HCA_VERSION && !hca->log_uar_pages &&
-	       !(be32(hca->flags) & HERMON_HCA_FLOW_STEERING) && !(sizes & HERMON_HCA_STRIDES) &&
-	       (!(sizes & HERMON_HCA_CQE64) || card_has(card, HERMON_CAP_CQE64)) &&
-	       (!(sizes & HERMON_HCA_EQE64) || card_has(card, HERMON_CAP_EQE64)) &&
-	       hca->log_mgm_size >= MIN_LOG_MGM_SIZE && hca->log_mgm_size <= HERMON_PAGE_SHIFT &&
-	       hca->log_mgms <= MAX_LOG_QUEUES && hca->log_mgm_hash <= MIN(hca->log_mgms, 16);
+	if (hca->version != HERMON_INIT_HCA_VERSION)
+		return bad_param(card, "version is %u", hca->version);
+	if (hca->log_uar_pages)
+		return bad_param(card, "log_uar_pages is not 0");
+	if (be32(hca->flags) & HERMON_HCA_FLOW_STEERING)
+		return bad_param(card, "flags ask for flow steering, which is not implemented");
+	if ((sizes & HERMON_HCA_STRIDES) ||
+	    ((sizes & HERMON_HCA_CQE64) && !card_has(card, HERMON_CAP_CQE64)) ||
+	    ((sizes & HERMON_HCA_EQE64) && !card_has(card, HERMON_CAP_EQE64)))
+		return bad_param(card, "entry_sizes %#x is not supported", sizes);
+	if (hca->log_mgm_size < MIN_LOG_MGM_SIZE || hca->log_mgm_size > HERMON_PAGE_SHIFT)
+		return bad_param(card, "log_mgm_size is %u", hca->log_mgm_size);
+	if (hca->log_mgms > MAX_LOG_QUEUES)
+		return bad_param(card, "log_mgms is %u", hca->log_mgms);
+	if (hca->log_mgm_hash > MIN(hca->log_mgms, 16))
+		return bad_param(card, "log_mgm_hash is %u", hca->log_mgm_hash);
+	return HERMON_STAT_OK;
 }
 
 static void check_alignment(struct card *card, u64 base, u64 size)
@@ -180,19 +195,25 @@ static enum hermon_status check_tables(struct card *card, const struct table *ta
 	};
 
 	for (const struct table *t = tables; t < tables + TABLES; t++) {
+		const char *name = table_name(t - tables);
 		u8 log = log_max[t - tables] & HERMON_LOG5;
 
 		if (t->entries > BIT(log && log < MAX_LOG_QUEUES ? log : MAX_LOG_QUEUES))
-			return HERMON_STAT_OVER_LIMIT;
-		if (t->entries < t->reserved || t->base % HERMON_PAGE_SIZE ||
-		    t->base >= card->chip.icm_size)
-			return HERMON_STAT_BAD_PARAM;
+			return refuse(card, HERMON_STAT_OVER_LIMIT, "the %s table has %u entries",
+				      name, t->entries);
+		if (t->entries < t->reserved)
+			return bad_param(card, "the %s table has %u entries, and %u are reserved",
+					 name, t->entries, t->reserved);
+		if (t->base % HERMON_PAGE_SIZE || t->base >= card->chip.icm_size)
+			return bad_param(card, "the %s table's base %#lx is unaligned or past ICM",
+					 name, t->base);
 		/* Stock mlx4 sizes its EQ table for fewer than the system's EQs. */
 		if (t != &tables[T_EQC] || !system_eqs(card))
 			check_alignment(card, t->base, (u64)t->entries * t->entry_size);
 		/* Firmware keeps its own queues in the reserved entries. */
 		if (!icm_is_mapped(card, t->base, (u64)t->reserved * t->entry_size))
-			return HERMON_STAT_ICM_ERROR;
+			return refuse(card, HERMON_STAT_ICM_ERROR,
+				      "the reserved entries of the %s table have no memory", name);
 	}
 	return HERMON_STAT_OK;
 }
@@ -204,10 +225,9 @@ enum hermon_status cmd_init_hca(struct card *card, struct command *cmd)
 	struct table tables[TABLES];
 	enum hermon_status status;
 
-	if (!chip->icm || chip->aux_area.pages < chip->aux_wanted)
-		return HERMON_STAT_BAD_SYS_STATE;
-	if (!settings_supported(card, hca))
-		return HERMON_STAT_BAD_PARAM;
+	status = icm_check_ready(card) ?: check_settings(card, hca);
+	if (status)
+		return status;
 	read_tables(card, hca, tables);
 	status = check_tables(card, tables);
 	if (status)
@@ -275,7 +295,7 @@ enum hermon_status cmd_nop(struct card *card, struct command *cmd)
 enum hermon_status cmd_diag_rprt(struct card *card, struct command *cmd)
 {
 	if (cmd->in_mod > card_num_ports(card))
-		return HERMON_STAT_BAD_PARAM;
+		return bad_param(card, "in_mod names no port");
 	for (int at = 0; at < HERMON_DIAG_SIZE; at += 4)
 		store_be(cmd->box + at, 4, card->chip.diag[cmd->in_mod][at / 4]);
 	return HERMON_STAT_OK;
@@ -288,7 +308,7 @@ enum hermon_status cmd_query_if_stat(struct card *card, struct command *cmd)
 	struct if_counter *counter;
 
 	if (index >= MAX_COUNTERS)
-		return HERMON_STAT_BAD_INDEX;
+		return refuse(card, HERMON_STAT_BAD_INDEX, "in_mod names no counter");
 	counter = &card->chip.counters[index];
 	stat->rx_packets = to_be64(counter->rx_packets);
 	stat->rx_bytes = to_be64(counter->rx_bytes);

@@ -57,9 +57,9 @@ enum hermon_status cmd_set_icm_size(struct card *card, struct command *cmd)
 	struct chip *chip = &card->chip;
 
 	if (chip->aux_area.pages)
-		return HERMON_STAT_BAD_SYS_STATE;
+		return refuse(card, HERMON_STAT_BAD_SYS_STATE, "it comes after MAP_ICM_AUX");
 	if (cmd->in > MIN(be64(card->cap.max_icm_size), MAX_ICM_SIZE))
-		return HERMON_STAT_OVER_LIMIT;
+		return refuse(card, HERMON_STAT_OVER_LIMIT, "in_param is %#lx bytes", cmd->in);
 	icm_release(card);
 	chip->icm_size = cmd->in;
 	chip->icm = xcalloc((cmd->in + OVERHANG) / HERMON_PAGE_SIZE / PAGES_PER_DIR + 1,
@@ -85,13 +85,13 @@ static enum hermon_status check_blocks(struct card *card, const struct command *
 	const struct hermon_map_record *record = (void *)cmd->box;
 
 	if (!cmd->in_mod || cmd->in_mod > HERMON_MAP_RECORDS)
-		return HERMON_STAT_BAD_PARAM;
+		return bad_param(card, "in_mod is no possible count of blocks");
 	for (u32 i = 0; i < cmd->in_mod; i++, record++) {
 		u64 len, addr = record_bus_addr(record);
 		u8 byte;
 
 		if ((be64(record->bus_addr) & HERMON_MAP_LOG_PAGES) > MAX_LOG_PAGES)
-			return HERMON_STAT_BAD_PARAM;
+			return bad_param(card, "log_pages of block %u is too large", i);
 		len = record_pages(record) * HERMON_PAGE_SIZE;
 		if (addr % len) {
 			violate(card, V_BLOCK_UNALIGNED, "%#lx bytes at bus address %#lx",
@@ -117,7 +117,7 @@ enum hermon_status map_area(struct card *card, struct command *cmd, struct area 
 enum hermon_status cmd_map_icm_aux(struct card *card, struct command *cmd)
 {
 	if (!card->chip.icm)
-		return HERMON_STAT_BAD_SYS_STATE;
+		return refuse(card, HERMON_STAT_BAD_SYS_STATE, "it comes before SET_ICM_SIZE");
 	return map_area(card, cmd, &card->chip.aux_area);
 }
 
@@ -139,10 +139,12 @@ static enum hermon_status map_block(struct card *card, const struct hermon_map_r
 	u64 addr = record_bus_addr(record);
 
 	if (be64(record->icm_addr) % HERMON_PAGE_SIZE || end > icm_pages(card))
-		return HERMON_STAT_BAD_PARAM;
+		return bad_param(card, "icm_addr %#lx is unaligned, or its block leaves ICM",
+				 be64(record->icm_addr));
 	for (u64 page = first; page < end; page++)
 		if (page_is_mapped(card, page))
-			return HERMON_STAT_ICM_ERROR;
+			return refuse(card, HERMON_STAT_ICM_ERROR,
+				      "icm_addr %#lx is mapped already", page * HERMON_PAGE_SIZE);
 
 	for (u64 page = first; page < end; page++, addr += HERMON_PAGE_SIZE) {
 		if (!page_slot(card, page))
@@ -170,6 +172,19 @@ static void unmap_pages(struct card *card, u64 first, u64 count)
 			first * HERMON_PAGE_SIZE);
 }
 
+enum hermon_status icm_check_ready(struct card *card)
+{
+	const struct chip *chip = &card->chip;
+
+	if (!chip->icm)
+		return refuse(card, HERMON_STAT_BAD_SYS_STATE, "it comes before SET_ICM_SIZE");
+	if (chip->aux_area.pages < chip->aux_wanted)
+		return refuse(card, HERMON_STAT_BAD_SYS_STATE,
+			      "MAP_ICM_AUX has given %lu of %lu pages", chip->aux_area.pages,
+			      chip->aux_wanted);
+	return HERMON_STAT_OK;
+}
+
 /* Maps all of the blocks or none. */
 enum hermon_status cmd_map_icm(struct card *card, struct command *cmd)
 {
@@ -177,9 +192,7 @@ enum hermon_status cmd_map_icm(struct card *card, struct command *cmd)
 	enum hermon_status status;
 	u32 done = 0;
 
-	if (!card->chip.icm || card->chip.aux_area.pages < card->chip.aux_wanted)
-		return HERMON_STAT_BAD_SYS_STATE;
-	status = check_blocks(card, cmd);
+	status = icm_check_ready(card) ?: check_blocks(card, cmd);
 	while (!status && done < cmd->in_mod) {
 		status = map_block(card, &records[done]);
 		done += !status;
@@ -195,7 +208,7 @@ enum hermon_status cmd_unmap_icm(struct card *card, struct command *cmd)
 	u64 first = cmd->in / HERMON_PAGE_SIZE;
 
 	if (cmd->in % HERMON_PAGE_SIZE || !page_is_mapped(card, first))
-		return HERMON_STAT_BAD_PARAM;
+		return bad_param(card, "in_param %#lx is not the start of a mapped page", cmd->in);
 	unmap_pages(card, first, cmd->in_mod);
 	return HERMON_STAT_OK;
 }
@@ -241,6 +254,17 @@ bool icm_write(struct card *card, u64 addr, const void *buf, size_t len)
 	return icm_copy(card, addr, (u8 *)buf, len, true);
 }
 
+const char *table_name(enum table_id id)
+{
+	static const char *const names[TABLES] = {
+		[T_QPC] = "QPC", [T_ALTC] = "ALTC", [T_AUXC] = "AUXC", [T_RDMARC] = "RDMARC",
+		[T_SRQC] = "SRQC", [T_CQC] = "CQC", [T_EQC] = "EQC", [T_DMPT] = "dMPT",
+		[T_MGM] = "multicast",
+	};
+
+	return names[id];
+}
+
 u64 table_addr(const struct card *card, enum table_id id, u32 index)
 {
 	const struct table *table = &card->chip.tables[id];
@@ -254,11 +278,16 @@ enum hermon_status table_check(struct card *card, enum table_id id, u32 index)
 	const struct table *table = &card->chip.tables[id];
 
 	if (index >= table->entries)
-		return HERMON_STAT_BAD_INDEX;
+		return refuse(card, HERMON_STAT_BAD_INDEX,
+			      "index %u is past the %u entries of the %s table", index,
+			      table->entries, table_name(id));
 	if (index < table->reserved)
-		return HERMON_STAT_BAD_RESOURCE;
+		return refuse(card, HERMON_STAT_BAD_RESOURCE,
+			      "index %u is among the %u reserved entries of the %s table", index,
+			      table->reserved, table_name(id));
 	if (!icm_is_mapped(card, table_addr(card, id, index), table->entry_size))
-		return HERMON_STAT_ICM_ERROR;
+		return refuse(card, HERMON_STAT_ICM_ERROR, "entry %u of the %s table has no memory",
+			      index, table_name(id));
 	return HERMON_STAT_OK;
 }
 
@@ -276,7 +305,8 @@ enum hermon_status queue_check(struct card *card, enum table_id id, enum hermon_
 
 	if (!status &&
 	    !icm_is_mapped(card, cmpt_addr(card, part, index), be16(card->cap.cmpt_size)))
-		return HERMON_STAT_ICM_ERROR;
+		return refuse(card, HERMON_STAT_ICM_ERROR, "the cMPT entry of %s %u has no memory",
+			      table_name(id), index);
 	return status;
 }
 

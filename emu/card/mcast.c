@@ -86,7 +86,7 @@ enum hermon_status cmd_write_mcg(struct card *card, struct command *cmd)
 	if (status)
 		return status;
 	if (!fits(card, (void *)cmd->box))
-		return HERMON_STAT_BAD_PARAM;
+		return bad_param(card, "members counts more QPs than an entry holds");
 	if (!icm_write(card, table_addr(card, T_MGM, cmd->in_mod), cmd->box, entry_size(card)))
 		return HERMON_STAT_ICM_ERROR;
 	return HERMON_STAT_OK;

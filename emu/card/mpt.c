@@ -355,11 +355,12 @@ enum hermon_status cmd_sw2hw_mpt(struct card *card, struct command *cmd)
 	if (status)
 		return status;
 	if (card->chip.mpt_owner[e.index] == CARD_OWNS)
-		return HERMON_STAT_BAD_RES_STATE;
+		return refuse(card, HERMON_STAT_BAD_RES_STATE, "in_mod names an MPT that exists");
 	memcpy(&e.mpt, cmd->box, sizeof(e.mpt));
-	if (index_of(card, e.mpt.key) != e.index ||
-	    (!has(&e, HERMON_MPT_REGION) && !(card->chip.hca.windows & HERMON_HCA_WINDOWS)))
-		return HERMON_STAT_BAD_PARAM;
+	if (index_of(card, e.mpt.key) != e.index)
+		return bad_param(card, "key %#x has another index than in_mod", be32(e.mpt.key));
+	if (!has(&e, HERMON_MPT_REGION) && !(card->chip.hca.windows & HERMON_HCA_WINDOWS))
+		return bad_param(card, "flags make a window, which INIT_HCA did not enable");
 
 	if (status_of(&e) != HERMON_MPT_FREE)
 		set_status(&e, HERMON_MPT_LIVE);
@@ -377,11 +378,12 @@ enum hermon_status cmd_hw2sw_mpt(struct card *card, struct command *cmd)
 	if (status)
 		return status;
 	if (card->chip.mpt_owner[cmd->in_mod] != CARD_OWNS)
-		return HERMON_STAT_BAD_RES_STATE;
+		return refuse(card, HERMON_STAT_BAD_RES_STATE, "in_mod names no MPT");
 	if (!load(card, cmd->in_mod, &e))
 		return HERMON_STAT_ICM_ERROR;
 	if (e.mpt.windows)
-		return HERMON_STAT_HAS_WINDOWS;
+		return refuse(card, HERMON_STAT_HAS_WINDOWS, "in_mod names a region with %u",
+			      be32(e.mpt.windows));
 	unbind(card, &e);
 	set_status(&e, HERMON_MPT_SOFTWARE);
 	status = store(card, &e) ? HERMON_STAT_OK : HERMON_STAT_ICM_ERROR;

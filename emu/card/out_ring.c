@@ -8,8 +8,10 @@ bool out_ring_init(struct card *card, struct out_ring *ring, const struct hermon
 		   unsigned int log_entries, bool wide)
 {
 	/* The counters have 24 bits, and must tell one lap from the next. */
-	if (!log_entries || log_entries > MIN(card->cap.log_max_cqes, 23))
+	if (!log_entries || log_entries > MIN(card->cap.log_max_cqes, 23)) {
+		bad_param(card, "log_entries is %u", log_entries);
 		return false;
+	}
 	*ring = (struct out_ring) {
 		.entries = BIT(log_entries),
 		.stride = HERMON_ENTRY_SIZE << wide,

@@ -182,7 +182,7 @@ enum hermon_status cmd_query_port(struct card *card, struct command *cmd)
 	struct hermon_query_port *out = (void *)cmd->box;
 
 	if (!cmd->in_mod || cmd->in_mod > card_num_ports(card))
-		return HERMON_STAT_BAD_PARAM;
+		return bad_param(card, "in_mod names no port");
 	*out = card->port_caps[cmd->in_mod];
 	out->type &= ~HERMON_PORT_LINK_UP;
 	if (port_state(&card->ports[cmd->in_mod]) != PORT_DOWN)
@@ -195,7 +195,7 @@ enum hermon_status cmd_init_port(struct card *card, struct command *cmd)
 	struct ib_port *port = find_port(card, cmd->in_mod);
 
 	if (!port)
-		return HERMON_STAT_BAD_PARAM;
+		return bad_param(card, "in_mod names no InfiniBand port");
 	link_power(port, true);
 	return HERMON_STAT_OK;
 }
@@ -205,7 +205,7 @@ enum hermon_status cmd_close_port(struct card *card, struct command *cmd)
 	struct ib_port *port = find_port(card, cmd->in_mod);
 
 	if (!cmd->in_mod || cmd->in_mod > card_num_ports(card))
-		return HERMON_STAT_BAD_PARAM;
+		return bad_param(card, "in_mod names no port");
 	/* mlx4 closes Ethernet ports too, which have never been up. */
 	if (port)
 		link_power(port, false);
@@ -232,12 +232,15 @@ enum hermon_status cmd_set_port(struct card *card, struct command *cmd)
 	u32 mtu = FIELD_GET(HERMON_SET_PORT_MTU, flags);
 	u32 vls = FIELD_GET(HERMON_SET_PORT_VLS, flags);
 
-	if (!port || ((flags & HERMON_SET_PORT_NEW_MTU) && (!mtu || mtu > MAX_MTU_CODE)) ||
-	    ((flags & HERMON_SET_PORT_NEW_VLS) && (!vls || !powerof2(vls))))
-		return HERMON_STAT_BAD_PARAM;
+	if (!port)
+		return bad_param(card, "in_mod names no InfiniBand port");
+	if ((flags & HERMON_SET_PORT_NEW_MTU) && (!mtu || mtu > MAX_MTU_CODE))
+		return bad_param(card, "flags have the MTU code %u", mtu);
+	if ((flags & HERMON_SET_PORT_NEW_VLS) && (!vls || !powerof2(vls)))
+		return bad_param(card, "flags ask for %u VLs", vls);
 	if ((flags & HERMON_SET_PORT_NEW_VLS) && mtu == MAX_MTU_CODE &&
 	    vls > card->model->vls_at_largest_mtu)
-		return HERMON_STAT_TOO_SMALL;
+		return refuse(card, HERMON_STAT_TOO_SMALL, "flags ask for %u VLs at MTU 4096", vls);
 	if (flags & HERMON_SET_PORT_NEW_MTU)
 		set_nibble_lo(&port->info.reply_mtucap, mtu);
 	if (flags & HERMON_SET_PORT_NEW_VLS)
@@ -265,12 +268,12 @@ enum hermon_status cmd_mad_ifc(struct card *card, struct command *cmd)
 	struct mad *mad = (void *)cmd->box;
 
 	if (!number || number > card_num_ports(card))
-		return HERMON_STAT_BAD_PARAM;
+		return bad_param(card, "in_mod names no port");
 	if (agent_process(&card->ports[number], mad, !(cmd->op_mod & HERMON_MAD_IFC_NO_MKEY),
 			  FIELD_GET(HERMON_MAD_IFC_SLID, cmd->in_mod)) ||
 	    mad->method == MAD_TRAP_REPRESS)
 		return HERMON_STAT_OK;
-	return HERMON_STAT_MAD_DROPPED;
+	return refuse(card, HERMON_STAT_MAD_DROPPED, "the MAD's method or M_Key gets no answer");
 }
 
 /* This firmware keeps no SMP for itself: it reports none, and can be given none. */
@@ -279,8 +282,10 @@ enum hermon_status cmd_mad_demux(struct card *card, struct command *cmd)
 	static const u8 none[HERMON_MAD_SIZE];
 
 	if (!(be32(card->cap.mad_demux) & HERMON_DEV_CAP_MAD_DEMUX))
-		return HERMON_STAT_BAD_OP;
-	if (cmd->in_mod != MAD_CLASS_SMP || memcmp(cmd->box, none, sizeof(none)))
-		return HERMON_STAT_BAD_PARAM;
+		return refuse(card, HERMON_STAT_BAD_OP, "QUERY_DEV_CAP does not offer it");
+	if (cmd->in_mod != MAD_CLASS_SMP)
+		return bad_param(card, "in_mod is not the class of SMPs");
+	if (memcmp(cmd->box, none, sizeof(none)))
+		return bad_param(card, "the mailbox hands attributes to firmware");
 	return HERMON_STAT_OK;
 }

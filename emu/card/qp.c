@@ -263,8 +263,9 @@ static struct work_ring ring_shape(u8 shape)
 }
 
 /* Both rings are in one buffer. The one with the larger stride comes first. */
-static bool place_rings(struct qp *qp)
+static enum hermon_status place_rings(struct qp *qp)
 {
+	u32 max_wqes = BIT(qp->card->cap.log_max_qp_wqes & HERMON_LOG5);
 	struct work_ring *sq = &qp->sq, *rq = &qp->rq;
 
 	*sq = ring_shape(qp->ctx.sq_shape);
@@ -274,18 +275,21 @@ static bool place_rings(struct qp *qp)
 	if (qp->service == HERMON_ST_XRC &&
 	    (sq->stride < MIN_SQ_STRIDE || (!qp->ctx.ring.mtt_hi && !qp->ctx.ring.mtt_lo))) {
 		*sq = (struct work_ring) {};
-		return true;
+		return HERMON_STAT_OK;
 	}
 	if (rq->stride > sq->stride)
 		sq->offset = rq->wqes * rq->stride;
 	else
 		rq->offset = sq->wqes * sq->stride;
-	return sq->stride >= MIN_SQ_STRIDE && sq->stride <= MAX_WQE_SIZE &&
-	       rq->stride <= MAX_RQ_STRIDE &&
-	       (!rq->wqes || check_record(qp->card, qp->ctx.db_addr, sizeof(__be32))) &&
-	       MAX(sq->wqes, rq->wqes) <= BIT(qp->card->cap.log_max_qp_wqes & HERMON_LOG5) &&
-	       span_of_ring(qp->card, &qp->ctx.ring, sq->wqes * sq->stride + rq->wqes * rq->stride,
-			    &qp->ring);
+	if (sq->stride < MIN_SQ_STRIDE || sq->stride > MAX_WQE_SIZE || sq->wqes > max_wqes)
+		return bad_param(qp->card, "sq_shape is %u WQEs of %u bytes", sq->wqes, sq->stride);
+	if (rq->stride > MAX_RQ_STRIDE || rq->wqes > max_wqes)
+		return bad_param(qp->card, "rq_shape is %u WQEs of %u bytes", rq->wqes, rq->stride);
+	if ((rq->wqes && !check_record(qp->card, qp->ctx.db_addr, sizeof(__be32))) ||
+	    !span_of_ring(qp->card, &qp->ctx.ring, sq->wqes * sq->stride + rq->wqes * rq->stride,
+			  &qp->ring))
+		return HERMON_STAT_BAD_PARAM;
+	return HERMON_STAT_OK;
 }
 
 /* For RoCE v2, mlx4 gives an Ethernet port a second QP1, which has an ordinary number. */
@@ -305,12 +309,17 @@ static enum hermon_status configure(struct qp *qp, const struct hermon_qpc *ctx)
 	struct card *card = qp->card;
 	u32 special = card->chip.special_qpn;
 	bool is_special = special && qp->qpn - special < HERMON_SPECIAL_QPS;
+	enum hermon_status status;
 
-	if (service > HERMON_ST_MLX || !(services & BIT(service)) || ctx->offloads ||
-	    (be32(ctx->flags) & HERMON_QPC_RSS) ||
-	    (is_special ? service != HERMON_ST_MLX :
-			  service == HERMON_ST_MLX && !has_ethernet(card)))
-		return HERMON_STAT_BAD_PARAM;
+	if (service > HERMON_ST_MLX || !(services & BIT(service)))
+		return bad_param(card, "flags have the unknown service type %u", service);
+	if (ctx->offloads)
+		return bad_param(card, "offloads %#x are not implemented", be32(ctx->offloads));
+	if (be32(ctx->flags) & HERMON_QPC_RSS)
+		return bad_param(card, "flags ask for RSS, which is not implemented");
+	if (is_special ? service != HERMON_ST_MLX : service == HERMON_ST_MLX && !has_ethernet(card))
+		return bad_param(card, "flags have the service type %u, and the QP is %s", service,
+				 is_special ? "special" : "not special");
 	qp->ctx = *ctx;
 	qp->service = service;
 	qp->who = (struct accessor) {
@@ -318,11 +327,15 @@ static enum hermon_status configure(struct qp *qp, const struct hermon_qpc *ctx)
 		.qpn = qp->qpn,
 		.privileged = ctx->privileges & HERMON_QPC_RESERVED_LKEY,
 	};
-	if (!cq_exists(card, be32(ctx->send_cqn)) || !cq_exists(card, be32(ctx->recv_cqn)) ||
-	    (qp_has_srq(qp) && !srq_exists(card, be32(ctx->srqn) & HERMON_24BIT)))
-		return HERMON_STAT_BAD_RESOURCE;
-	if (!place_rings(qp))
-		return HERMON_STAT_BAD_PARAM;
+	if (!cq_exists(card, be32(ctx->send_cqn)))
+		return refuse(card, HERMON_STAT_BAD_RESOURCE, "send_cqn names no CQ");
+	if (!cq_exists(card, be32(ctx->recv_cqn)))
+		return refuse(card, HERMON_STAT_BAD_RESOURCE, "recv_cqn names no CQ");
+	if (qp_has_srq(qp) && !srq_exists(card, be32(ctx->srqn) & HERMON_24BIT))
+		return refuse(card, HERMON_STAT_BAD_RESOURCE, "srqn names no SRQ");
+	status = place_rings(qp);
+	if (status)
+		return status;
 	check_domain(card, qp->who.pd);
 	sq_check_cleared(qp);
 	uar_gains_qp(card, be32(ctx->uar) & HERMON_24BIT);
@@ -340,16 +353,21 @@ static enum hermon_status check_icm(struct card *card, u32 qpn)
 	return status;
 }
 
-static bool context_is_valid(struct card *card, const struct hermon_qpc *ctx)
+static enum hermon_status check_context(struct card *card, const struct hermon_qpc *ctx)
 {
 	unsigned int mtu = FIELD_GET(HERMON_QPC_MTU, ctx->mtu_msg);
 	unsigned int log_msg = FIELD_GET(HERMON_QPC_LOG_MSG, ctx->mtu_msg);
 
-	return mtu && mtu_bytes(mtu) <= MAX_MTU &&
-	       log_msg <= MIN(card->cap.log_max_msg, MAX_LOG_MSG) &&
-	       path_port(card, &ctx->path)->number <= card_num_ports(card) &&
-	       FIELD_GET(HERMON_QPC_LOG_RD, be32(ctx->responder)) <=
-	       (be64(card->chip.hca.rdmarc_base_log) & HERMON_BASE_LOG_RD);
+	if (!mtu || mtu_bytes(mtu) > MAX_MTU)
+		return bad_param(card, "mtu_msg has the MTU code %u", mtu);
+	if (log_msg > MIN(card->cap.log_max_msg, MAX_LOG_MSG))
+		return bad_param(card, "mtu_msg allows messages of 2^%u bytes", log_msg);
+	if (path_port(card, &ctx->path)->number > card_num_ports(card))
+		return bad_param(card, "path.sched names no port");
+	if (FIELD_GET(HERMON_QPC_LOG_RD, be32(ctx->responder)) >
+	    (be64(card->chip.hca.rdmarc_base_log) & HERMON_BASE_LOG_RD))
+		return bad_param(card, "responder allows more reads than the RDMARC table holds");
+	return HERMON_STAT_OK;
 }
 
 static enum hermon_status advance(struct qp *qp, const struct transition *t,
@@ -363,7 +381,7 @@ static enum hermon_status advance(struct qp *qp, const struct transition *t,
 		ctx.mtu_msg = in->qpc.mtu_msg;
 		ctx.remote_qpn = in->qpc.remote_qpn;
 	}
-	if (t->to != HERMON_QP_INIT && !context_is_valid(qp->card, &ctx))
+	if (t->to != HERMON_QP_INIT && check_context(qp->card, &ctx))
 		return HERMON_STAT_BAD_PARAM;
 
 	qp->ctx = ctx;
@@ -390,8 +408,12 @@ enum hermon_status cmd_modify_qp(struct card *card, struct command *cmd)
 		t++;
 	if (status)
 		return status;
-	if ((qp && qp->qpn != qpn) || !(t->from & BIT(qp ? qp->state : HERMON_QP_RST)))
-		return HERMON_STAT_BAD_QP_STATE;
+	if (qp && qp->qpn != qpn)
+		return refuse(card, HERMON_STAT_BAD_QP_STATE, "in_mod has the index of QP %#x",
+			      qp->qpn);
+	if (!(t->from & BIT(qp ? qp->state : HERMON_QP_RST)))
+		return refuse(card, HERMON_STAT_BAD_QP_STATE, "in_mod names a QP in state %u",
+			      qp ? qp->state : HERMON_QP_RST);
 	if (!qp)
 		qp = allocate(card, qpn);
 
@@ -432,11 +454,12 @@ enum hermon_status cmd_conf_special_qp(struct card *card, struct command *cmd)
 {
 	const struct table *table = &card->chip.tables[T_QPC];
 
-	if (cmd->in_mod % HERMON_SPECIAL_QPS)
+	if (cmd->in_mod % HERMON_SPECIAL_QPS) {
 		violate(card, V_SPECIAL_QP, "the base %#x is no multiple of 8", cmd->in_mod);
-	if (cmd->in_mod % HERMON_SPECIAL_QPS || cmd->in_mod >= table->entries ||
-	    (cmd->in_mod && cmd->in_mod < table->reserved))
 		return HERMON_STAT_BAD_PARAM;
+	}
+	if (cmd->in_mod >= table->entries || (cmd->in_mod && cmd->in_mod < table->reserved))
+		return bad_param(card, "in_mod is a reserved QP, or past the QPC table");
 	card->chip.special_qpn = cmd->in_mod;
 	return HERMON_STAT_OK;
 }

@@ -145,13 +145,15 @@ enum hermon_status cmd_sw2hw_srq(struct card *card, struct command *cmd)
 	if (status)
 		return status;
 	if (srq_find(card, srq.srqn))
-		return HERMON_STAT_BAD_RES_STATE;
+		return refuse(card, HERMON_STAT_BAD_RES_STATE, "in_mod names an SRQ that exists");
 	memcpy(&srq.ctx, cmd->box, sizeof(srq.ctx));
 	srq.wqes = BIT(FIELD_GET(HERMON_SRQC_LOG_WQES, be32(srq.ctx.size_srqn)));
 	srq.stride = HERMON_SEG_SIZE << MIN(srq.ctx.log_stride, 7);
-	if (srq.stride < MIN_SRQ_STRIDE || srq.stride > MAX_SRQ_STRIDE ||
-	    srq.wqes > BIT(card->cap.log_max_srq_wqes & HERMON_LOG5) ||
-	    !check_record(card, srq.ctx.db_addr, sizeof(__be32)) ||
+	if (srq.stride < MIN_SRQ_STRIDE || srq.stride > MAX_SRQ_STRIDE)
+		return bad_param(card, "log_stride is %u", srq.ctx.log_stride);
+	if (srq.wqes > BIT(card->cap.log_max_srq_wqes & HERMON_LOG5))
+		return bad_param(card, "size_srqn asks for %u WQEs", srq.wqes);
+	if (!check_record(card, srq.ctx.db_addr, sizeof(__be32)) ||
 	    !span_of_ring(card, &srq.ctx.ring, srq.wqes * srq.stride, &srq.ring))
 		return HERMON_STAT_BAD_PARAM;
 	check_domain(card, be32(srq.ctx.pd));
@@ -181,7 +183,7 @@ enum hermon_status cmd_hw2sw_srq(struct card *card, struct command *cmd)
 	struct srq *srq = srq_find(card, cmd->in_mod);
 
 	if (!srq)
-		return HERMON_STAT_BAD_RES_STATE;
+		return refuse(card, HERMON_STAT_BAD_RES_STATE, "in_mod names no SRQ");
 	if (srq->qps > 0)
 		violate(card, V_STILL_IN_USE, "SRQ %#x goes before a QP that has it", srq->srqn);
 	release(card, srq);
@@ -193,7 +195,7 @@ enum hermon_status cmd_query_srq(struct card *card, struct command *cmd)
 	struct srq *srq = srq_find(card, cmd->in_mod);
 
 	if (!srq)
-		return HERMON_STAT_BAD_RES_STATE;
+		return refuse(card, HERMON_STAT_BAD_RES_STATE, "in_mod names no SRQ");
 	memcpy(cmd->box, &srq->ctx, sizeof(srq->ctx));
 	return HERMON_STAT_OK;
 }
@@ -203,9 +205,9 @@ enum hermon_status cmd_arm_srq(struct card *card, struct command *cmd)
 	struct srq *srq = srq_find(card, cmd->in_mod);
 
 	if (!srq)
-		return HERMON_STAT_BAD_RES_STATE;
+		return refuse(card, HERMON_STAT_BAD_RES_STATE, "in_mod names no SRQ");
 	if (cmd->in >= srq->wqes)
-		return HERMON_STAT_BAD_PARAM;
+		return bad_param(card, "in_param is a limit of %lu WQEs in %u", cmd->in, srq->wqes);
 	srq->ctx.limit = to_be16(cmd->in);
 	return HERMON_STAT_OK;
 }

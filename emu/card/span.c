@@ -50,8 +50,10 @@ bool span_of_ring(struct card *card, const struct hermon_ring_addr *addr, u64 le
 	bool good;
 	u8 byte;
 
-	if (addr->log_pages > MAX_PAGE_SHIFT - HERMON_PAGE_SHIFT)
+	if (addr->log_pages > MAX_PAGE_SHIFT - HERMON_PAGE_SHIFT) {
+		bad_param(card, "the ring's log_pages is %u", addr->log_pages);
 		return false;
+	}
 	*span = (struct span) { .page_shift = addr->log_pages + HERMON_PAGE_SHIFT };
 	span->mtts.offset = (u64)addr->mtt_hi << 32 | be32(addr->mtt_lo);
 	span->mtts.count = DIV_ROUND_UP(len, BIT_ULL(span->page_shift));

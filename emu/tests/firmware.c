@@ -217,3 +217,26 @@ TEST(init_hca_checks_its_mailbox)
 	}
 	start_hca(m);
 }
+
+TEST(a_refusal_names_its_field)
+{
+	struct machine *m = machine_boot(0);
+	struct ring eq;
+	struct hermon_eqc ctx = eq_prepare(m, &eq, 4, 200);
+
+	assert_status(FW(m, SW2HW_EQ, 0, eq.number, BOX(m, ctx)), BAD_PARAM);
+	assert_true(was_logged("SW2HW_EQ (opcode 0x13, modifiers 0 and 0x9): BAD_PARAM"));
+	assert_true(was_logged("vector 200 is past the MSI-X table"));
+}
+
+TEST(a_violation_does_not_hide_the_refusal_of_its_command)
+{
+	struct machine *m = firmware_running();
+
+	map_tables(m);
+	m->hca.qpc_base_log |= to_be64(PAGE);
+	m->hca.log_mpts = 2;
+	assert_status(FW(m, INIT_HCA, 0, 0, BOX(m, m->hca)), BAD_PARAM);
+	assert_true(was_logged("violation table-unaligned: INIT_HCA: "));
+	assert_true(was_logged("the dMPT table has 4 entries, and 256 are reserved"));
+}

@@ -175,6 +175,8 @@ TEST(a_guest_cannot_flood_the_log)
 		reg_read(m, offset);
 	assert_true(was_logged("read of 0x1000"));
 	assert_false(was_logged("read of 0x2000"));
+	card_bar_write(m->card, HERMON_BAR_CTRL, HERMON_REG_HCR, m->ram, 2);
+	assert_true(was_logged("violation narrow-access"));
 	pass_time(NS_PER_S);
 	reg_read(m, 0x2000);
 	assert_true(was_logged("read of 0x2000"));

@@ -125,6 +125,7 @@ int test_set_up(void **state)
 int test_tear_down(void **state)
 {
 	test_undo();
+	test_expect(!was_logged("no reason is known"), "a refusal named no field");
 	fclose(stderr);
 	free(log_text);
 	stderr = real_stderr;
