@@ -60,7 +60,7 @@ static bool is_called(const struct card *card, const char *wanted)
 	       !strcasecmp(card->address, format("0000:%s", wanted));
 }
 
-size_t find_cards(const char *wanted, struct card **cards)
+size_t list_cards(struct card **cards)
 {
 	glob_t functions = {};
 	size_t count = 0;
@@ -70,14 +70,22 @@ size_t find_cards(const char *wanted, struct card **cards)
 	for (size_t i = 0; i < functions.gl_pathc; i++) {
 		const char *model = model_of(functions.gl_pathv[i]);
 
-		if (!model)
-			continue;
-		(*cards)[count] = describe(functions.gl_pathv[i], model);
-		count += !wanted || is_called(&(*cards)[count], wanted);
+		if (model)
+			(*cards)[count++] = describe(functions.gl_pathv[i], model);
 	}
+	return count;
+}
+
+size_t find_cards(const char *wanted, struct card **cards)
+{
+	size_t all = list_cards(cards), count = 0;
+
+	for (size_t i = 0; i < all; i++)
+		if (!wanted || is_called(&(*cards)[i], wanted))
+			(*cards)[count++] = (*cards)[i];
 	if (!count && wanted)
-		errx(EXIT_FAILURE, "no ConnectX card is called '%s'", printable(wanted));
+		fail(EXIT_FAILURE, "no ConnectX card is called '%s'", printable(wanted));
 	if (!count)
-		errx(EXIT_FAILURE, "this machine has no ConnectX, ConnectX-2 or ConnectX-3 card");
+		fail(EXIT_FAILURE, "this machine has no ConnectX, ConnectX-2 or ConnectX-3 card");
 	return count;
 }

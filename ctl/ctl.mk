@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# hermonctl. Included by the top-level Makefile.
+# hermonctl, and hermon-chosen, which shares some of its files. Included by the top-level Makefile.
 
 CTL_SOURCES := $(wildcard ctl/*.c)
+CHOSEN_SOURCES := $(addprefix ctl/,chosen.c choices.c identity.c cards.c text.c fail.c)
 CTL_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wmissing-prototypes -Wshadow \
 	-Wno-unused-parameter -Wno-missing-field-initializers -Wno-sign-compare
 CTL_CFLAGS ?= -O2 -g
@@ -10,7 +11,10 @@ build/obj/ctl/%.o: ctl/%.c $(wildcard ctl/*.h)
 	@mkdir -p $(@D)
 	$(CC) $(CTL_FLAGS) $(CTL_CFLAGS) -c -o $@ $<
 
-build/hermonctl: $(CTL_SOURCES:%.c=build/obj/%.o)
+build/hermon-chosen: $(CHOSEN_SOURCES:%.c=build/obj/%.o)
+	$(CC) $(CTL_CFLAGS) $(LDFLAGS) -o $@ $^
+
+build/hermonctl: $(filter-out %/chosen.o,$(CTL_SOURCES:%.c=build/obj/%.o)) | build/hermon-chosen
 	$(CC) $(CTL_CFLAGS) $(LDFLAGS) -o $@ $^ -libverbs -ljson-c
 
 .PHONY: ctl-check

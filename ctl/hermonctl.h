@@ -17,6 +17,8 @@
 
 #define EXIT_USAGE	2
 #define DRIVER		"ib_hermon"
+#define SETTINGS_DIR	"/etc/hermon"
+#define CHOICES_DIR	SETTINGS_DIR "/cards"
 
 typedef uint8_t u8;
 typedef uint32_t u32;
@@ -29,6 +31,10 @@ struct card {
 	const char *name;		/* of its RDMA device, or NULL */
 	const char *pci_dir, *rdma_dir;
 };
+
+/* fail.c: as errx(), and with errors_as_json also prints the message as JSON on stdout. */
+extern bool errors_as_json;
+__printf(2, 3) _Noreturn void fail(int status, const char *fmt, ...);
 
 /* text.c. The program is short-lived, so strings are never freed. */
 void *must(void *allocated);
@@ -44,9 +50,30 @@ int write_text(const char *dir, const char *file, const char *text);
 /* The paths that match, and then NULL. */
 char **find_paths(const char *dir, const char *pattern);
 
-/* cards.c: those that @wanted names, or all. Ends the program if there is none. */
+/* cards.c */
+size_t list_cards(struct card **cards);
+/* Those that @wanted names, or all. Ends the program if there is none. */
 size_t find_cards(const char *wanted, struct card **cards);
 const char *driver_of(const char *pci_dir);
+
+/* identity.c */
+struct identity {
+	const char *serial;		/* NULL if the card has no serial number */
+	const char *slot;		/* its slot and PCI ids, and then any serial number */
+};
+
+struct identity identify(const struct card *card);
+
+/* choices.c. The functions that change a choice set errno if they fail. */
+bool has_choices(const char *dir);
+struct choices *open_choices(const char *dir);
+/* True if a file of release 1.0 has been renamed. */
+bool migrate_choices(const struct choices *choices);
+bool is_chosen(const struct choices *choices, const char *address);
+/* Returns the path of the card's file, or NULL. */
+const char *add_choice(const struct choices *choices, const char *address);
+bool drop_choice(const struct choices *choices, const char *address);
+bool drop_all_choices(const struct choices *choices);
 
 /* survey.c: all that status tells, as JSON, which advice.c and status.c then read. */
 struct json_object *survey(const struct card *cards, size_t count);
@@ -62,6 +89,7 @@ u64 number_of(struct json_object *object, const char *key);
 struct json_object *find_problems(struct json_object *machine);
 
 /* status.c */
+void print_json(struct json_object *object);
 int print_status(const struct card *cards, size_t count, bool json);
 
 /* selftest.c: each line that it prints begins with @prefix, and names neither card nor host. */
@@ -77,6 +105,7 @@ const char *list_users(const struct card *card);
 /* use.c */
 struct choice {
 	bool hermon, persist, force;
+	bool all_cards;			/* no card was named */
 };
 
 int use_driver(const struct card *cards, size_t count, const struct choice *choice);

@@ -13,10 +13,13 @@ static const char usage[] =
 "\n"
 "CARD is an RDMA device, such as hermon_0, or a PCI address. See hermonctl(8).\n";
 
+/* Long options without a value have codes that no short option has, for option_error(). */
+enum { LONG_JSON = UCHAR_MAX + 1, LONG_PERSIST, LONG_FORCE, LONG_HELP };
+
 struct request {
 	enum { STATUS, SELFTEST, REPORT, USE } command;
 	const char *card, *output;
-	bool json;
+	bool json, help;
 	struct choice choice;
 };
 
@@ -28,59 +31,96 @@ static void parse_command(struct request *r, char **word)
 		return;
 	while (strcmp(*word, commands[r->command]))
 		if (++r->command == ARRAY_SIZE(commands))
-			errx(EXIT_USAGE, "there is no command '%s'; see --help", printable(*word));
+			fail(EXIT_USAGE, "there is no command '%s'; see --help", printable(*word));
 	if (r->command == USE) {
 		word++;
 		if (!*word || (strcmp(*word, "hermon") && strcmp(*word, "mlx4")))
-			errx(EXIT_USAGE, "use takes hermon or mlx4; see --help");
+			fail(EXIT_USAGE, "use takes hermon or mlx4; see --help");
 		r->choice.hermon = !strcmp(*word, "hermon");
 	}
 	r->card = word[1];
+	r->choice.all_cards = !r->card;
 	if (r->card && word[2])
-		errx(EXIT_USAGE, "unexpected argument '%s'; see --help", printable(word[2]));
+		fail(EXIT_USAGE, "unexpected argument '%s'; see --help", printable(word[2]));
+}
+
+/* Says what getopt_long() has just refused, given what it returned. */
+static const char *option_error(int result, char **argv)
+{
+	const char *word = argv[optind - 1];
+
+	if (result == ':')
+		return format("'%s' needs a value", printable(word));
+	if (!optopt)
+		return format("there is no option '%s'", printable(word));
+	if (optopt >= LONG_JSON)
+		return format("the option in '%s' takes no value", printable(word));
+	return format("there is no option '-%s'", printable(format("%c", optopt)));
+}
+
+static void print_help(bool json)
+{
+	struct json_object *object = must(json_object_new_object());
+
+	json_object_object_add(object, "usage", must(json_object_new_string(usage)));
+	if (json)
+		print_json(object);
+	else
+		fputs(usage, stdout);
+	exit(EXIT_SUCCESS);
 }
 
 static struct request parse(int argc, char **argv)
 {
 	static const struct option options[] = {
-		{ "json", no_argument, NULL, 'j' },
+		{ "json", no_argument, NULL, LONG_JSON },
 		{ "output", required_argument, NULL, 'o' },
-		{ "persist", no_argument, NULL, 'p' },
-		{ "force", no_argument, NULL, 'f' },
-		{ "help", no_argument, NULL, 'h' },
+		{ "persist", no_argument, NULL, LONG_PERSIST },
+		{ "force", no_argument, NULL, LONG_FORCE },
+		{ "help", no_argument, NULL, LONG_HELP },
 		{}
 	};
 	struct request r = {};
+	const char *error = NULL;
 	int option;
 
-	while ((option = getopt_long(argc, argv, "jo:h", options, NULL)) != -1) {
+	/* An error is reported only after the last option, because that may be --json. */
+	while ((option = getopt_long(argc, argv, ":jo:h", options, NULL)) != -1) {
 		switch (option) {
 		case 'j':
+		case LONG_JSON:
 			r.json = true;
 			break;
 		case 'o':
 			r.output = optarg;
 			break;
-		case 'p':
+		case LONG_PERSIST:
 			r.choice.persist = true;
 			break;
-		case 'f':
+		case LONG_FORCE:
 			r.choice.force = true;
 			break;
 		case 'h':
-			fputs(usage, stdout);
-			exit(EXIT_SUCCESS);
+		case LONG_HELP:
+			r.help |= !error;
+			break;
 		default:
-			errx(EXIT_USAGE, "see --help");
+			error = error ?: option_error(option, argv);
+			r.json |= optopt == LONG_JSON;
 		}
 	}
+	errors_as_json = r.json;
+	if (r.help)
+		print_help(r.json);
+	if (error)
+		fail(EXIT_USAGE, "%s; see --help", error);
 	parse_command(&r, argv + optind);
 	if (r.json && r.command != STATUS)
-		errx(EXIT_USAGE, "only status takes --json");
+		fail(EXIT_USAGE, "only status takes --json");
 	if (r.output && r.command != REPORT)
-		errx(EXIT_USAGE, "only report takes --output");
+		fail(EXIT_USAGE, "only report takes --output");
 	if ((r.choice.persist || r.choice.force) && r.command != USE)
-		errx(EXIT_USAGE, "only use takes --persist and --force");
+		fail(EXIT_USAGE, "only use takes --persist and --force");
 	return r;
 }
 

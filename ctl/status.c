@@ -36,15 +36,30 @@ static void print_port(struct json_object *port)
 	row(format("Port %s", text_of(port, "port")), text);
 }
 
+static double to_tenth_of_mib(u64 bytes)
+{
+	return ((10 * bytes + (1 << 19)) >> 20) / 10.0;
+}
+
+/* The running totals are rounded, and not the parts, so that the parts as shown add up. */
+static const char *memory_held(struct json_object *memory)
+{
+	u64 bytes = number_of(memory, "firmware_bytes") + number_of(memory, "aux_bytes");
+	double firmware = to_tenth_of_mib(bytes);
+	double with_tables = to_tenth_of_mib(bytes + number_of(memory, "table_bytes"));
+	double held = to_tenth_of_mib(number_of(memory, "held_bytes"));
+
+	return format("%.1f MiB held: firmware %.1f, tables %.1f, queues %.1f", held, firmware,
+		      with_tables - firmware, held - with_tables);
+}
+
 static void print_holdings(struct json_object *usage, struct json_object *memory)
 {
 	row("In use", format("QPs %s, CQs %s, SRQs %s, PDs %s", use(usage, "qp"), use(usage, "cq"),
 			     use(usage, "srq"), use(usage, "pd")));
 	row("", format("MRs %s, MTTs %s, multicast groups %s", use(usage, "mr"), use(usage, "mtt"),
 		       use(usage, "mcast_grp")));
-	row("Memory", format("%.1f MiB held, of which firmware %.1f and tables %.1f",
-			     mib(memory, "held_bytes"), mib(memory, "firmware_bytes"),
-			     mib(memory, "table_bytes")));
+	row("Memory", memory_held(memory));
 	row("", format("%.1f MiB registered, pressure %s%%", mib(memory, "registered_bytes"),
 		       text_of(memory, "reg_pressure")));
 }
@@ -94,6 +109,13 @@ static void print_advice(const char *text)
 	printf("  %s\n", text);
 }
 
+void print_json(struct json_object *object)
+{
+	puts(must((void *)json_object_to_json_string_ext(object, JSON_C_TO_STRING_PRETTY |
+							 JSON_C_TO_STRING_SPACED |
+							 JSON_C_TO_STRING_NOSLASHESCAPE)));
+}
+
 int print_status(const struct card *cards, size_t count, bool json)
 {
 	struct json_object *machine = survey(cards, count), *item;
@@ -101,9 +123,7 @@ int print_status(const struct card *cards, size_t count, bool json)
 
 	if (json) {
 		json_object_object_add(machine, "problems", problems);
-		puts(must((void *)json_object_to_json_string_ext(machine, JSON_C_TO_STRING_PRETTY |
-								 JSON_C_TO_STRING_SPACED |
-								 JSON_C_TO_STRING_NOSLASHESCAPE)));
+		print_json(machine);
 		return EXIT_SUCCESS;
 	}
 	for_each_item(item, member(machine, "cards"))

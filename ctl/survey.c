@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From sysfs to JSON. What cannot be read is null, and what does not apply is left out. */
 #include <glob.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -100,15 +101,21 @@ static void survey_usage(struct json_object *usage, const char *dir)
 
 static void survey_memory(struct json_object *memory, const char *dir)
 {
+	u64 firmware = read_number(dir, "caps/fw_pages") * FIRMWARE_PAGE;
+	u64 aux = read_number(dir, "usage/aux_bytes"), icm = 0, held;
 	glob_t tables = {};
-	u64 icm = 0;
 
 	glob(format("%s/icm/*", dir), GLOB_NOESCAPE, NULL, &tables);
 	for (size_t i = 0; i < tables.gl_pathc; i++)
 		icm += read_number(tables.gl_pathv[i], "mapped_bytes");
-	add_number(memory, "held_bytes", read_number(dir, "usage/memory_bytes"));
-	add_number(memory, "firmware_bytes", read_number(dir, "caps/fw_pages") * FIRMWARE_PAGE);
+	/* A table may shrink between the readings, and the whole is never less than its parts. */
+	held = read_number(dir, "usage/memory_bytes");
+	held = MAX(held, firmware + aux + icm);
+	add_number(memory, "held_bytes", held);
+	add_number(memory, "firmware_bytes", firmware);
+	add_number(memory, "aux_bytes", aux);
 	add_number(memory, "table_bytes", icm);
+	add_number(memory, "queue_bytes", held - firmware - aux - icm);
 	add_number(memory, "registered_bytes", read_number(dir, "usage/registered_bytes"));
 	add_number(memory, "reg_pressure", read_number(dir, "usage/reg_pressure"));
 }

@@ -10,7 +10,7 @@
 void *must(void *allocated)
 {
 	if (!allocated)
-		errx(EXIT_FAILURE, "out of memory");
+		fail(EXIT_FAILURE, "out of memory");
 	return allocated;
 }
 

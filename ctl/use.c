@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Moving cards between ib_hermon and mlx4_core. packaging/hermon-choose does the same at boot. */
-#include <fcntl.h>
 #include <signal.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "hermonctl.h"
 
 #define MLX4		"mlx4_core"
-#define SETTINGS	"/etc/hermon"
-#define CHOSEN		SETTINGS "/cards"
 
 static bool has(const char *pci_dir, const char *driver)
 {
@@ -71,23 +67,18 @@ static bool move(const struct card *card, const char *driver)
 	return false;
 }
 
-static bool remember(const struct card *card, bool hermon)
+static bool remember(const struct choices *choices, const struct card *card, bool hermon)
 {
-	const char *path = format(CHOSEN "/%s", card->address);
-	bool done;
+	const char *path = hermon ? add_choice(choices, card->address) : NULL;
 
-	if (hermon) {
-		mkdir(SETTINGS, 0755);
-		mkdir(CHOSEN, 0755);
-		done = !close(open(path, O_WRONLY | O_CREAT, 0644));
-	} else {
-		done = !unlink(path) || errno == ENOENT;
+	if (hermon ? !path : !drop_choice(choices, card->address)) {
+		warn("%s: cannot change " CHOICES_DIR, card->address);
+		return false;
 	}
-	if (done)
-		printf("%s: and will at each boot.\n", card->address);
-	else
-		warnx("%s: cannot change %s", card->address, path);
-	return done;
+	printf("%s: and will at each boot.\n", card->address);
+	if (path)
+		printf("%s: the choice is the file %s\n", card->address, path);
+	return true;
 }
 
 /* The initramfs has a copy of the choices. With one that has none, udev switches later. */
@@ -99,9 +90,9 @@ static bool update_initramfs(void)
 	return false;
 }
 
-static void warn_if_for_now(const struct card *card, bool hermon)
+static void warn_if_for_now(const struct choices *choices, const struct card *card, bool hermon)
 {
-	if (hermon == !!access(format(CHOSEN "/%s", card->address), F_OK))
+	if (hermon != (choices && is_chosen(choices, card->address)))
 		printf("%s: that lasts until the next boot, unless you add --persist.\n",
 		       card->address);
 }
@@ -110,7 +101,8 @@ int use_driver(const struct card *cards, size_t count, const struct choice *choi
 {
 	const char *module = choice->hermon ? DRIVER : "mlx4_ib";
 	const char *driver = choice->hermon ? DRIVER : MLX4;
-	bool all_free = true, loaded = true, done = true;
+	bool all_free = true, loaded = true, done = true, migrated = false;
+	const struct choices *choices = NULL;
 	const struct card *card;
 
 	if (geteuid())
@@ -131,15 +123,26 @@ int use_driver(const struct card *cards, size_t count, const struct choice *choi
 	signal(SIGHUP, SIG_IGN);
 	signal(SIGINT, SIG_IGN);
 	signal(SIGPIPE, SIG_IGN);
+	/* Identifying the cards may read their product data, so it is done only if needed. */
+	if (choice->persist || has_choices(CHOICES_DIR)) {
+		choices = open_choices(CHOICES_DIR);
+		migrated = migrate_choices(choices);
+	}
 	for (card = cards; card < cards + count; card++) {
 		if (!move(card, driver))
 			done = false;
 		else if (choice->persist)
-			done &= remember(card, choice->hermon);
+			done &= remember(choices, card, choice->hermon);
 		else
-			warn_if_for_now(card, choice->hermon);
+			warn_if_for_now(choices, card, choice->hermon);
 	}
-	if (choice->persist)
+	/* Going back with every card also covers those that are out of the machine just now. */
+	if (done && choice->persist && choice->all_cards && !choice->hermon &&
+	    !drop_all_choices(choices)) {
+		warn("cannot empty " CHOICES_DIR);
+		done = false;
+	}
+	if (choice->persist || migrated)
 		done &= update_initramfs();
 	return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -15,6 +15,7 @@ INSTALLED := \
 	emu/hermon-emu.1:644:$(PREFIX)/share/man/man1/hermon-emu.1 \
 	packaging/60-hermon.rules:644:$(UDEVDIR)/rules.d/60-hermon.rules \
 	packaging/hermon-choose:755:$(UDEVDIR)/hermon-choose \
+	build/hermon-chosen:755:$(UDEVDIR)/hermon-chosen \
 	packaging/initramfs-hook:755:$(HOOKDIR)/hermon \
 	$(foreach file,dkms.conf $(DRIVER_FILES),$(file):644:$(SRCDIR)/$(file))
 
@@ -27,7 +28,7 @@ endef
 
 .PHONY: install uninstall deb
 
-install: build/hermonctl build/hermon-emu ## install the tools, and the source for DKMS; DESTDIR, PREFIX
+install: build/hermonctl build/hermon-chosen build/hermon-emu ## install the tools, and the source for DKMS; DESTDIR, PREFIX
 	$(foreach item,$(INSTALLED),@install -D -m $(call part,2,$(item)) $(call part,1,$(item)) \
 		"$(DESTDIR)$(call part,3,$(item))"$(newline))
 	@sed -i 's|@UDEVDIR@|$(UDEVDIR)|g' "$(DESTDIR)$(HOOKDIR)/hermon" \
@@ -38,8 +39,5 @@ uninstall: ## remove what install has put there
 	@rm -f $(foreach item,$(INSTALLED),"$(DESTDIR)$(call part,3,$(item))")
 	@test ! -d "$(DESTDIR)$(SRCDIR)" || rm -r "$(DESTDIR)$(SRCDIR)"
 
-deb: ## write build/hermon-dkms_*.deb and build/hermon-emu_*.deb
-	@if dpkg-checkbuilddeps 2>/dev/null; then packaging/build-debs; else \
-		echo "The Build-Depends are not all here, so these packages are for Debian 13." >&2; \
-		tools/lab exec --packages "build-essential debhelper dh-dkms lintian" -- \
-			packaging/build-debs; fi
+deb: ## write build/hermon-dkms_*.deb and build/hermon-emu_*.deb, for this system
+	@packaging/build-debs

@@ -37,14 +37,19 @@ choice_survives() {
 	hermonctl use mlx4 $PCI_B --persist
 }
 
+# The choice is then put back as release 1.0 stored it, for the boot helper to meet.
 one_card_each() {
 	booted_with ib_hermon mlx4_core
+	ls /etc/hermon/cards >/lab/choices
+	rm /etc/hermon/cards/*
+	touch /etc/hermon/cards/$PCI_A
 	lab-emu fail 0 QUERY_DEV_CAP 1
 }
 
 falls_back() {
 	booted_with mlx4_core mlx4_core
 	contains "$(dmesg)" "$PCI_A stays with mlx4_core: ib_hermon has declined it"
+	diff /lab/choices <(ls /etc/hermon/cards)
 }
 
 touch /lab/reboots
@@ -52,6 +57,6 @@ case $(wc -l </lab/reboots) in
 0) check "installing changes nothing" installing_changes_nothing ;;
 1) check "the choice survives a reboot, and umad and IPoIB come by their old names" choice_survives ;;
 2) check "each card can have its own driver" one_card_each ;;
-3) check "mlx4 gets a card that ib_hermon declines at boot" falls_back; return ;;
+3) check "mlx4 gets a card that ib_hermon declines at boot, and an old choice is migrated" falls_back; return ;;
 esac
 lab-reboot

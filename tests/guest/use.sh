@@ -39,7 +39,7 @@ goes_back() {
 undoes_a_failed_probe() {
 	lab-emu fail 1 QUERY_DEV_CAP 1
 	refused 'mlx4_core has it again' hermonctl use hermon "$B" --persist
-	[[ ! -e /etc/hermon/cards/$PCI_B ]]
+	not compgen -G '/etc/hermon/cards/*'
 	b_works
 }
 
@@ -51,10 +51,23 @@ needs_the_module() {
 	driver_is mlx4_core
 }
 
+slot_name() {
+	local path port
+
+	path=$(realpath "/sys/bus/pci/devices/$PCI_B/..") port=${path##*:}
+	printf 'slot-0000:00-%s-00.0-id' "$port"
+	xargs printf -- -%04x < <(cat "$path/$PCI_B"/{device,subsystem_vendor,subsystem_device,revision})
+}
+
 keeps_a_choice() {
+	local name
+
+	# The older cards have no serial number.
+	name=$(lspci -vv -s "$PCI_B" | sed -n 's/.*Device Serial Number /serial-/p')
+	[[ $name ]] || name=$(slot_name)
 	printf '#!/bin/sh\necho "$*" >>/tmp/updates\n' | install /dev/stdin /usr/local/bin/update-initramfs
 	hermonctl use hermon "$B" --persist
-	equal "$(ls /etc/hermon/cards)" "$PCI_B"
+	equal "$(ls /etc/hermon/cards)" "$name"
 	hermonctl use mlx4 --persist
 	equal "$(ls /etc/hermon/cards)" ''
 	equal "$(wc -l </tmp/updates)" 2
