@@ -2,10 +2,14 @@
 # shellcheck shell=bash
 # Installing as a user would: from the package and from a clone, on each kernel, and rebooting.
 
-for part in build install unsupported clone; do
+step "hermonctl on made-up machines" tools/lab exec -- tests/choices
+for part in debian-12 debian-13 install unsupported clone; do
 	step "packaging: $part" tests/packaging $part
 done
-deb=$(compgen -G 'build/hermon-dkms_*.deb')
+deb=$(compgen -G 'build/packaging/hermon-dkms_*.deb')
+for part in boot-12 boot-13; do
+	beside "packaging: $part" tests/packaging $part
+done
 guest "--driver installed --packages $deb --systemd" reboots
 guest "--driver installed --packages build/packaging/from-clone.deb --append MACHINE=clone" installed
 for kernel in 6.12 6.1 latest; do
