@@ -14,6 +14,7 @@
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
 #define __printf(fmt, first)	__attribute__((format(printf, fmt, first)))
+#define __noreturn		__attribute__((noreturn))
 
 #define EXIT_USAGE	2
 #define DRIVER		"ib_hermon"
@@ -34,7 +35,7 @@ struct card {
 
 /* fail.c: as errx(), and with errors_as_json also prints the message as JSON on stdout. */
 extern bool errors_as_json;
-__printf(2, 3) _Noreturn void fail(int status, const char *fmt, ...);
+__printf(2, 3) __noreturn void fail(int status, const char *fmt, ...);
 
 /* text.c. The program is short-lived, so strings are never freed. */
 void *must(void *allocated);
