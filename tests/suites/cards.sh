@@ -10,6 +10,7 @@ for driver in mlx4 hermon; do
 		guest "--driver $driver --card $card --append 'MACHINE=$card RELOADS=1'" \
 			fabric pingpong ipoib nvme reload
 	done
+	guest "--driver $driver --card cx --append MACHINE=cx" narrow-counters
 	tour $driver cx2+delays "--card cx2 --emu --delays"
 	tour $driver one-port+vectors-2 "--emu '--ports 1 --vectors 2'"
 	tour $driver ethernet "--emu '--ethernet 2'"
