@@ -4,10 +4,12 @@ obj-$(CONFIG_INFINIBAND_HERMON) += ib_hermon.o
 
 # The layers, from the bottom up. Calls go only downward.
 ib_hermon-y := trace.o debugfs.o pci.o cmd.o fw.o hca_caps.o
-ib_hermon-y += profile.o extent.o dma.o icm.o pool.o pressure.o mtt.o ring.o irq.o eq.o hca.o
-ib_hermon-y += ucontext.o pd.o ah.o mr.o cq.o srq.o qp.o qp_modify.o mcast.o port.o
+ib_hermon-y += profile.o extent.o dma.o icm.o pool.o pressure.o mtt.o ring.o
+ib_hermon-y += event.o irq.o overrun.o eq.o hca.o
+ib_hermon-y += ucontext.o pd.o ah.o mr.o cq_event.o cq.o srq.o
+ib_hermon-y += qp_event.o qp.o qp_modify.o mcast.o port.o
 ib_hermon-y += post.o post_sqp.o poll.o trap.o mad.o
-ib_hermon-y += sysfs.o stats.o restrack.o health.o verbs.o
+ib_hermon-y += sysfs.o stats.o restrack.o health.o netns.o verbs.o
 ib_hermon-y += device.o recovery.o devlink.o main.o
 
 # For the tracepoint macros, which include trace.h again.

@@ -12,6 +12,7 @@
 #include "trace.h"
 
 #define TIMEOUT_MS		60000
+#define HCR_SPIN_US		100
 #define HCR_POLL_US		100
 /* How soon a waiting command notices that the card has died. */
 #define DEATH_POLL		(HZ / 10)
@@ -62,15 +63,22 @@ static bool hcr_is_free(const struct hermon_cmdif *cmdif, u32 ctrl)
 	return !(ctrl & HERMON_HCR_GO) && !!(ctrl & HERMON_HCR_TOGGLE) == cmdif->toggle;
 }
 
+static bool hcr_wait_is_over(const struct hermon_dev *dev, u32 ctrl)
+{
+	return hcr_is_free(&dev->cmd, ctrl) || ctrl == U32_MAX || hermon_is_dead(dev);
+}
+
 /* Returns the control word, or a negative errno. */
 static s64 wait_for_hcr(struct hermon_dev *dev, const struct hermon_cmd *cmd)
 {
+	void __iomem *reg = dev->ctrl_bar + HERMON_REG_HCR + HERMON_HCR_CTRL;
 	u32 ctrl;
 
-	read_poll_timeout(hermon_read, ctrl,
-			  hcr_is_free(&dev->cmd, ctrl) || ctrl == U32_MAX || hermon_is_dead(dev),
-			  HCR_POLL_US, timeout_ms(cmd) * USEC_PER_MSEC, false,
-			  dev->ctrl_bar + HERMON_REG_HCR + HERMON_HCR_CTRL);
+	/* Firmware takes a command out of the register sooner than a sleep would end. */
+	if (read_poll_timeout(hermon_read, ctrl, hcr_wait_is_over(dev, ctrl), 0, HCR_SPIN_US,
+			      false, reg))
+		read_poll_timeout(hermon_read, ctrl, hcr_wait_is_over(dev, ctrl), HCR_POLL_US,
+				  timeout_ms(cmd) * USEC_PER_MSEC, false, reg);
 	if (hcr_is_free(&dev->cmd, ctrl))
 		return ctrl;
 	hermon_kill(dev, "%s: %s", hermon_cmd_name(cmd->op),
@@ -165,7 +173,9 @@ static int run_by_event(struct hermon_dev *dev, struct hermon_cmd_slot *slot,
 
 	deadline = jiffies + msecs_to_jiffies(timeout_ms(cmd));
 	while (!err && !wait_for_completion_timeout(&slot->done, DEATH_POLL)) {
-		if (time_after(jiffies, deadline))
+		if (time_after(jiffies, deadline) && cmd->may_time_out)
+			err = -ETIMEDOUT;
+		else if (time_after(jiffies, deadline))
 			hermon_kill(dev, "no interrupt came to complete %s",
 				    hermon_cmd_name(cmd->op));
 		if (hermon_is_dead(dev))

@@ -1,69 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Completion queues: their life, their events, resizing, and purging a QP from one. */
+/* Completion queues: their life, resizing, and purging a QP from one. */
 #include <rdma/mlx4-abi.h>
 
 #include "objects.h"
-
-static void report_error(struct hermon_cq *cq)
-{
-	struct ib_event event = {
-		.device = cq->ibcq.device,
-		.event = IB_EVENT_CQ_ERR,
-		.element.cq = &cq->ibcq,
-	};
-
-	hermon_warn(to_hdev(event.device), "CQ %#x of %*pE[%d] has overrun, or cannot be written\n",
-		    cq->queue.number, (int)strlen(cq->owner), cq->owner, cq->pid);
-	if (cq->ibcq.event_handler)
-		cq->ibcq.event_handler(&event, cq->ibcq.cq_context);
-}
-
-static void cq_event(struct hermon_queue *queue, enum hermon_event type)
-{
-	struct hermon_cq *cq = container_of(queue, struct hermon_cq, queue);
-
-	if (unlikely(type != HERMON_EV_COMPLETION)) {
-		report_error(cq);
-		return;
-	}
-	WRITE_ONCE(cq->sequence, cq->sequence + 1);
-	WRITE_ONCE(cq->armed, false);
-	if (likely(cq->ibcq.comp_handler))
-		cq->ibcq.comp_handler(&cq->ibcq, cq->ibcq.cq_context);
-}
-
-static bool has_work(struct list_head *queues)
-{
-	struct hermon_wq *wq;
-
-	list_for_each_entry(wq, queues, cq_link)
-		if (READ_ONCE(wq->head) != wq->tail)
-			return true;
-	return false;
-}
-
-/* Once the card is dead, whatever is outstanding counts as complete. See poll.c. */
-static void notify_flush(struct work_struct *work)
-{
-	struct hermon_cq *cq = container_of(work, struct hermon_cq, flush_work);
-	bool due;
-
-	spin_lock_irq(&cq->lock);
-	due = has_work(&cq->send_queues) || has_work(&cq->recv_queues) ||
-	      hermon_reader_ready(&cq->cqes);
-	spin_unlock_irq(&cq->lock);
-	if (!due || !READ_ONCE(cq->armed))
-		return;
-
-	/* No two calls of a handler may overlap. */
-	hermon_irq_sync(to_hdev(cq->ibcq.device));
-	/* Handlers expect to be in an interrupt, after which the softirq they raise runs. */
-	local_bh_disable();
-	local_irq_disable();
-	cq_event(&cq->queue, HERMON_EV_COMPLETION);
-	local_irq_enable();
-	local_bh_enable();
-}
 
 /* One entry more than asked for, which a resize needs. The provider rounds the same way. */
 static int entries_for(const struct hermon_dev *dev, unsigned int cqes)
@@ -74,21 +13,46 @@ static int entries_for(const struct hermon_dev *dev, unsigned int cqes)
 static struct hermon_ring *pin_ring(struct hermon_dev *dev, u64 addr, u32 entries)
 {
 	return hermon_ring_pin(dev, addr, (size_t)entries * dev->caps.cqe_size, 0,
-			       IB_ACCESS_LOCAL_WRITE);
+			       IB_ACCESS_LOCAL_WRITE, HERMON_MAX_PAGE_SHIFT);
 }
 
-static int get_memory(struct hermon_dev *dev, struct hermon_cq *cq, struct ib_udata *udata)
+/* Fills a process's new ring as firmware would, only faster. False if a page is out of reach. */
+static bool fill_user_ring(u64 addr, size_t size)
+{
+	void *pattern = kmalloc(PAGE_SIZE, GFP_KERNEL);
+	size_t at;
+
+	if (!pattern)
+		return false;
+	memset(pattern, HERMON_ENTRY_FILL, PAGE_SIZE);
+	for (at = 0; at < size; at += PAGE_SIZE) {
+		if (copy_to_user(u64_to_user_ptr(addr + at), pattern, min(size - at, PAGE_SIZE)))
+			break;
+		cond_resched();
+	}
+	kfree(pattern);
+	return at >= size;
+}
+
+/* Sets @prefilled if firmware need not fill the ring, and can be told so. */
+static int get_memory(struct hermon_dev *dev, struct hermon_cq *cq, struct ib_udata *udata,
+		      bool *prefilled)
 {
 	struct mlx4_ib_create_cq req = {};
 	int err = udata ? hermon_udata_in(udata, &req, sizeof(req)) : 0;
 
 	if (err)
 		return err;
-	if (udata)
+	if (udata) {
 		cq->cqes.ring = pin_ring(dev, req.buf_addr, cq->cqes.entries);
-	err = udata ? PTR_ERR_OR_ZERO(cq->cqes.ring) : hermon_reader_alloc(dev, &cq->cqes);
+		err = PTR_ERR_OR_ZERO(cq->cqes.ring);
+	} else {
+		err = hermon_reader_alloc(dev, &cq->cqes, HERMON_MAX_PAGE_SHIFT);
+	}
 	if (err)
 		return err;
+	*prefilled = dev->caps.sw_cq_init &&
+		     (!udata || fill_user_ring(req.buf_addr, cq->cqes.ring->umem->length));
 	err = hermon_record_get(dev, &cq->record, udata, req.db_addr,
 				sizeof(struct hermon_cq_record));
 	if (err)
@@ -101,17 +65,25 @@ static __be32 encode_size(u32 entries)
 	return cpu_to_be32(FIELD_PREP(HERMON_CQC_LOG_ENTRIES, ilog2(entries)));
 }
 
-static int give_to_card(struct hermon_dev *dev, struct hermon_cq *cq, u32 uar, bool timestamps)
+static int give_to_card(struct hermon_dev *dev, struct hermon_cq *cq, u32 uar, bool timestamps,
+			bool prefilled)
 {
 	struct hermon_cqc ctx = {
 		.flags = cpu_to_be32(timestamps ? HERMON_CQC_TIMESTAMPS : 0),
 		.size_uar = encode_size(cq->cqes.entries) | cpu_to_be32(uar),
-		.eqn = cq->eq->eqn,
+		.eqn = cq->queue.eq->eqn,
 		.ring = hermon_ring_addr(cq->cqes.ring),
 		.db_addr = cpu_to_be64(cq->record.bus),
 	};
+	struct hermon_cmd cmd = {
+		.op = HERMON_CMD_SW2HW_CQ,
+		.op_mod = prefilled ? HERMON_SW2HW_CQ_PREFILLED : 0,
+		.in_mod = cq->queue.number,
+		.in = &ctx,
+		.in_len = sizeof(ctx),
+	};
 
-	return hermon_fw_give(dev, HERMON_CMD_SW2HW_CQ, cq->queue.number, &ctx, sizeof(ctx));
+	return hermon_cmd(dev, &cmd);
 }
 
 static void init_cq(struct hermon_dev *dev, struct hermon_cq *cq, u32 entries, bool user)
@@ -120,14 +92,13 @@ static void init_cq(struct hermon_dev *dev, struct hermon_cq *cq, u32 entries, b
 	mutex_init(&cq->resize_lock);
 	INIT_LIST_HEAD(&cq->send_queues);
 	INIT_LIST_HEAD(&cq->recv_queues);
-	INIT_WORK(&cq->flush_work, notify_flush);
+	hermon_cq_init_events(cq);
 	cq->cqes.entries = entries;
 	cq->ibcq.cqe = entries - 1;
 	cq->cqes.stride = dev->caps.cqe_size;
 	/* The card starts at 0, and ignores an arming that repeats its number. */
 	cq->sequence = 1;
 	cq->last_qpn = HERMON_NO_QPN;
-	cq->queue.event = cq_event;
 	cq->user = user;
 	strscpy(cq->owner, user ? current->comm : "the kernel", sizeof(cq->owner));
 	cq->pid = user ? task_tgid_nr(current) : 0;
@@ -140,6 +111,7 @@ int hermon_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr, her
 	struct mlx4_ib_create_cq_resp resp = {};
 	struct hermon_cq *cq = to_hcq(ibcq);
 	int entries = entries_for(dev, attr->cqe), err;
+	bool prefilled;
 
 	/* A timestamp takes the place of the source LID, which kernel consumers rely on. */
 	if (attr->flags & ~(udata && dev->caps.core_clock_khz ?
@@ -150,26 +122,26 @@ int hermon_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr, her
 	init_cq(dev, cq, entries, udata);
 	cq->comp_vector = attr->comp_vector;
 
-	err = get_memory(dev, cq, udata);
+	err = get_memory(dev, cq, udata, &prefilled);
 	if (err)
 		return err;
 	err = hermon_pool_alloc(dev, &dev->cqs, &cq->queue.number);
 	if (err)
 		goto free_memory;
-	cq->eq = hermon_eq_get(dev, cq->comp_vector, udata);
-	err = PTR_ERR_OR_ZERO(cq->eq);
+	cq->queue.eq = hermon_eq_get(dev, cq->comp_vector, udata);
+	err = PTR_ERR_OR_ZERO(cq->queue.eq);
 	if (err)
 		goto free_number;
 	resp.cqn = cq->queue.number;
 	err = hermon_udata_out(udata, &resp, sizeof(resp), sizeof(resp.cqn)) ?:
-	      give_to_card(dev, cq, hermon_uar_of(udata), attr->flags);
+	      give_to_card(dev, cq, hermon_uar_of(udata), attr->flags, prefilled);
 	if (err)
 		goto put_eq;
 	hermon_pool_publish(&dev->cqs, cq->queue.number, &cq->queue);
 	return 0;
 
 put_eq:
-	hermon_eq_put(dev, cq->eq);
+	hermon_eq_put(dev, cq->queue.eq);
 free_number:
 	hermon_pool_free(dev, &dev->cqs, cq->queue.number);
 free_memory:
@@ -183,10 +155,13 @@ int hermon_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 	struct hermon_dev *dev = to_hdev(ibcq->device);
 	struct hermon_cq *cq = to_hcq(ibcq);
 
-	hermon_fw_take_back(dev, HERMON_CMD_HW2SW_CQ, cq->queue.number, 0);
+	/* Handlers and pollers ring the CQ's doorbell, so they end before the card gives it back. */
 	hermon_pool_hide(&dev->cqs, cq->queue.number);
-	hermon_eq_put(dev, cq->eq);
-	cancel_work_sync(&cq->flush_work);
+	hermon_irq_sync(dev);
+	hermon_cq_cancel_work(cq);
+
+	hermon_fw_take_back(dev, HERMON_CMD_HW2SW_CQ, cq->queue.number, 0);
+	hermon_eq_put(dev, cq->queue.eq);
 	hermon_pool_free(dev, &dev->cqs, cq->queue.number);
 	hermon_record_put(dev, &cq->record);
 	hermon_ring_free(dev, cq->cqes.ring);
@@ -320,8 +295,11 @@ int hermon_resize_cq(struct ib_cq *ibcq, hermon_cqe_count cqes, struct ib_udata 
 	mutex_lock(&cq->resize_lock);
 	if (entries != cq->cqes.entries) {
 		/* Only the card knows which lap the new ring starts on, so it sets the owners. */
-		ring = cq->user ? pin_ring(dev, req.buf_addr, entries) :
-				  hermon_ring_alloc(dev, (size_t)entries * cq->cqes.stride);
+		if (cq->user)
+			ring = pin_ring(dev, req.buf_addr, entries);
+		else
+			ring = hermon_ring_alloc(dev, (size_t)entries * cq->cqes.stride,
+						 HERMON_MAX_PAGE_SHIFT);
 		err = PTR_ERR_OR_ZERO(ring) ?: switch_ring(dev, cq, ring, entries);
 		hermon_ring_free(dev, cq->other_ring);
 		cq->other_ring = NULL;
@@ -330,28 +308,37 @@ int hermon_resize_cq(struct ib_cq *ibcq, hermon_cqe_count cqes, struct ib_udata 
 	return err;
 }
 
-static void attach(struct hermon_wq *wq, struct hermon_cq *cq, struct list_head *queues)
+/* Lets the CQ's poller use the QP, or forbids it. The caller holds the CQ's lock. */
+static void set_attached(struct hermon_cq *cq, struct hermon_qp *qp, bool attached)
 {
-	list_move_tail(&wq->cq_link, queues);
-	WRITE_ONCE(wq->cq, cq);
-}
+	struct hermon_pool *qps = &to_hdev(cq->ibcq.device)->qps;
+	u32 index = qp->queue.number & (qps->end - 1), cqn = attached ? cq->queue.number : 0;
+	struct hermon_pollers *pollers =
+		&hermon_pool_leaf(qps, index)->pollers[index % HERMON_LEAF_SIZE];
 
-static void detach(struct hermon_wq *wq)
-{
-	list_del_init(&wq->cq_link);
-	WRITE_ONCE(wq->cq, NULL);
+	lockdep_assert_held(&cq->lock);
+	if (cq == qp->send_cq) {
+		WRITE_ONCE(pollers->send_cqn, cqn);
+		list_del_init(&qp->sq.cq_link);
+		if (attached)
+			list_add_tail(&qp->sq.cq_link, &cq->send_queues);
+	}
+	if (cq == qp->recv_cq) {
+		WRITE_ONCE(pollers->recv_cqn, cqn);
+		list_del_init(&qp->rq.cq_link);
+		if (attached)
+			list_add_tail(&qp->rq.cq_link, &cq->recv_queues);
+	}
 }
 
 /* For a kernel QP that is leaving RESET. hermon_cq_purge() undoes it. */
 void hermon_cq_add_qp(struct hermon_cq *cq, struct hermon_qp *qp)
 {
 	spin_lock_irq(&cq->lock);
-	if (cq == qp->send_cq)
-		attach(&qp->sq, cq, &cq->send_queues);
-	if (cq == qp->recv_cq)
-		attach(&qp->rq, cq, &cq->recv_queues);
+	set_attached(cq, qp, true);
 	spin_unlock_irq(&cq->lock);
 }
+EXPORT_SYMBOL_IF_KUNIT(hermon_cq_add_qp);
 
 /*
  * Removes the CQEs of a kernel QP that the card has let go of. The card may be
@@ -381,10 +368,7 @@ void hermon_cq_purge(struct hermon_cq *cq, struct hermon_qp *qp)
 	hermon_cq_consumed(cq);
 
 	/* Its outstanding requests go too, so a dead card's poller must not flush them. */
-	if (cq == qp->send_cq)
-		detach(&qp->sq);
-	if (cq == qp->recv_cq)
-		detach(&qp->rq);
+	set_attached(cq, qp, false);
 	spin_unlock_irq(&cq->lock);
 	mutex_unlock(&cq->resize_lock);
 }

@@ -5,7 +5,8 @@
 #include "objects.h"
 
 #define PARAM_MINIMAL		(DEVLINK_PARAM_GENERIC_ID_MAX + 1)
-#define PARAM_ENTRIES		(PARAM_MINIMAL + 1)	/* plus the table's id */
+#define PARAM_MGM_ENTRY_SIZE	(PARAM_MINIMAL + 1)
+#define PARAM_ENTRIES		(PARAM_MINIMAL + 2)	/* plus the table's id */
 
 /* Tries the size with the others as they are now. Any other clash shows at the reload. */
 static int validate_entries(struct devlink *devlink, u32 id, HERMON_PARAM_ARG(value),
@@ -36,6 +37,19 @@ static int validate_entries(struct devlink *devlink, u32 id, HERMON_PARAM_ARG(va
 	return err;
 }
 
+static int validate_mgm_entry_size(struct devlink *devlink, u32 id, HERMON_PARAM_ARG(value),
+				   struct netlink_ext_ack *extack)
+{
+	u32 size = hermon_param_received(value)->vu32;
+
+	if (!size || (is_power_of_2(size) && size >= HERMON_MIN_MGM_ENTRY_SIZE &&
+		      size <= HERMON_MAX_MGM_ENTRY_SIZE))
+		return 0;
+	NL_SET_ERR_MSG_FMT_MOD(extack, "the size is a power of two from %u to %u, or 0",
+			       HERMON_MIN_MGM_ENTRY_SIZE, HERMON_MAX_MGM_ENTRY_SIZE);
+	return -EINVAL;
+}
+
 #define PARAM(id, name, type, validate)							\
 	DEVLINK_PARAM_DRIVER(id, name, DEVLINK_PARAM_TYPE_##type,			\
 			     BIT(DEVLINK_PARAM_CMODE_DRIVERINIT), NULL, NULL, validate)
@@ -49,6 +63,7 @@ static const struct devlink_param params[] = {
 	ENTRIES("dmpt_entries", HERMON_DMPT),
 	ENTRIES("mtt_entries", HERMON_MTT),
 	ENTRIES("mgm_entries", HERMON_MGM),
+	PARAM(PARAM_MGM_ENTRY_SIZE, "mgm_entry_size", U32, validate_mgm_entry_size),
 };
 
 static void read_params(struct devlink *devlink, struct hermon_wishes *wishes)
@@ -61,6 +76,8 @@ static void read_params(struct devlink *devlink, struct hermon_wishes *wishes)
 			continue;
 		if (param->id == PARAM_MINIMAL)
 			wishes->minimal = value.vbool;
+		else if (param->id == PARAM_MGM_ENTRY_SIZE)
+			wishes->mgm_entry_size = value.vu32;
 		else
 			wishes->entries[param->id - PARAM_ENTRIES] = value.vu32;
 	}

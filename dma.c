@@ -52,7 +52,7 @@ static int alloc_blocks(struct hermon_dev *dev, struct hermon_dma *dma)
 	return 0;
 }
 
-/* The memory is zeroed. Each block but a short last one is aligned to its size. */
+/* The memory is zeroed. */
 int hermon_dma_alloc(struct hermon_dev *dev, struct hermon_dma *dma, size_t size)
 {
 	dma->size = PAGE_ALIGN(size);

@@ -26,9 +26,12 @@ static int start_firmware(struct hermon_dev *dev)
 		hermon_dma_free(dev, &dev->fw_area);
 		return err;
 	}
-	err = hermon_fw_do(dev, HERMON_CMD_RUN_FW, 0, 0) ?:
-	      hermon_fw_give(dev, HERMON_CMD_MOD_STAT_CFG, 0, &small_pages, sizeof(small_pages)) ?:
-	      hermon_query_caps(dev);
+	err = hermon_fw_do(dev, HERMON_CMD_RUN_FW, 0, 0);
+	if (!err) {
+		/* Firmware that refuses this is expected to count in 4 KiB pages already. */
+		hermon_fw_give(dev, HERMON_CMD_MOD_STAT_CFG, 0, &small_pages, sizeof(small_pages));
+		err = hermon_query_caps(dev);
+	}
 	if (err)
 		stop_firmware(dev);
 	return err;
@@ -56,22 +59,30 @@ static void close_hca(struct hermon_dev *dev)
 	hermon_fw_take_back(dev, HERMON_CMD_CLOSE_HCA, 0, 0);
 }
 
-/* Firmware names the SMPs that it insists on handling itself, and must be told that it may. */
+/*
+ * Firmware names the SMPs that it insists on handling itself, and must be told that
+ * it may. The length of that list is not public, so the whole mailbox goes back.
+ */
 static int allow_mad_demux(struct hermon_dev *dev)
 {
-	u8 attributes[HERMON_MAD_SIZE];
 	struct hermon_cmd get = {
 		.op = HERMON_CMD_MAD_DEMUX,
 		.op_mod = HERMON_MAD_DEMUX_GET,
 		.in_mod = IB_MGMT_CLASS_SUBN_LID_ROUTED,
-		.out = attributes,
-		.out_len = sizeof(attributes),
+		.out_len = HERMON_MAILBOX_SIZE,
 	};
+	int err;
 
 	if (!dev->caps.mad_demux)
 		return 0;
-	return hermon_cmd(dev, &get) ?:
-	       hermon_fw_give(dev, get.op, get.in_mod, attributes, sizeof(attributes));
+	get.out = kmalloc(get.out_len, GFP_KERNEL);
+	if (!get.out)
+		return -ENOMEM;
+	err = hermon_cmd(dev, &get);
+	if (!err)
+		err = hermon_fw_give(dev, get.op, get.in_mod, get.out, get.out_len);
+	kfree(get.out);
+	return err;
 }
 
 static int open_hca(struct hermon_dev *dev)
@@ -112,7 +123,7 @@ static int init_allocators(struct hermon_dev *dev)
 	init_table_pool(dev, &dev->cqs, HERMON_CQC, BIT(HERMON_CQ_CMPT));
 	init_table_pool(dev, &dev->srqs, HERMON_SRQC, BIT(HERMON_SRQ_CMPT));
 	init_table_pool(dev, &dev->mpts, HERMON_DMPT, 0);
-	init_table_pool(dev, &dev->mgms, HERMON_MGM, 0);
+	hermon_pool_init(&dev->mgms, tables[HERMON_MGM].reserved, tables[HERMON_MGM].entries, 0);
 	hermon_pool_init(&dev->eqs, caps->first_eq, caps->end_eq, 0);
 	hermon_pool_init(&dev->pds, caps->reserved_pds, min_t(u32, caps->max_pds, WANT_PDS), 0);
 	/* The first free domain is for SRQs that have none, so that no XRC QP reaches them. */

@@ -12,15 +12,26 @@
 #define HERMON_MAX_PKEYS	128
 /* A CQ names its EQ in one byte. */
 #define HERMON_MAX_EQS		256
+/* Without system EQs, no driver is known to have used a higher number on a real card. */
+#define HERMON_MAX_LEGACY_EQS	128
 
 /* Registers whose place firmware chooses. */
 struct hermon_place {
 	u32 bar, offset;
+	bool mapped;		/* else the driver does without the register */
 };
 
 struct hermon_port_caps {
 	u32 can_ib, mtu, gids, pkeys, vls;
 };
+
+/* A value from firmware that is out of range. With no field, it stands for "none". */
+struct hermon_bad_cap {
+	const char *field;
+	u64 value;
+};
+
+#define HERMON_MAX_CLAMPED	8
 
 struct hermon_caps {
 	/* How much of each BAR the driver has mapped, and the doorbell BAR's whole size. */
@@ -37,6 +48,7 @@ struct hermon_caps {
 	u64 flags, max_icm_size;
 	u32 mm_flags, reserved_lkey, static_rates;
 	u32 timestamps, user_clock, mad_demux, sl2vl_event, blueflame, diag_per_port;
+	u32 cable_event, sw_cq_init;
 	u32 num_ports, ack_delay, min_page_size, max_msg_size, max_lso_size;
 	u32 max_qps, max_srqs, max_cqs, max_eqs, max_mpts, max_pds, max_xrcds, max_mcgs, sys_eqs;
 	u32 reserved_qps, reserved_srqs, reserved_cqs, reserved_eqs, reserved_mtts;
@@ -59,32 +71,33 @@ struct hermon_caps {
 	u32 inta_pin;
 	char board_id[HERMON_BOARD_ID_LEN + 1];
 
+	/* As asked for in INIT_HCA */
+	u32 cqe_size, eqe_size;
+
 	/* QUERY_HCA */
-	u32 core_clock_khz, cqe_size, eqe_size;
+	u32 core_clock_khz;
 
 	/* The performance agent's ClassPortInfo */
 	u32 counter_bits;
+
+	/* The values that a decoder has replaced or passed over, until they are logged. */
+	struct hermon_bad_cap clamped[HERMON_MAX_CLAMPED];
+	unsigned int num_clamped;
 };
 
-/* A decoder's verdict. It is good if it names no field. */
-struct hermon_bad_cap {
-	const char *field;
-	u64 value;
-};
-
-/* These touch nothing but their arguments. */
+/*
+ * These touch nothing but their arguments. Those with a result return the field
+ * that makes the card unusable, if there is one.
+ */
 struct hermon_bad_cap hermon_decode_fw(struct hermon_caps *caps, const struct hermon_query_fw *raw);
 struct hermon_bad_cap hermon_decode_dev_cap(struct hermon_caps *caps,
 					    const struct hermon_dev_cap *raw);
-struct hermon_bad_cap hermon_decode_port(struct hermon_port_caps *port,
-					 const struct hermon_query_port *raw);
+void hermon_decode_port(struct hermon_caps *caps, u32 number, const struct hermon_query_port *raw);
 struct hermon_bad_cap hermon_decode_func(struct hermon_caps *caps,
 					 const struct hermon_query_func *raw);
-struct hermon_bad_cap hermon_decode_adapter(struct hermon_caps *caps,
-					    const struct hermon_query_adapter *raw);
-struct hermon_bad_cap hermon_decode_hca(struct hermon_caps *caps,
-					const struct hermon_init_hca *asked,
-					const struct hermon_init_hca *taken);
+void hermon_decode_adapter(struct hermon_caps *caps, const struct hermon_query_adapter *raw);
+void hermon_decode_hca(struct hermon_caps *caps, const struct hermon_init_hca *asked,
+		       const struct hermon_init_hca *taken);
 
 struct hermon_dev;
 

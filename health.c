@@ -35,46 +35,26 @@ static void poll_error_buffer(struct work_struct *work)
 	}
 }
 
-static void flush_cq(struct hermon_dev *dev, struct hermon_queue *queue)
+static void flush_cq(struct hermon_queue *queue, void *wq)
 {
 	struct hermon_cq *cq = container_of(queue, struct hermon_cq, queue);
 
 	if (!cq->user)
-		queue_work(dev->wq, &cq->flush_work);
+		queue_work(wq, &cq->flush_work);
 }
 
 /* Consumers with an SRQ wait for this before they destroy a QP. */
-static void report_last_wqe(struct hermon_dev *dev, struct hermon_queue *queue)
+static void report_last_wqe(struct hermon_queue *queue, void *unused)
 {
 	if (container_of(queue, struct hermon_qp, queue)->ibqp.srq)
 		queue->event(queue, HERMON_EV_LAST_WQE);
-}
-
-static void visit_queues(struct hermon_dev *dev, struct hermon_pool *pool,
-			 void (*act)(struct hermon_dev *dev, struct hermon_queue *queue))
-{
-	u32 leaf, number;
-
-	for (leaf = 0; leaf < pool->end; leaf += HERMON_LEAF_SIZE) {
-		if (!rcu_access_pointer(pool->leaves[leaf / HERMON_LEAF_SIZE]))
-			continue;
-		/* The lock keeps each from being hidden, and so from being freed. */
-		mutex_lock(&pool->lock);
-		for (number = leaf; number < leaf + HERMON_LEAF_SIZE; number++) {
-			struct hermon_queue *queue = hermon_pool_find(pool, number);
-
-			if (queue)
-				act(dev, queue);
-		}
-		mutex_unlock(&pool->lock);
-		cond_resched();
-	}
 }
 
 static void announce_death(struct work_struct *work)
 {
 	struct hermon_health *health = container_of(work, struct hermon_health, obituary);
 	struct hermon_dev *dev = health->dev;
+	u32 port;
 
 	/* The chip must be left alone during the reset that follows. */
 	cancel_delayed_work_sync(&health->poll);
@@ -83,8 +63,12 @@ static void announce_death(struct work_struct *work)
 	 * has either finished, or will see that the card is dead and flush.
 	 */
 	synchronize_rcu();
-	visit_queues(dev, &dev->cqs, flush_cq);
-	visit_queues(dev, &dev->qps, report_last_wqe);
+	hermon_pool_for_each(&dev->cqs, flush_cq, dev->wq);
+	hermon_pool_for_each(&dev->qps, report_last_wqe, NULL);
+	/* IPoIB ignores DEVICE_FATAL. It drops its carrier, and a bond fails over, only for this. */
+	rdma_for_each_port(&dev->ibdev, port)
+		if (hermon_port_is_ib(dev, port))
+			hermon_announce(dev, port, IB_EVENT_PORT_ERR);
 	hermon_announce(dev, 0, IB_EVENT_DEVICE_FATAL);
 	queue_work(system_long_wq, &dev->card->recovery);
 }
@@ -107,7 +91,9 @@ int hermon_health_start(struct hermon_dev *dev)
 	INIT_WORK(&health->obituary, announce_death);
 	dev->health = health;
 	set_obituary(dev, &health->obituary);
-	queue_delayed_work(dev->wq, &health->poll, POLL_INTERVAL);
+	/* Without the buffer, a crash shows only when a command times out. */
+	if (dev->caps.error_buffer.mapped)
+		queue_delayed_work(dev->wq, &health->poll, POLL_INTERVAL);
 	return 0;
 }
 

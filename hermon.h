@@ -10,6 +10,7 @@
 #include <linux/dmapool.h>
 #include <linux/idr.h>
 #include <linux/io.h>
+#include <linux/irq_poll.h>
 #include <linux/semaphore.h>
 #include <linux/xarray.h>
 
@@ -46,6 +47,7 @@ struct hermon_cmd {
 	size_t in_len, out_len;
 	unsigned int timeout_ms;	/* 0 for the default */
 	bool quiet;			/* the caller expects that it may be refused */
+	bool may_time_out;		/* a lost event gives -ETIMEDOUT; the card lives on */
 
 	enum hermon_status status;
 	u64 out_param;
@@ -80,16 +82,26 @@ struct hermon_table {
 /* What the event dispatcher and the poller know of a CQ, QP or SRQ. */
 struct hermon_queue {
 	u32 number;
-	/* Called in the interrupt handler. */
+	struct hermon_eq *eq;		/* of a CQ: the one that gets its completion events */
+	/* Called with interrupts off. */
 	void (*event)(struct hermon_queue *queue, enum hermon_event type);
+	/* Raises the events that @eq may have lost in an overrun. May sleep. */
+	void (*recheck)(struct hermon_queue *queue, struct hermon_eq *eq);
 };
 
 #define HERMON_LEAF_SIZE	256
 
 struct hermon_leaf {
-	struct hermon_queue __rcu *queues[HERMON_LEAF_SIZE];
-	unsigned int users;
 	struct rcu_head rcu;
+	struct hermon_queue __rcu *queues[HERMON_LEAF_SIZE];
+	/*
+	 * For a kernel QP, the CQs whose pollers may use it, or 0. Each is written under
+	 * its CQ's lock. They are kept here because a leaf outlives its QPs, by RCU.
+	 */
+	struct hermon_pollers {
+		u32 send_cqn, recv_cqn;
+	} pollers[HERMON_LEAF_SIZE];
+	unsigned int users;
 };
 
 /* The numbers of one kind of object, and the tables that have an entry for each. */
@@ -101,6 +113,12 @@ struct hermon_pool {
 	struct mutex lock;		/* changes to the leaves */
 	struct hermon_leaf __rcu **leaves;	/* only for queues */
 };
+
+/*
+ * The largest page of a region, CQ or QP. EQs and SRQs keep to PAGE_SHIFT, since
+ * no driver is known to have given a real card larger pages for those.
+ */
+#define HERMON_MAX_PAGE_SHIFT	31
 
 struct hermon_mtt {
 	struct hermon_extent extent;
@@ -129,20 +147,36 @@ struct hermon_eq {
 	struct hlist_node link;		/* on its interrupt */
 	struct hermon_reader eqes;
 	void __iomem *doorbell;
+	struct hermon_irq *irq;
 	u32 eqn;
+
+	/* For a deferred EQ, under irq->lock. The state tells who may read the ring. */
+	enum {
+		HERMON_EQ_IDLE,		/* armed: the interrupt handler */
+		HERMON_EQ_POLLING,	/* the softirq */
+		HERMON_EQ_OVERRUN,	/* overrun_work */
+	} state;
+	u32 idle_at;			/* the consumer index when it was last seen empty */
+	bool lost_events;
+	struct work_struct overrun_work;
 
 	/* Under eq_lock. */
 	u64 owner;			/* a user's id, or one of these: */
 #define HERMON_EQ_KERNEL	BIT_ULL(32)
-#define HERMON_EQ_ANYONE	BIT_ULL(33)
+#define HERMON_EQ_ANYONE	BIT_ULL(33)	/* shared by all, when EQ numbers run short */
+#define HERMON_EQ_COMMANDS	BIT_ULL(34)
+#define HERMON_EQ_ASYNC		BIT_ULL(35)
 	u32 cqs, max_cqs;
 };
 
-/* One interrupt. Its handler reads the list of EQs without a lock. */
+/* One interrupt vector. Its lists of EQs change under eq_lock. */
 struct hermon_irq {
 	struct hermon_dev *dev;
-	struct hlist_head eqs;
-	unsigned long interrupts, events;
+	struct hlist_head eqs;		/* the handler polls these, with no lock */
+	struct hlist_head deferred_eqs;	/* the softirq polls these */
+	spinlock_t lock;		/* deferred_eqs, and the dispatch of their events */
+	struct irq_poll iop;
+	unsigned long interrupts, events, deferred_events;
 	int irq;
 	char name[48];
 };
@@ -169,11 +203,16 @@ struct hermon_card {
 	void __iomem *ctrl_bar, *uar_bar;
 	struct pci_saved_state *config;
 	bool needs_reset;		/* it was stopped with host addresses still in it */
+	bool in_reset;			/* the INTx handler must keep off the BARs */
 	struct hermon_answers *answers;
 	struct work_struct recovery;	/* queued at death */
 	struct devlink_health_reporter *reporter;
 	bool reporting;			/* devlink is registered, and may be told of deaths */
 	char cause[HERMON_CAUSE_LEN];	/* of the last death */
+	char first_cause[HERMON_CAUSE_LEN];
+	unsigned int failures;
+	unsigned int earlier_recoveries;	/* before the last death */
+	u64 net_cookie;			/* of the namespace that the last device was in */
 
 	/* Written under devlink's lock. */
 	struct hermon_dev *dev;
@@ -213,9 +252,11 @@ struct hermon_dev {
 
 	struct hermon_irq *irqs;
 	unsigned int num_irqs, num_comp_vectors;
-	struct hermon_eq *async_eq;
+	struct hermon_eq *cmd_eq;	/* commands, ports and firmware's warnings */
+	struct hermon_eq *async_eq;	/* queues' events; cmd_eq if the card has only two EQs */
+	atomic64_t eq_overruns;
 	struct mutex eq_lock;		/* adding and removing EQs, and counting their CQs */
-	/* Called in the interrupt handler. */
+	/* Called with interrupts off. */
 	void (*port_event)(struct hermon_dev *dev, const struct hermon_eqe *eqe);
 
 	/* The upper layers keep these to themselves. */
@@ -332,14 +373,24 @@ static inline u32 hermon_pool_size(const struct hermon_pool *pool)
 }
 
 /* Any number may be asked for. The caller has interrupts off, or holds the pool's lock. */
-static inline struct hermon_queue *hermon_pool_find(const struct hermon_pool *pool, u32 number)
+static inline struct hermon_leaf *hermon_pool_leaf(const struct hermon_pool *pool, u32 number)
 {
-	struct hermon_leaf *leaf;
-
 	if (unlikely(number >= pool->end))
 		return NULL;
-	leaf = rcu_dereference_raw(pool->leaves[number / HERMON_LEAF_SIZE]);
+	return rcu_dereference_raw(pool->leaves[number / HERMON_LEAF_SIZE]);
+}
+
+static inline struct hermon_queue *hermon_pool_find(const struct hermon_pool *pool, u32 number)
+{
+	struct hermon_leaf *leaf = hermon_pool_leaf(pool, number);
+
 	return likely(leaf) ? rcu_dereference_raw(leaf->queues[number % HERMON_LEAF_SIZE]) : NULL;
+}
+
+/* Gives the card the consumer index, and asks for an interrupt when there are newer entries. */
+static inline void hermon_eq_arm(const struct hermon_eq *eq)
+{
+	hermon_write(HERMON_EQ_DB_ARM | (eq->eqes.consumer & HERMON_24BIT), eq->doorbell);
 }
 
 /* debugfs.c */
@@ -391,10 +442,13 @@ void hermon_pool_init(struct hermon_pool *pool, u32 first, u32 end, unsigned lon
 int hermon_pool_make_searchable(struct hermon_pool *pool);
 void hermon_pool_cleanup(struct hermon_pool *pool);
 int hermon_pool_alloc(struct hermon_dev *dev, struct hermon_pool *pool, u32 *number);
+int hermon_pool_alloc_lowest(struct hermon_dev *dev, struct hermon_pool *pool, u32 *number);
 int hermon_pool_claim(struct hermon_dev *dev, struct hermon_pool *pool, u32 number);
 void hermon_pool_publish(struct hermon_pool *pool, u32 number, struct hermon_queue *queue);
 void hermon_pool_hide(struct hermon_pool *pool, u32 number);
 void hermon_pool_free(struct hermon_dev *dev, struct hermon_pool *pool, u32 number);
+void hermon_pool_for_each(struct hermon_pool *pool,
+			  void (*visit)(struct hermon_queue *queue, void *arg), void *arg);
 
 /* pressure.c */
 u32 hermon_max_mtt(const struct hermon_dev *dev);
@@ -404,18 +458,20 @@ void hermon_pressure_changed(struct hermon_dev *dev);
 /* mtt.c */
 int hermon_mtt_alloc(struct hermon_dev *dev, struct hermon_mtt *mtt, size_t count);
 int hermon_mtt_from_dma(struct hermon_dev *dev, struct hermon_mtt *mtt,
-			const struct hermon_dma *dma);
+			const struct hermon_dma *dma, unsigned int max_page_shift);
 int hermon_mtt_from_umem(struct hermon_dev *dev, struct hermon_mtt *mtt, struct ib_umem *umem,
-			 u64 iova);
+			 u64 iova, unsigned int max_page_shift);
 void hermon_mtt_free(struct hermon_dev *dev, struct hermon_mtt *mtt);
 
 /* ring.c */
-struct hermon_ring *hermon_ring_alloc(struct hermon_dev *dev, size_t size);
+struct hermon_ring *hermon_ring_alloc(struct hermon_dev *dev, size_t size,
+				      unsigned int max_page_shift);
 struct hermon_ring *hermon_ring_pin(struct hermon_dev *dev, u64 addr, size_t size, u64 iova,
-				    int access);
+				    int access, unsigned int max_page_shift);
 void hermon_ring_free(struct hermon_dev *dev, struct hermon_ring *ring);
 struct hermon_ring_addr hermon_ring_addr(const struct hermon_ring *ring);
-int hermon_reader_alloc(struct hermon_dev *dev, struct hermon_reader *reader);
+int hermon_reader_alloc(struct hermon_dev *dev, struct hermon_reader *reader,
+			unsigned int max_page_shift);
 void hermon_reader_seek(struct hermon_reader *reader, u32 n);
 
 static inline bool hermon_reader_ready(const struct hermon_reader *reader)
@@ -430,11 +486,21 @@ static inline void hermon_reader_advance(struct hermon_reader *reader)
 		hermon_reader_seek(reader, reader->consumer);
 }
 
+/* event.c */
+u64 hermon_queue_event_mask(void);
+u64 hermon_card_event_mask(const struct hermon_dev *dev);
+void hermon_dispatch_event(struct hermon_dev *dev, const struct hermon_eq *eq,
+			   const struct hermon_eqe *eqe);
+
 /* irq.c */
-u64 hermon_async_events(const struct hermon_dev *dev);
-int hermon_irq_init(struct hermon_dev *dev, unsigned int comp_vectors);
+int hermon_irq_init(struct hermon_dev *dev, unsigned int comp_vectors, unsigned int kinds);
 void hermon_irq_cleanup(struct hermon_dev *dev);
+void hermon_eq_consume(struct hermon_eq *eq);
+void hermon_vector_sync(struct hermon_irq *irq);
 void hermon_irq_sync(struct hermon_dev *dev);
+
+/* overrun.c */
+void hermon_eq_overrun_work(struct work_struct *work);
 
 /* eq.c */
 int hermon_eq_init(struct hermon_dev *dev);

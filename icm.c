@@ -154,9 +154,9 @@ void hermon_icm_cleanup(struct hermon_dev *dev)
 		xa_for_each(&dev->tables[id].chunks, index, chunk) {
 			const struct hermon_table_layout *table = dev->tables[id].layout;
 
-			/* Only firmware's own entries may still be held. */
+			/* Only the pinned entries may still be held. */
 			WARN_ON_ONCE(chunk->users >
-				     (chunk->start < (u64)table->reserved * table->entry_size));
+				     (chunk->start < (u64)table->pinned * table->entry_size));
 			unmap_chunk(dev, &dev->tables[id], chunk);
 		}
 	hermon_fw_take_back(dev, HERMON_CMD_UNMAP_ICM_AUX, 0, 0);
@@ -174,14 +174,16 @@ static int map_aux_area(struct hermon_dev *dev)
 
 	if (err)
 		return err;
-	/* Real cards ask for a 512th. */
-	if (!cmd.out_param || cmd.out_param > dev->profile.icm_size >> (HERMON_PAGE_SHIFT + 6)) {
+	/* Real cards ask for a 512th of ICM. Only a demand that cannot be met is refused. */
+	if (cmd.out_param > hermon_ram() / 2 >> HERMON_PAGE_SHIFT) {
 		hermon_err(dev, "SET_ICM_SIZE reports an impossible aux_pages: %llu\n",
 			   cmd.out_param);
 		return -ENODEV;
 	}
-	err = hermon_dma_alloc(dev, &dev->aux_area, cmd.out_param << HERMON_PAGE_SHIFT) ?:
-	      hermon_fw_map(dev, HERMON_CMD_MAP_ICM_AUX, &dev->aux_area, 0);
+	err = hermon_dma_alloc(dev, &dev->aux_area, max(cmd.out_param, 1ULL) << HERMON_PAGE_SHIFT);
+	if (err)
+		return err;
+	err = hermon_fw_map(dev, HERMON_CMD_MAP_ICM_AUX, &dev->aux_area, 0);
 	if (err)
 		hermon_dma_free(dev, &dev->aux_area);
 	return err;
@@ -200,7 +202,7 @@ int hermon_icm_init(struct hermon_dev *dev)
 	if (err)
 		return err;
 	for (id = 0; !err && id < HERMON_TABLES; id++)
-		err = hermon_table_get(dev, id, 0, dev->profile.tables[id].reserved);
+		err = hermon_table_get(dev, id, 0, dev->profile.tables[id].pinned);
 	if (err)
 		hermon_icm_cleanup(dev);
 	return err;

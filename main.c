@@ -90,21 +90,31 @@ static struct pci_driver hermon_driver = {
 	/* The next kernel must find the card quiet, and not owned. */
 	.shutdown = hermon_shutdown,
 	.err_handler = &hermon_pci_error_handlers,
+	.driver.pm = pm_sleep_ptr(&hermon_pm_ops),
 	.dev_groups = hermon_pci_groups,
 };
 
 static int __init hermon_init(void)
 {
-	int err = ib_register_client(&hermon_trap_client);
+	int err;
 
+	err = ib_register_client(&hermon_trap_client);
 	if (err)
 		return err;
+	err = ib_register_client(&hermon_netns_client);
+	if (err)
+		goto unregister_traps;
 	hermon_debugfs_init();
 	err = pci_register_driver(&hermon_driver);
-	if (err) {
-		hermon_debugfs_cleanup();
-		ib_unregister_client(&hermon_trap_client);
-	}
+	if (err)
+		goto cleanup_debugfs;
+	return 0;
+
+cleanup_debugfs:
+	hermon_debugfs_cleanup();
+	ib_unregister_client(&hermon_netns_client);
+unregister_traps:
+	ib_unregister_client(&hermon_trap_client);
 	return err;
 }
 module_init(hermon_init);
@@ -113,6 +123,7 @@ static void __exit hermon_exit(void)
 {
 	pci_unregister_driver(&hermon_driver);
 	hermon_debugfs_cleanup();
+	ib_unregister_client(&hermon_netns_client);
 	ib_unregister_client(&hermon_trap_client);
 }
 module_exit(hermon_exit);

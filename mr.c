@@ -138,7 +138,7 @@ static struct hermon_ring *pin(struct hermon_dev *dev, u64 start, u64 length, u6
 		return ERR_PTR(-EINVAL);
 	if (access & IB_ACCESS_ON_DEMAND)
 		return ERR_PTR(-EOPNOTSUPP);
-	return hermon_ring_pin(dev, start, length, iova, access);
+	return hermon_ring_pin(dev, start, length, iova, access, HERMON_MAX_PAGE_SHIFT);
 }
 
 static struct hermon_mpt user_mpt(struct ib_pd *pd, int access, const struct hermon_ring *pages)

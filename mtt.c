@@ -5,8 +5,6 @@
  */
 #include "hermon.h"
 
-#define PAGE_SIZES	GENMASK(31, HERMON_PAGE_SHIFT)
-
 struct writer {
 	struct hermon_dev *dev;
 	u32 index, room;
@@ -59,14 +57,17 @@ void hermon_mtt_free(struct hermon_dev *dev, struct hermon_mtt *mtt)
 }
 
 int hermon_mtt_from_dma(struct hermon_dev *dev, struct hermon_mtt *mtt,
-			const struct hermon_dma *dma)
+			const struct hermon_dma *dma, unsigned int max_page_shift)
 {
 	size_t blocks = DIV_ROUND_UP(dma->size, BIT(dma->shift)), at;
+	u64 alignments = BIT(dma->shift) | BIT_ULL(max_page_shift);
 	struct writer w = { dev };
 	int err;
 
-	/* A short last block may be less aligned than the others. */
-	mtt->page_shift = __ffs64(dma->blocks[blocks - 1].bus | BIT(dma->shift));
+	/* A block may be less aligned than its size: a short last one, or any from CMA. */
+	while (blocks--)
+		alignments |= dma->blocks[blocks].bus;
+	mtt->page_shift = __ffs64(alignments);
 	err = hermon_mtt_alloc(dev, mtt, DIV_ROUND_UP(dma->size, BIT(mtt->page_shift)));
 	if (err)
 		return err;
@@ -78,9 +79,10 @@ int hermon_mtt_from_dma(struct hermon_dev *dev, struct hermon_mtt *mtt,
 
 /* Uses the largest pages that put the memory's first byte at @iova. */
 int hermon_mtt_from_umem(struct hermon_dev *dev, struct hermon_mtt *mtt, struct ib_umem *umem,
-			 u64 iova)
+			 u64 iova, unsigned int max_page_shift)
 {
-	unsigned long page_size = ib_umem_find_best_pgsz(umem, PAGE_SIZES, iova);
+	unsigned long page_sizes = GENMASK(max_page_shift, HERMON_PAGE_SHIFT);
+	unsigned long page_size = ib_umem_find_best_pgsz(umem, page_sizes, iova);
 	struct ib_block_iter block;
 	struct writer w = { dev };
 	int err;

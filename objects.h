@@ -80,11 +80,11 @@ struct hermon_cq {
 	bool armed;
 	struct hermon_record record;
 	struct hermon_queue queue;
-	struct hermon_eq *eq;
 	unsigned int comp_vector;
 	struct mutex resize_lock;	/* keeps resizes and purges apart */
 	struct work_struct flush_work;	/* stands in for interrupts once the card is dead */
-	bool user;
+	bool user, destroying;
+	bool error_reported;		/* under the async EQ's irq->lock */
 	char owner[TASK_COMM_LEN];
 	pid_t pid;
 };
@@ -106,6 +106,8 @@ struct hermon_srq {
 	u32 wqes, shift, max_sge;
 	struct hermon_record record;
 	struct hermon_queue queue;
+	struct mutex limit_lock;	/* keeps ARM_SRQ apart from a recheck */
+	bool limit_armed;
 };
 
 /* A ring may lie in many blocks of memory, so each WQE's address is worked out beforehand. */
@@ -123,7 +125,6 @@ struct hermon_wq {
 	u32 max_wrs, max_sge;
 	u32 mask;			/* wqes - 1 */
 	struct hermon_slot *slots;
-	struct hermon_cq *cq;		/* while it is on that CQ's list */
 	struct list_head cq_link;
 };
 
@@ -150,7 +151,8 @@ struct hermon_qp {
 
 	struct mutex lock;		/* transitions, and what they remember */
 	enum ib_qp_state state;
-	u8 port, sl, resp_depth;
+	u8 port, sl;			/* a path migration also changes these, without the lock */
+	u8 alt_port, alt_sl, resp_depth;
 	bool link_up;			/* QP0 only */
 	int access;
 
@@ -158,7 +160,11 @@ struct hermon_qp {
 	u16 pkey_index;
 	u32 qkey, psn;
 
-	unsigned long events;		/* a bit for each that is yet to be delivered */
+	/* These have a bit for each enum hermon_event. */
+	unsigned long events;		/* yet to be delivered to the consumer */
+	unsigned long awaited_events;	/* the card may still raise them */
+	unsigned long inferred_events;	/* delivered after an EQ overrun, and never received */
+	u32 first_rq_psn;		/* tells whether a QP in RTR has received anything */
 	struct work_struct event_work;
 };
 
@@ -189,6 +195,8 @@ struct hermon_port {
 	struct ib_port_info snooped;
 
 	atomic64_t sl2vl;
+	struct work_struct sl2vl_work;	/* reads the table again */
+	struct hermon_dev *dev;
 };
 
 #define to_hucontext(p)	container_of(p, struct hermon_ucontext, ibucontext)
@@ -215,6 +223,15 @@ static inline bool hermon_port_is_ib(const struct hermon_dev *dev, u32 number)
 static inline struct hermon_slot *hermon_slot(const struct hermon_wq *wq, u32 n)
 {
 	return &wq->slots[n & wq->mask];
+}
+
+/* After a migration, later transitions must start from what was the alternate path. */
+static inline void hermon_qp_use_alt_path(struct hermon_qp *qp)
+{
+	if (!READ_ONCE(qp->alt_port))
+		return;
+	WRITE_ONCE(qp->port, qp->alt_port);
+	WRITE_ONCE(qp->sl, qp->alt_sl);
 }
 
 static inline struct hermon_cqe *hermon_cqe_at(const struct hermon_cq *cq, u32 n)
@@ -272,6 +289,7 @@ int hermon_udata_in(struct ib_udata *udata, void *request, size_t len);
 int hermon_udata_out(struct ib_udata *udata, void *response, size_t len, size_t least);
 int hermon_record_get(struct hermon_dev *dev, struct hermon_record *record, struct ib_udata *udata,
 		      u64 addr, size_t len);
+int hermon_record_read(const struct hermon_record *record, void *to, size_t len);
 void hermon_record_put(struct hermon_dev *dev, struct hermon_record *record);
 
 /* pd.c */
@@ -300,6 +318,10 @@ int hermon_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata);
 int hermon_alloc_mw(struct ib_mw *ibmw, struct ib_udata *udata);
 int hermon_dealloc_mw(struct ib_mw *ibmw);
 
+/* cq_event.c */
+void hermon_cq_init_events(struct hermon_cq *cq);
+void hermon_cq_cancel_work(struct hermon_cq *cq);
+
 /* cq.c */
 int hermon_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr, hermon_cq_args *args);
 int hermon_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata);
@@ -325,6 +347,10 @@ int hermon_modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_sr
 int hermon_query_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr);
 int hermon_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata);
 bool hermon_srq_release(struct hermon_srq *srq, u32 index, u64 *wr_id);
+
+/* qp_event.c */
+void hermon_qp_init_events(struct hermon_qp *qp);
+void hermon_qp_await(struct hermon_qp *qp, enum hermon_event type, bool awaited);
 
 /* qp.c */
 int hermon_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib_udata *udata);
@@ -398,6 +424,10 @@ extern const struct ib_device_ops hermon_restrack_ops;
 int hermon_health_start(struct hermon_dev *dev);
 void hermon_health_stop(struct hermon_dev *dev);
 
+/* netns.c */
+extern struct ib_client hermon_netns_client;
+struct net *hermon_restore_namespace(struct hermon_dev *dev);
+
 /* verbs.c */
 int hermon_register(struct hermon_dev *dev);
 void hermon_unregister(struct hermon_dev *dev);
@@ -408,6 +438,7 @@ void hermon_device_stop(struct hermon_card *card);
 
 /* recovery.c */
 extern const struct pci_error_handlers hermon_pci_error_handlers;
+extern const struct dev_pm_ops hermon_pm_ops;
 int hermon_recovery_init(struct hermon_card *card);
 void hermon_recovery_enable(struct hermon_card *card);
 void hermon_recovery_disable(struct hermon_card *card);

@@ -2,6 +2,7 @@
 /* The PCI function: mapping it, owning it, resetting it and cutting it off. */
 #include <linux/crash_dump.h>
 #include <linux/delay.h>
+#include <linux/interrupt.h>
 #include <linux/iopoll.h>
 
 #include "hermon.h"
@@ -10,6 +11,8 @@
 /* Some cards answer config reads at once, and still ignore commands for this long. */
 #define RESET_QUIET_MS		1000
 #define RESET_WAIT_US		(2 * USEC_PER_SEC)
+/* After giving up ownership. mlx4 waits as long, and no card is known to do without. */
+#define RELEASE_PAUSE_MS	1000
 #define POLL_US			1000
 
 static void restore_config(struct hermon_card *card)
@@ -18,11 +21,31 @@ static void restore_config(struct hermon_card *card)
 	pci_restore_state(card->pdev);
 }
 
+static int reset_chip(struct hermon_card *card)
+{
+	struct pci_dev *pdev = card->pdev;
+	bool present;
+	int err;
+
+	/* Nothing may touch the BARs in a reset, and other devices can raise a shared INTx line. */
+	WRITE_ONCE(card->in_reset, true);
+	if (!pdev->msix_enabled)
+		synchronize_irq(pdev->irq);
+
+	hermon_write(HERMON_RESET_GO, card->ctrl_bar + HERMON_REG_RESET);
+	msleep(RESET_QUIET_MS);
+	err = read_poll_timeout(pci_device_is_present, present, present, POLL_US, RESET_WAIT_US,
+				false, pdev);
+	if (!err)
+		restore_config(card);
+	WRITE_ONCE(card->in_reset, false);
+	return err;
+}
+
 /* Leaves bus mastering off, so a card that others left running can do no harm. */
 int hermon_pci_reset(struct hermon_card *card)
 {
 	struct pci_dev *pdev = card->pdev;
-	bool present;
 	u32 locked;
 
 	if (!pci_device_is_present(pdev)) {
@@ -40,14 +63,10 @@ int hermon_pci_reset(struct hermon_card *card)
 		return -EBUSY;
 	}
 
-	hermon_write(HERMON_RESET_GO, card->ctrl_bar + HERMON_REG_RESET);
-	msleep(RESET_QUIET_MS);
-	if (read_poll_timeout(pci_device_is_present, present, present, POLL_US, RESET_WAIT_US,
-			      false, pdev)) {
+	if (reset_chip(card)) {
 		hermon_err(card, "the card did not come back from reset\n");
 		return -ENODEV;
 	}
-	restore_config(card);
 	card->needs_reset = false;
 	return 0;
 }
@@ -93,6 +112,12 @@ static int take_ownership(struct hermon_card *card)
 	return -EBUSY;
 }
 
+static void release_ownership(struct hermon_card *card)
+{
+	hermon_write(0, card->ctrl_bar + HERMON_REG_OWNER);
+	msleep(RELEASE_PAUSE_MS);
+}
+
 int hermon_pci_open(struct hermon_card *card)
 {
 	struct pci_dev *pdev = card->pdev;
@@ -119,7 +144,7 @@ int hermon_pci_open(struct hermon_card *card)
 		return 0;
 
 	err = -ENOMEM;
-	hermon_write(0, card->ctrl_bar + HERMON_REG_OWNER);
+	release_ownership(card);
 unmap:
 	unmap_bars(card);
 release:
@@ -134,7 +159,7 @@ void hermon_pci_close(struct hermon_card *card)
 	/* The next driver may enable bus mastering before its own reset. */
 	if (card->needs_reset)
 		hermon_pci_reset(card);
-	hermon_write(0, card->ctrl_bar + HERMON_REG_OWNER);
+	release_ownership(card);
 	kfree(card->config);
 	card->config = NULL;
 	unmap_bars(card);
@@ -157,9 +182,11 @@ void hermon_kill(struct hermon_dev *dev, const char *fmt, ...)
 		vsnprintf(card->cause, sizeof(card->cause), fmt, args);
 		va_end(args);
 		hermon_err(dev, "stopping the card: %s\n", card->cause);
+		card->earlier_recoveries = READ_ONCE(card->recoveries);
+		if (!card->failures++)
+			strscpy(card->first_cause, card->cause, sizeof(card->first_cause));
 
 		pci_clear_master(dev->pdev);
-		pci_intx(dev->pdev, 0);
 		/* Its read also pushes ahead of it the writes that were on their way. */
 		if (pci_device_is_present(dev->pdev))
 			pci_wait_for_pending_transaction(dev->pdev);

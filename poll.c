@@ -56,20 +56,23 @@ static enum ib_wc_status error_status(u8 syndrome)
 								       IB_WC_GENERAL_ERR;
 }
 
-/* A QP leaves its CQs, and last_qp, under their locks and before it is freed. */
+/*
+ * A false CQE can name any QP, also one that is being freed. So the QP is touched only
+ * if it is attached to this CQ: it cannot detach, or be freed, without the CQ's lock.
+ */
 static __always_inline bool find_qp(struct hermon_cq *cq, __be32 qpn)
 {
-	struct hermon_queue *queue;
-	struct hermon_qp *qp;
+	u32 number = be32_to_cpu(qpn), n = number % HERMON_LEAF_SIZE, cqn = cq->queue.number;
+	struct hermon_leaf *leaf;
 
 	if (likely(qpn == cq->last_qpn))
 		return true;
-	queue = hermon_pool_find(&to_hdev(cq->ibcq.device)->qps, be32_to_cpu(qpn));
-	qp = container_of(queue, struct hermon_qp, queue);
-	if (unlikely(!queue || (READ_ONCE(qp->sq.cq) != cq && READ_ONCE(qp->rq.cq) != cq)))
+	leaf = hermon_pool_leaf(&to_hdev(cq->ibcq.device)->qps, number);
+	if (unlikely(!leaf || (READ_ONCE(leaf->pollers[n].send_cqn) != cqn &&
+			       READ_ONCE(leaf->pollers[n].recv_cqn) != cqn)))
 		return false;
 	cq->last_qpn = qpn;
-	cq->last_qp = qp;
+	cq->last_qp = container_of(rcu_dereference_raw(leaf->queues[n]), struct hermon_qp, queue);
 	return true;
 }
 
@@ -202,9 +205,13 @@ static int flush(struct list_head *queues, size_t wq_offset, int max, struct ib_
 
 	list_for_each_entry(wq, queues, cq_link) {
 		struct hermon_qp *qp = (void *)wq - wq_offset;
+		enum ib_wc_status status = IB_WC_WR_FLUSH_ERR;
 
+		/* The CM takes a flushed MAD for one that it has cancelled, and tells nobody. */
+		if (qp->service == HERMON_ST_MLX && wq == &qp->sq)
+			status = IB_WC_FATAL_ERR;
 		for (; n < max && READ_ONCE(wq->head) != wq->tail; n++) {
-			wc[n] = (struct ib_wc) { .qp = &qp->ibqp, .status = IB_WC_WR_FLUSH_ERR };
+			wc[n] = (struct ib_wc) { .qp = &qp->ibqp, .status = status };
 			retire(wq, 0, &wc[n]);
 		}
 	}

@@ -120,6 +120,14 @@ int hermon_pool_alloc(struct hermon_dev *dev, struct hermon_pool *pool, u32 *num
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_pool_alloc);
 
+int hermon_pool_alloc_lowest(struct hermon_dev *dev, struct hermon_pool *pool, u32 *number)
+{
+	int n = ida_alloc_range(&pool->numbers, pool->first, pool->end - 1, GFP_KERNEL);
+
+	*number = n;
+	return back(dev, pool, n);
+}
+
 /* For a number that the hardware dictates, below the pool's first. */
 int hermon_pool_claim(struct hermon_dev *dev, struct hermon_pool *pool, u32 number)
 {
@@ -149,3 +157,24 @@ void hermon_pool_free(struct hermon_dev *dev, struct hermon_pool *pool, u32 numb
 	release(dev, pool, number, HERMON_TABLES);
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_pool_free);
+
+/* Calls @visit for each published queue. The queue cannot be hidden, or freed, meanwhile. */
+void hermon_pool_for_each(struct hermon_pool *pool,
+			  void (*visit)(struct hermon_queue *queue, void *arg), void *arg)
+{
+	struct hermon_queue *queue;
+	u32 number;
+
+	for (number = 0; number < pool->end; number++) {
+		if (!rcu_access_pointer(pool->leaves[number / HERMON_LEAF_SIZE])) {
+			number |= HERMON_LEAF_SIZE - 1;
+			continue;
+		}
+		mutex_lock(&pool->lock);
+		queue = hermon_pool_find(pool, number);
+		if (queue)
+			visit(queue, arg);
+		mutex_unlock(&pool->lock);
+		cond_resched();
+	}
+}

@@ -8,6 +8,7 @@
 #include "objects.h"
 
 #define MAX_VLS			8
+#define LINK_LOCAL_PREFIX	0xfe80000000000000ULL
 
 /* Bits of hermon_port.cached */
 #define CACHED_PREFIX		0
@@ -30,7 +31,7 @@ union port_info {
 };
 
 /* Tools expect every port to have a rate, a GID and a P_Key, even if none is valid. */
-static const struct ib_port_attr ethernet_port = {
+static const struct ib_port_attr down_port = {
 	.state = IB_PORT_DOWN,
 	.phys_state = IB_PORT_PHYS_STATE_DISABLED,
 	.max_mtu = IB_MTU_256,
@@ -44,7 +45,7 @@ static const struct ib_port_attr ethernet_port = {
 static u8 high(u8 byte) { return FIELD_GET(HERMON_NIBBLE_HI, byte); }
 static u8 low(u8 byte) { return FIELD_GET(HERMON_NIBBLE_LO, byte); }
 
-/* Puts a Get to one of the port's own agents. -EOPNOTSUPP if it has no such attribute. */
+/* Puts a Get to one of the port's own agents. -ENODATA if it has no such attribute. */
 static int ask_agent(struct hermon_dev *dev, u32 port, struct ib_mad_hdr *mad)
 {
 	struct hermon_cmd cmd = {
@@ -56,8 +57,11 @@ static int ask_agent(struct hermon_dev *dev, u32 port, struct ib_mad_hdr *mad)
 		.out = mad,
 		.out_len = HERMON_MAD_SIZE,
 	};
+	int err = hermon_cmd(dev, &cmd);
 
-	return hermon_cmd(dev, &cmd) ?: mad->status ? -EOPNOTSUPP : 0;
+	if (err)
+		return err;
+	return mad->status ? -ENODATA : 0;
 }
 
 int hermon_smp_get(struct hermon_dev *dev, u32 port, __be16 attribute, u32 modifier, void *data,
@@ -116,6 +120,13 @@ static u16 active_speed(struct hermon_dev *dev, u32 number, const union port_inf
 	return speed;
 }
 
+static void set_fixed_attrs(struct hermon_dev *dev, u32 number, struct ib_port_attr *attr)
+{
+	attr->gid_tbl_len = dev->caps.ports[number - 1].gids;
+	attr->pkey_tbl_len = dev->caps.ports[number - 1].pkeys;
+	attr->max_msg_sz = dev->caps.max_msg_size;
+}
+
 int hermon_query_port(struct ib_device *ibdev, u32 number, struct ib_port_attr *attr)
 {
 	struct hermon_dev *dev = to_hdev(ibdev);
@@ -124,10 +135,16 @@ int hermon_query_port(struct ib_device *ibdev, u32 number, struct ib_port_attr *
 	int err;
 
 	if (!hermon_port_is_ib(dev, number)) {
-		*attr = ethernet_port;
+		*attr = down_port;
 		return 0;
 	}
 	err = get_port_info(dev, number, &info);
+	/* The core passes IB_EVENT_PORT_ERR on to consumers only if it can query the port. */
+	if (err && hermon_is_dead(dev)) {
+		*attr = down_port;
+		set_fixed_attrs(dev, number, attr);
+		return 0;
+	}
 	if (err)
 		return err;
 	base = &info.base;
@@ -147,9 +164,7 @@ int hermon_query_port(struct ib_device *ibdev, u32 number, struct ib_port_attr *
 	attr->max_vl_num = high(base->vlcap_inittype);
 	attr->bad_pkey_cntr = be16_to_cpu(base->pkey_violations);
 	attr->qkey_viol_cntr = be16_to_cpu(base->qkey_violations);
-	attr->gid_tbl_len = dev->caps.ports[number - 1].gids;
-	attr->pkey_tbl_len = dev->caps.ports[number - 1].pkeys;
-	attr->max_msg_sz = dev->caps.max_msg_size;
+	set_fixed_attrs(dev, number, attr);
 	return 0;
 }
 
@@ -166,6 +181,11 @@ static int cache(struct hermon_dev *dev, struct hermon_port *port, unsigned int 
 	if (test_and_set_bit(bit, &port->cached))
 		return 0;
 	err = hermon_smp_get(dev, port->number, attribute, modifier, data, len);
+	/* The agent's table may be shorter than QUERY_PORT says. The blocks past its end are empty. */
+	if (err == -ENODATA && attribute != IB_SMP_ATTR_PORT_INFO && modifier) {
+		memset(data, 0, len);
+		return 0;
+	}
 	if (err)
 		clear_bit(bit, &port->cached);
 	return err;
@@ -179,8 +199,12 @@ int hermon_query_gid(struct ib_device *ibdev, u32 number, int index, union ib_gi
 	int err;
 
 	*gid = (union ib_gid) {};
-	if (!hermon_port_is_ib(dev, number))
+	/* ib_srpt refuses the whole device if any port lacks a first GID. */
+	if (!hermon_port_is_ib(dev, number)) {
+		gid->global.subnet_prefix = cpu_to_be64(LINK_LOCAL_PREFIX);
+		gid->global.interface_id = ibdev->node_guid;
 		return 0;
+	}
 	if (index < 0 || index >= dev->caps.ports[number - 1].gids)
 		return -EINVAL;
 	mutex_lock(&port->lock);
@@ -214,10 +238,18 @@ int hermon_query_pkey(struct ib_device *ibdev, u32 number, u16 index, u16 *pkey)
 	return err;
 }
 
-static int set_port(struct hermon_dev *dev, struct hermon_port *port, u32 flags, u32 cap_mask)
+static int set_port(struct hermon_dev *dev, struct hermon_port *port, u32 flags, u32 cap_mask,
+		    bool quiet)
 {
 	struct hermon_set_port in = { cpu_to_be32(flags), cpu_to_be32(cap_mask) };
-	int err = hermon_fw_give(dev, HERMON_CMD_SET_PORT, port->number, &in, sizeof(in));
+	struct hermon_cmd cmd = {
+		.op = HERMON_CMD_SET_PORT,
+		.in_mod = port->number,
+		.in = &in,
+		.in_len = sizeof(in),
+		.quiet = quiet,
+	};
+	int err = hermon_cmd(dev, &cmd);
 
 	if (!err)
 		port->cap_mask = cap_mask;
@@ -234,7 +266,8 @@ int hermon_modify_port(struct ib_device *ibdev, u32 number, int mask, struct ib_
 		return -EOPNOTSUPP;
 	mutex_lock(&port->lock);
 	err = set_port(dev, port, mask ? HERMON_SET_PORT_CLEAR_QKEY : 0,
-		       (port->cap_mask | attr->set_port_cap_mask) & ~attr->clr_port_cap_mask);
+		       (port->cap_mask | attr->set_port_cap_mask) & ~attr->clr_port_cap_mask,
+		       false);
 	mutex_unlock(&port->lock);
 	return err;
 }
@@ -263,6 +296,17 @@ static void set_sl2vl(struct hermon_port *port, const u8 *table)
 
 	memcpy(&packed, table, sizeof(packed));
 	atomic64_set(&port->sl2vl, be64_to_cpu(packed));
+}
+
+/* A port that has no such table sends all on VL 0. */
+static void read_sl2vl(struct work_struct *work)
+{
+	struct hermon_port *port = container_of(work, struct hermon_port, sl2vl_work);
+	u8 table[sizeof(u64)];
+
+	if (!hermon_smp_get(port->dev, port->number, IB_SMP_ATTR_SL_TO_VL_TABLE, 0, table,
+			    sizeof(table)))
+		set_sl2vl(port, table);
 }
 
 /* The SM has set an attribute, as firmware reports it or mad.c has seen. Never sleeps. */
@@ -301,6 +345,9 @@ static void port_event(struct hermon_dev *dev, const struct hermon_eqe *eqe)
 		return;
 	}
 	xchg(&hermon_port(dev, number)->cached, 0);
+	/* Firmware that handles SMPs by itself may hide the SM's Sets, and raise no event for them. */
+	if (eqe->subtype != HERMON_PORT_EV_DOWN && dev->caps.mad_demux && !dev->caps.sl2vl_event)
+		queue_work(dev->wq, &hermon_port(dev, number)->sl2vl_work);
 	hermon_announce(dev, number, eqe->subtype == HERMON_PORT_EV_DOWN ? IB_EVENT_PORT_ERR :
 									   IB_EVENT_PORT_ACTIVE);
 }
@@ -315,17 +362,21 @@ static int set_mtu_and_vls(struct hermon_dev *dev, struct hermon_port *port, u32
 	for (; vls && err == -ENOSPC; vls /= 2)
 		err = set_port(dev, port, HERMON_SET_PORT_NEW_MTU | HERMON_SET_PORT_NEW_VLS |
 			       FIELD_PREP(HERMON_SET_PORT_MTU, caps->mtu) |
-			       FIELD_PREP(HERMON_SET_PORT_VLS, vls), cap_mask);
+			       FIELD_PREP(HERMON_SET_PORT_VLS, vls), cap_mask, true);
+	if (err)
+		hermon_err(dev, "firmware refused SET_PORT for the MTU and VLs of port %u: %pe\n",
+			   port->number, ERR_PTR(err));
 	return err;
 }
 
 static int init_port(struct hermon_dev *dev, struct hermon_port *port, u32 number)
 {
 	union port_info info;
-	u8 sl2vl[sizeof(u64)];
 	int err;
 
+	port->dev = dev;
 	port->number = number;
+	INIT_WORK(&port->sl2vl_work, read_sl2vl);
 	mutex_init(&port->lock);
 	mutex_init(&port->mad_lock);
 	if (!hermon_port_is_ib(dev, number)) {
@@ -337,9 +388,7 @@ static int init_port(struct hermon_dev *dev, struct hermon_port *port, u32 numbe
 	if (err)
 		return err;
 	port->snooped = info.base;
-	/* A port that has no such table sends all on VL 0. */
-	if (!hermon_smp_get(dev, number, IB_SMP_ATTR_SL_TO_VL_TABLE, 0, sl2vl, sizeof(sl2vl)))
-		set_sl2vl(port, sl2vl);
+	read_sl2vl(&port->sl2vl_work);
 	return 0;
 }
 
@@ -360,15 +409,19 @@ int hermon_ports_init(struct hermon_dev *dev)
 		return err;
 	}
 	dev->caps.counter_bits = counter_bits(dev);
-	/* Pairs with async_event(): the handler finds the ports whole. */
+	/* Pairs with hermon_dispatch_event(): the handler finds the ports whole. */
 	smp_store_release(&dev->port_event, port_event);
 	return 0;
 }
 
 void hermon_ports_cleanup(struct hermon_dev *dev)
 {
+	u32 number;
+
 	WRITE_ONCE(dev->port_event, NULL);
 	hermon_irq_sync(dev);
+	for (number = 1; number <= dev->caps.num_ports; number++)
+		cancel_work_sync(&hermon_port(dev, number)->sl2vl_work);
 	kvfree(dev->ports);
 }
 

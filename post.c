@@ -260,6 +260,9 @@ static int build_special(struct hermon_qp *qp, const struct ib_send_wr *wr, stru
 
 	if (wr->opcode != IB_WR_SEND && wr->opcode != IB_WR_SEND_WITH_IMM)
 		return build_drain(qp, wr, wqe);
+	/* A refusal reaches whoever sent the MAD, and ends the MAD layer's retries. */
+	if (hermon_is_dead(to_hdev(qp->ibqp.device)))
+		return -EIO;
 	err = hermon_special_headers(qp, ud_wr(wr), &special);
 	if (err)
 		return err;

@@ -3,7 +3,8 @@
  * From capabilities to an ICM layout, with no card and no state.
  *
  * A table costs address space, and one byte of firmware's auxiliary memory for
- * every 512. Its pages come only with use, so the sizes can be generous.
+ * every 512. Its pages come only with use, so the sizes can be generous. The
+ * exceptions are the EQ and multicast tables, which have all their pages at once.
  */
 #include "hermon.h"
 
@@ -21,12 +22,14 @@ static const struct {
 	[HERMON_SRQC]	= { BIT(16), 256 },
 	[HERMON_DMPT]	= { BIT(19), BIT(13) },
 	[HERMON_MTT]	= { BIT(22), BIT(22) },
-	[HERMON_MGM]	= { BIT(14), 64 },
+	[HERMON_MGM]	= { BIT(12), 256 },
 };
 
-/* The hash buckets are always mapped, so they are few. Collisions chain beyond them. */
+/* Groups whose MGIDs hash alike are chained in the entries after the buckets. */
 #define MGM_BUCKETS		256
-#define MGM_ENTRY_SIZE		1024
+/* Room for 56 QPs in a group. */
+#define MGM_ENTRY_SIZE		256
+#define MAX_MGMS		BIT(17)
 #define MIN_MGMS		16
 
 /* The provider's table of QPs has at least this many slots. */
@@ -41,6 +44,8 @@ static void set_table(struct hermon_profile *p, enum hermon_table_id id, u32 ent
 		.entry_size = entry_size,
 		.entries = entries,
 		.reserved = reserved,
+		/* No proven driver lets a table's memory end with firmware's last entry. */
+		.pinned = min(reserved + 1, entries),
 		.size = max_t(u64, (u64)entry_size * entries, PAGE_SIZE),
 	};
 }
@@ -50,6 +55,7 @@ static void set_cmpt(struct hermon_profile *p, const struct hermon_caps *caps,
 {
 	set_table(p, id, caps->cmpt_entry_size, p->tables[queues].entries,
 		  p->tables[queues].reserved);
+	p->tables[id].pinned = p->tables[queues].pinned;
 	p->tables[id].size = (u64)caps->cmpt_entry_size << HERMON_CMPT_LOG_PART;
 }
 
@@ -85,7 +91,7 @@ struct hermon_range hermon_table_range(const struct hermon_caps *caps, enum herm
 	case HERMON_MTT:
 		return range(reserved_mtts(caps), MAX_MTTS);
 	case HERMON_MGM:
-		return (struct hermon_range) { MIN_MGMS, caps->max_mcgs };
+		return (struct hermon_range) { MIN_MGMS, min_t(u32, caps->max_mcgs, MAX_MGMS) };
 	default:
 		return (struct hermon_range) {};
 	}
@@ -103,16 +109,18 @@ static u32 choose(const struct hermon_caps *caps, const struct hermon_wishes *wi
 	return wishes->entries[id] ?: clamp_t(u64, entries >> halvings, can.least, can.most);
 }
 
-static void size_tables(struct hermon_profile *p, const struct hermon_caps *caps, const u32 *count)
+static void size_tables(struct hermon_profile *p, const struct hermon_caps *caps, const u32 *count,
+			u32 mgm_entry_size)
 {
 	u32 eqs = caps->sys_eqs ? roundup_pow_of_two(caps->sys_eqs) : caps->end_eq;
 	u32 qps = count[HERMON_QPC], mgms = count[HERMON_MGM];
+	int id;
 
 	p->special_qpn = special_qpn(caps);
 	p->reads_per_qp = min_t(u32, WANT_READS_PER_QP, caps->max_resp_rd);
 	p->mcast_groups = mgms / 2;
 	p->qps_per_group = min_t(u32, caps->max_qps_per_mcg,
-				 (MGM_ENTRY_SIZE - sizeof(struct hermon_mgm)) / sizeof(__be32));
+				 (mgm_entry_size - sizeof(struct hermon_mgm)) / sizeof(__be32));
 
 	set_table(p, HERMON_QPC, caps->qpc_entry_size, qps, caps->reserved_qps);
 	set_table(p, HERMON_ALTC, caps->altc_entry_size, qps, caps->reserved_qps);
@@ -123,9 +131,15 @@ static void size_tables(struct hermon_profile *p, const struct hermon_caps *caps
 	set_table(p, HERMON_SRQC, caps->srqc_entry_size, count[HERMON_SRQC], caps->reserved_srqs);
 	set_table(p, HERMON_DMPT, caps->dmpt_entry_size, count[HERMON_DMPT], caps->reserved_mrws);
 	set_table(p, HERMON_MTT, caps->mtt_entry_size, count[HERMON_MTT], reserved_mtts(caps));
-	/* Firmware may use any system EQ, and looks in any bucket. */
+	/* Firmware may use any system EQ. */
 	set_table(p, HERMON_EQC, caps->eqc_entry_size, eqs, eqs);
-	set_table(p, HERMON_MGM, MGM_ENTRY_SIZE, mgms, min_t(u32, MGM_BUCKETS, mgms / 2));
+	set_table(p, HERMON_MGM, mgm_entry_size, mgms, min_t(u32, MGM_BUCKETS, mgms / 2));
+
+	/* INIT_HCA may clear every multicast entry. */
+	p->tables[HERMON_MGM].pinned = mgms;
+	/* After CONF_SPECIAL_QP, firmware may look at QP0's context before QP0 is created. */
+	for (id = HERMON_QPC; id <= HERMON_RDMARC; id++)
+		p->tables[id].pinned = p->special_qpn + HERMON_SPECIAL_QPS;
 
 	set_cmpt(p, caps, HERMON_QP_CMPT, HERMON_QPC);
 	set_cmpt(p, caps, HERMON_SRQ_CMPT, HERMON_SRQC);
@@ -161,6 +175,7 @@ static void place_tables(struct hermon_profile *p)
 int hermon_make_profile(struct hermon_profile *profile, const struct hermon_caps *caps,
 			const struct hermon_wishes *wishes, u64 ram_bytes)
 {
+	u32 mgm_entry_size = wishes->mgm_entry_size ?: MGM_ENTRY_SIZE;
 	u32 count[ARRAY_SIZE(wanted)];
 	unsigned int halvings, id;
 
@@ -174,7 +189,7 @@ int hermon_make_profile(struct hermon_profile *profile, const struct hermon_caps
 	for (halvings = 0; halvings < BITS_PER_TYPE(u32); halvings++) {
 		for (id = 0; id < ARRAY_SIZE(count); id++)
 			count[id] = choose(caps, wishes, id, ram_bytes, halvings);
-		size_tables(profile, caps, count);
+		size_tables(profile, caps, count, mgm_entry_size);
 		place_tables(profile);
 		if (profile->icm_size <= caps->max_icm_size)
 			return 0;
@@ -188,10 +203,13 @@ static __be64 base_and_count(const struct hermon_table_layout *t)
 	return cpu_to_be64(t->base | ilog2(t->entries));
 }
 
+/*
+ * B0 steering stays off. It does nothing for InfiniBand, and with it firmware
+ * expects the host to edit multicast entries on request (OP_REQUIRED events).
+ */
 void hermon_profile_to_hca(const struct hermon_profile *profile, const struct hermon_caps *caps,
 			   struct hermon_init_hca *hca)
 {
-	const u64 steering = HERMON_CAP_UC_STEERING | HERMON_CAP_MC_STEERING;
 	const struct hermon_table_layout *t = profile->tables;
 	bool windows = (caps->flags & HERMON_CAP_MW) || (caps->mm_flags & HERMON_MM_MW_TYPE2);
 	u32 flags = HERMON_HCA_AV_PORT_CHECK;
@@ -208,6 +226,7 @@ void hermon_profile_to_hca(const struct hermon_profile *profile, const struct he
 		.cache_line = FIELD_PREP(HERMON_HCA_LOG_LINE, ilog2(cache_line_size()) - 4) |
 			      HERMON_HCA_LINE_VALID,
 		.flags = cpu_to_be32(flags),
+		.events = cpu_to_be32(caps->cable_event ? HERMON_HCA_CABLE_EVENT : 0),
 		/* An entry that fills a cache line spares the host a read before each write. */
 		.entry_sizes = cpu_to_be32((caps->flags & HERMON_CAP_CQE64 ? HERMON_HCA_CQE64 : 0) |
 					   (caps->flags & HERMON_CAP_EQE64 ? HERMON_HCA_EQE64 : 0)),
@@ -225,7 +244,6 @@ void hermon_profile_to_hca(const struct hermon_profile *profile, const struct he
 		.log_mgm_size = ilog2(t[HERMON_MGM].entry_size),
 		.log_mgm_hash = ilog2(t[HERMON_MGM].reserved),
 		.log_mgms = ilog2(t[HERMON_MGM].entries),
-		.steering = (caps->flags & steering) == steering ? HERMON_HCA_STEERING_B0 : 0,
 		.dmpt_base = cpu_to_be64(t[HERMON_DMPT].base),
 		.windows = windows ? HERMON_HCA_WINDOWS : 0,
 		.log_mpts = ilog2(t[HERMON_DMPT].entries),

@@ -28,7 +28,8 @@ enum hermon_table_id {
 struct hermon_table_layout {
 	u64 base, size;		/* size is a power of two, and base a multiple of it */
 	u32 entry_size, entries;
-	u32 reserved;		/* these come first, and are mapped for as long as the card runs */
+	u32 reserved;		/* the first entries, which are never allocated */
+	u32 pinned;		/* the first entries, which have memory while the card runs */
 };
 
 struct hermon_profile {
@@ -44,7 +45,11 @@ struct hermon_profile {
 struct hermon_wishes {
 	bool minimal;
 	u32 entries[HERMON_MGM + 1];	/* of the tables that have a range; 0 leaves it open */
+	u32 mgm_entry_size;		/* 0 for the default */
 };
+
+#define HERMON_MIN_MGM_ENTRY_SIZE	128
+#define HERMON_MAX_MGM_ENTRY_SIZE	4096
 
 struct hermon_range {
 	u32 least, most;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Creating, sizing and destroying QPs, and delivering their events. The card
- * first hears of a QP when it leaves RESET: see qp_modify.c.
+ * Creating, sizing and destroying QPs. The card first hears of a QP when it
+ * leaves RESET: see qp_modify.c.
  */
 #include <rdma/mlx4-abi.h>
 
@@ -14,49 +14,6 @@
 #define LSO_HEADER_ROOM		128
 /* LRH, GRH, BTH, DETH and an immediate, in two inline segments. */
 #define SPECIAL_HEADER_ROOM	80
-
-/* In the order of delivery: what went wrong comes before the last WQE. */
-static const struct {
-	enum hermon_event type;
-	enum ib_event_type ib_type;
-} qp_events[] = {
-	{ HERMON_EV_ESTABLISHED,	IB_EVENT_COMM_EST },
-	{ HERMON_EV_MIGRATION_FAILED,	IB_EVENT_PATH_MIG_ERR },
-	{ HERMON_EV_MIGRATED,		IB_EVENT_PATH_MIG },
-	{ HERMON_EV_SQ_DRAINED,		IB_EVENT_SQ_DRAINED },
-	{ HERMON_EV_QP_INVALID_REQUEST,	IB_EVENT_QP_REQ_ERR },
-	{ HERMON_EV_QP_ACCESS,		IB_EVENT_QP_ACCESS_ERR },
-	{ HERMON_EV_QP_FATAL,		IB_EVENT_QP_FATAL },
-	{ HERMON_EV_LAST_WQE,		IB_EVENT_QP_LAST_WQE_REACHED },
-};
-
-static void deliver_events(struct work_struct *work)
-{
-	struct hermon_qp *qp = container_of(work, struct hermon_qp, event_work);
-	unsigned long events = xchg(&qp->events, 0);
-	struct ib_qp *ibqp = &qp->ibqp;
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(qp_events); i++) {
-		struct ib_event event = {
-			.device = ibqp->device,
-			.event = qp_events[i].ib_type,
-			.element.qp = ibqp,
-		};
-
-		if ((events & BIT(qp_events[i].type)) && ibqp->event_handler)
-			ibqp->event_handler(&event, ibqp->qp_context);
-	}
-}
-
-/* Some consumers' handlers sleep. A bit for each event needs no allocation, so none is lost. */
-static void qp_event(struct hermon_queue *queue, enum hermon_event type)
-{
-	struct hermon_qp *qp = container_of(queue, struct hermon_qp, queue);
-
-	set_bit(type, &qp->events);
-	queue_work(to_hdev(qp->ibqp.device)->wq, &qp->event_work);
-}
 
 static int choose_service(struct hermon_dev *dev, struct hermon_qp *qp,
 			  const struct ib_qp_init_attr *init, bool user)
@@ -262,8 +219,11 @@ static int get_memory(struct hermon_dev *dev, struct hermon_qp *qp, struct ib_qp
 	if (err)
 		return err;
 
-	ring = udata ? hermon_ring_pin(dev, req.buf_addr, place_rings(qp), 0, 0) :
-		       hermon_ring_alloc(dev, place_rings(qp));
+	if (udata)
+		ring = hermon_ring_pin(dev, req.buf_addr, place_rings(qp), 0, 0,
+				       HERMON_MAX_PAGE_SHIFT);
+	else
+		ring = hermon_ring_alloc(dev, place_rings(qp), HERMON_MAX_PAGE_SHIFT);
 	if (IS_ERR(ring))
 		return PTR_ERR(ring);
 	qp->ring = ring;
@@ -311,8 +271,7 @@ static void init_qp(struct hermon_dev *dev, struct hermon_qp *qp,
 	spin_lock_init(&qp->rq.lock);
 	INIT_LIST_HEAD(&qp->sq.cq_link);
 	INIT_LIST_HEAD(&qp->rq.cq_link);
-	INIT_WORK(&qp->event_work, deliver_events);
-	qp->queue.event = qp_event;
+	hermon_qp_init_events(qp);
 	qp->state = IB_QPS_RESET;
 	qp->user = udata;
 	qp->uar = hermon_uar_of(udata);
@@ -375,6 +334,8 @@ void hermon_qp_reset(struct hermon_qp *qp)
 	hermon_fw_take_back(dev, HERMON_CMD_2RST_QP, qp->queue.number, 0);
 	trace_hermon_qp_transition(dev, qp->queue.number, qp->state, IB_QPS_RESET, 0);
 	qp->state = IB_QPS_RESET;
+	WRITE_ONCE(qp->alt_port, 0);
+	WRITE_ONCE(qp->awaited_events, 0);
 	if (qp->user)
 		return;
 	hermon_cq_purge(qp->recv_cq, qp);
@@ -401,9 +362,12 @@ int hermon_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	struct hermon_dev *dev = to_hdev(ibqp->device);
 	struct hermon_qp *qp = to_hqp(ibqp);
 
+	/* The lock keeps out a recheck, which would query a QP that the card no longer has. */
+	mutex_lock(&qp->lock);
 	hermon_qp_reset(qp);
+	mutex_unlock(&qp->lock);
 	hermon_pool_hide(&dev->qps, table_index(qp));
-	hermon_irq_sync(dev);
+	hermon_vector_sync(dev->async_eq->irq);
 	cancel_work_sync(&qp->event_work);
 	hermon_pool_free(dev, &dev->qps, table_index(qp));
 	put_memory(dev, qp);

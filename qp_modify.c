@@ -263,7 +263,8 @@ static void encode(struct hermon_dev *dev, struct hermon_qp *qp, const struct ch
 
 	if (c->from == IB_QPS_RESET) {
 		ctx->sq_shape |= qp->no_prefetch ? HERMON_QPC_NO_PREFETCH : 0;
-		ctx->privileges = is_privileged(qp) ? HERMON_QPC_RESERVED_LKEY : 0;
+		if (is_privileged(qp) && (dev->caps.mm_flags & HERMON_MM_RESERVED_LKEY))
+			ctx->privileges = HERMON_QPC_RESERVED_LKEY;
 		ctx->xrcd = cpu_to_be32(qp->xrcdn);
 		ctx->db_addr = cpu_to_be64(qp->record.bus);
 		ctx->ring = hermon_ring_addr(qp->ring);
@@ -276,11 +277,18 @@ static void encode(struct hermon_dev *dev, struct hermon_qp *qp, const struct ch
 static void remember(struct hermon_qp *qp, const struct change *c)
 {
 	WRITE_ONCE(qp->state, c->to);
-	qp->port = c->port;
+	if (c->mask & IB_QP_PORT)
+		WRITE_ONCE(qp->port, c->port);
 	qp->resp_depth = c->resp_depth;
 	qp->access = c->access;
 	if (c->mask & IB_QP_AV)
-		qp->sl = rdma_ah_get_sl(&c->attr->ah_attr);
+		WRITE_ONCE(qp->sl, rdma_ah_get_sl(&c->attr->ah_attr));
+	if (c->mask & IB_QP_ALT_PATH) {
+		qp->alt_sl = rdma_ah_get_sl(&c->attr->alt_ah_attr);
+		WRITE_ONCE(qp->alt_port, c->attr->alt_port_num);
+	}
+	if (c->mask & IB_QP_RQ_PSN)
+		qp->first_rq_psn = c->attr->rq_psn & HERMON_24BIT;
 	if (c->mask & IB_QP_PKEY_INDEX)
 		qp->pkey_index = c->attr->pkey_index;
 	if (c->mask & IB_QP_QKEY)
@@ -291,6 +299,23 @@ static void remember(struct hermon_qp *qp, const struct change *c)
 		hermon_cq_add_qp(qp->send_cq, qp);
 		hermon_cq_add_qp(qp->recv_cq, qp);
 	}
+}
+
+/* Notes the events that this transition lets the card raise, in case an EQ loses them. */
+static void await_events(struct hermon_qp *qp, const struct change *c, bool notify_drain)
+{
+	if (c->from == IB_QPS_RESET) {
+		hermon_qp_await(qp, HERMON_EV_QP_FATAL, true);
+		hermon_qp_await(qp, HERMON_EV_LAST_WQE, qp->ibqp.srq);
+	}
+	if (c->to == IB_QPS_ERR)
+		hermon_qp_await(qp, HERMON_EV_QP_FATAL, false);
+	if (c->to == IB_QPS_RTR)
+		hermon_qp_await(qp, HERMON_EV_ESTABLISHED, !is_datagram(qp));
+	if (c->from == IB_QPS_RTS && c->to == IB_QPS_SQD)
+		hermon_qp_await(qp, HERMON_EV_SQ_DRAINED, notify_drain);
+	if (GIVEN(c, IB_QP_PATH_MIG_STATE, path_mig_state) != IB_MIG_MIGRATED)
+		hermon_qp_await(qp, HERMON_EV_MIGRATED, true);
 }
 
 static int transition(struct hermon_dev *dev, struct hermon_qp *qp, const struct change *c)
@@ -310,6 +335,8 @@ static int transition(struct hermon_dev *dev, struct hermon_qp *qp, const struct
 	    GIVEN(c, IB_QP_EN_SQD_ASYNC_NOTIFY, en_sqd_async_notify))
 		cmd.in_mod |= HERMON_RTS2SQD_NOTIFY;
 	encode(dev, qp, c, &box);
+	/* Before the command, whose events may be handled before its completion is. */
+	await_events(qp, c, cmd.in_mod & HERMON_RTS2SQD_NOTIFY);
 	err = hermon_cmd(dev, &cmd);
 	trace_hermon_qp_transition(dev, qp->queue.number, c->from, c->to, err);
 
@@ -318,6 +345,9 @@ static int transition(struct hermon_dev *dev, struct hermon_qp *qp, const struct
 		if (qp->ibqp.srq)
 			qp->queue.event(&qp->queue, HERMON_EV_LAST_WQE);
 	} else if (err) {
+		/* A path that could not be armed still reads as migrated. */
+		if (c->mask & IB_QP_PATH_MIG_STATE)
+			hermon_qp_await(qp, HERMON_EV_MIGRATED, false);
 		return err;
 	}
 	remember(qp, c);
@@ -339,7 +369,7 @@ int hermon_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, stru
 	mutex_lock(&qp->lock);
 	c.from = mask & IB_QP_CUR_STATE ? attr->cur_qp_state : qp->state;
 	c.to = mask & IB_QP_STATE ? attr->qp_state : c.from;
-	c.port = mask & IB_QP_PORT ? attr->port_num : qp->port;
+	c.port = mask & IB_QP_PORT ? attr->port_num : READ_ONCE(qp->port);
 	c.access = mask & IB_QP_ACCESS_FLAGS ? attr->qp_access_flags : qp->access;
 	c.resp_depth = mask & IB_QP_MAX_DEST_RD_ATOMIC ? attr->max_dest_rd_atomic : qp->resp_depth;
 	if (!is_valid(dev, qp, &c))

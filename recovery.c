@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Replacing a device whose card has died, or is reset by the PCI core. Deaths go
- * by way of a devlink health reporter, so an administrator can see them, and
- * can have a dead card left as it is.
+ * Replacing a device whose card has died, is reset by the PCI core, or loses
+ * power while the system sleeps. Deaths go by way of a devlink health reporter,
+ * so an administrator can see them, and can have a dead card left as it is.
  */
 #include "objects.h"
 
@@ -10,19 +10,38 @@
 #define SHORT_LIFE		(10 * HZ)
 #define MAX_SHORT_LIVES		5
 
-/* The reset comes first, so that a card beyond help keeps its device, to be looked at. */
-static int restart(struct hermon_card *card)
+/* Resets the card and gives it a new device. @recoveries is the count that it then shows. */
+static int reset_and_start(struct hermon_card *card, unsigned int recoveries)
 {
+	unsigned int before = card->recoveries;
 	int err;
 
-	WRITE_ONCE(card->state, HERMON_RECOVERING);
 	err = hermon_pci_reset(card);
+	if (err)
+		return err;
+	/* Before the device appears, so that nobody sees it with the old count. */
+	WRITE_ONCE(card->recoveries, recoveries);
+	err = hermon_device_start(card);
+	if (err)
+		WRITE_ONCE(card->recoveries, before);
+	return err;
+}
+
+/*
+ * A dead card is reset twice. The first reset quietens it while its device is taken
+ * apart; if that fails, the device stays, to be looked at. Processes can write to
+ * the card until the device has gone, so firmware is started only after a second.
+ */
+static int restart(struct hermon_card *card, bool is_recovery)
+{
+	int err = 0;
+
+	WRITE_ONCE(card->state, is_recovery ? HERMON_RECOVERING : HERMON_STARTING);
+	if (card->dev)
+		err = hermon_pci_reset(card);
 	if (!err) {
 		hermon_device_stop(card);
-		/* Before the device appears, so that nobody sees it with the old count. */
-		WRITE_ONCE(card->recoveries, card->recoveries + 1);
-		err = hermon_device_start(card);
-		WRITE_ONCE(card->recoveries, card->recoveries - !!err);
+		err = reset_and_start(card, card->recoveries + is_recovery);
 	}
 	if (err) {
 		hermon_err(card, "giving up: the card cannot be restarted\n");
@@ -51,23 +70,48 @@ static int recover(struct devlink_health_reporter *reporter, void *death,
 		hermon_err(card, "giving up: the card keeps dying\n");
 		return -EIO;
 	}
-	return restart(card);
+	return restart(card, true);
 }
 
-/* The cause has firmware's error buffer in it, if firmware has filled that. */
+/* A cause has firmware's error buffer in it, if firmware has filled that. */
+static int diagnose(struct devlink_health_reporter *reporter, struct devlink_fmsg *fmsg,
+		    struct netlink_ext_ack *extack)
+{
+	struct hermon_card *card = devlink_health_reporter_priv(reporter);
+	unsigned int failures = READ_ONCE(card->failures);
+
+	devlink_fmsg_string_pair_put(fmsg, "cause", failures ? card->cause : "none");
+	devlink_fmsg_u32_pair_put(fmsg, "earlier_recoveries", READ_ONCE(card->earlier_recoveries));
+	devlink_fmsg_u32_pair_put(fmsg, "failures", failures);
+	if (failures > 1)
+		devlink_fmsg_string_pair_put(fmsg, "first_cause", card->first_cause);
+	return 0;
+}
+
+/*
+ * devlink keeps a dump until an administrator clears it, and a driver cannot replace it.
+ * One that was taken at a death would hide all later deaths. So none is taken then: the
+ * card keeps the causes, and the dump is made when someone first asks for it.
+ */
 static int dump(struct devlink_health_reporter *reporter, struct devlink_fmsg *fmsg, void *death,
 		struct netlink_ext_ack *extack)
 {
 	struct hermon_card *card = devlink_health_reporter_priv(reporter);
 
-	devlink_fmsg_string_pair_put(fmsg, "cause", card->cause[0] ? card->cause : "none");
-	devlink_fmsg_u32_pair_put(fmsg, "earlier_recoveries", READ_ONCE(card->recoveries));
-	return 0;
+	if (death)
+		return -EAGAIN;
+	/* Nor may a dump that says "none" be kept, to hide the first death. */
+	if (!READ_ONCE(card->failures)) {
+		NL_SET_ERR_MSG_MOD(extack, "the card has not failed");
+		return -ENODATA;
+	}
+	return diagnose(reporter, fmsg, extack);
 }
 
 static const struct devlink_health_reporter_ops reporter_ops = {
 	.name = "fw_fatal",
 	.recover = recover,
+	.diagnose = diagnose,
 	.dump = dump,
 };
 
@@ -121,7 +165,7 @@ static void suspend(struct hermon_card *card, bool usable, enum hermon_state sta
 	devl_unlock(priv_to_devlink(card));
 }
 
-static int resume(struct hermon_card *card)
+static int resume(struct hermon_card *card, bool is_recovery)
 {
 	int err = 0;
 
@@ -133,7 +177,7 @@ static int resume(struct hermon_card *card)
 	if (card->dev)
 		hermon_kill(card->dev, "the PCI core has reset it");
 	else
-		err = restart(card);
+		err = restart(card, is_recovery);
 	devl_unlock(priv_to_devlink(card));
 	return err;
 }
@@ -148,7 +192,9 @@ static pci_ers_result_t error_detected(struct pci_dev *pdev, pci_channel_state_t
 
 static pci_ers_result_t slot_reset(struct pci_dev *pdev)
 {
-	return resume(pci_get_drvdata(pdev)) ? PCI_ERS_RESULT_DISCONNECT : PCI_ERS_RESULT_RECOVERED;
+	if (resume(pci_get_drvdata(pdev), true))
+		return PCI_ERS_RESULT_DISCONNECT;
+	return PCI_ERS_RESULT_RECOVERED;
 }
 
 static void reset_prepare(struct pci_dev *pdev)
@@ -158,7 +204,7 @@ static void reset_prepare(struct pci_dev *pdev)
 
 static void reset_done(struct pci_dev *pdev)
 {
-	resume(pci_get_drvdata(pdev));
+	resume(pci_get_drvdata(pdev), true);
 }
 
 /* The device's lock keeps these apart from probe, shutdown and removal. */
@@ -168,6 +214,20 @@ const struct pci_error_handlers hermon_pci_error_handlers = {
 	.reset_prepare = reset_prepare,
 	.reset_done = reset_done,
 };
+
+/* The card loses its firmware in D3, and a hibernation image must not be written under DMA. */
+static int pm_suspend_card(struct device *device)
+{
+	suspend(dev_get_drvdata(device), true, HERMON_STARTING);
+	return 0;
+}
+
+static int pm_resume_card(struct device *device)
+{
+	return resume(dev_get_drvdata(device), false);
+}
+
+const struct dev_pm_ops hermon_pm_ops = { SYSTEM_SLEEP_PM_OPS(pm_suspend_card, pm_resume_card) };
 
 int hermon_recovery_init(struct hermon_card *card)
 {

@@ -5,7 +5,8 @@
  */
 #include "hermon.h"
 
-struct hermon_ring *hermon_ring_alloc(struct hermon_dev *dev, size_t size)
+struct hermon_ring *hermon_ring_alloc(struct hermon_dev *dev, size_t size,
+				      unsigned int max_page_shift)
 {
 	struct hermon_ring *ring = kzalloc(sizeof(*ring), GFP_KERNEL);
 	int err;
@@ -13,7 +14,7 @@ struct hermon_ring *hermon_ring_alloc(struct hermon_dev *dev, size_t size)
 	if (!ring)
 		return ERR_PTR(-ENOMEM);
 	err = hermon_dma_alloc(dev, &ring->dma, size) ?:
-	      hermon_mtt_from_dma(dev, &ring->mtt, &ring->dma);
+	      hermon_mtt_from_dma(dev, &ring->mtt, &ring->dma, max_page_shift);
 	if (err) {
 		hermon_dma_free(dev, &ring->dma);
 		kfree(ring);
@@ -24,7 +25,7 @@ struct hermon_ring *hermon_ring_alloc(struct hermon_dev *dev, size_t size)
 
 /* A queue's ring has @iova 0, and must then start on a page. */
 struct hermon_ring *hermon_ring_pin(struct hermon_dev *dev, u64 addr, size_t size, u64 iova,
-				    int access)
+				    int access, unsigned int max_page_shift)
 {
 	struct hermon_ring *ring;
 	int err;
@@ -38,7 +39,7 @@ struct hermon_ring *hermon_ring_pin(struct hermon_dev *dev, u64 addr, size_t siz
 	err = PTR_ERR_OR_ZERO(ring->umem);
 	if (err)
 		goto free;
-	err = hermon_mtt_from_umem(dev, &ring->mtt, ring->umem, iova);
+	err = hermon_mtt_from_umem(dev, &ring->mtt, ring->umem, iova, max_page_shift);
 	if (err)
 		goto unpin;
 	return ring;
@@ -84,20 +85,18 @@ EXPORT_SYMBOL_IF_KUNIT(hermon_reader_seek);
 
 /*
  * Gives a reader an empty ring of its shape. Zeroes would read as full. Firmware
- * should set the owner bits itself, but some does so late and some not at all.
+ * fills a new ring itself unless told not to, but some has done so late or never.
  */
-int hermon_reader_alloc(struct hermon_dev *dev, struct hermon_reader *reader)
+int hermon_reader_alloc(struct hermon_dev *dev, struct hermon_reader *reader,
+			unsigned int max_page_shift)
 {
-	u32 n;
+	size_t size = (size_t)reader->entries * reader->stride, at;
 
-	reader->ring = hermon_ring_alloc(dev, (size_t)reader->entries * reader->stride);
+	reader->ring = hermon_ring_alloc(dev, size, max_page_shift);
 	if (IS_ERR(reader->ring))
 		return PTR_ERR(reader->ring);
-	for (n = 0; n < reader->entries; n++) {
-		u8 *entry = hermon_entry_at(reader->ring, n, reader->entries, reader->stride);
-
-		entry[HERMON_ENTRY_SIZE - 1] = HERMON_ENTRY_OWNER;
-	}
+	for (at = 0; at < size; at += PAGE_SIZE)
+		memset(hermon_dma_at(&reader->ring->dma, at), HERMON_ENTRY_FILL, PAGE_SIZE);
 	hermon_reader_seek(reader, 0);
 	return 0;
 }

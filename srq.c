@@ -11,7 +11,8 @@
 
 static void srq_event(struct hermon_queue *queue, enum hermon_event type)
 {
-	struct ib_srq *ibsrq = &container_of(queue, struct hermon_srq, queue)->ibsrq;
+	struct hermon_srq *srq = container_of(queue, struct hermon_srq, queue);
+	struct ib_srq *ibsrq = &srq->ibsrq;
 	struct ib_event event = {
 		.device = ibsrq->device,
 		.event = type == HERMON_EV_SRQ_LIMIT ? IB_EVENT_SRQ_LIMIT_REACHED :
@@ -19,8 +20,27 @@ static void srq_event(struct hermon_queue *queue, enum hermon_event type)
 		.element.srq = ibsrq,
 	};
 
+	if (type == HERMON_EV_SRQ_LIMIT)
+		WRITE_ONCE(srq->limit_armed, false);
 	if (ibsrq->event_handler)
 		ibsrq->event_handler(&event, ibsrq->srq_context);
+}
+
+/* The card sets an SRQ's limit to zero when it raises the event for it. */
+static void srq_recheck(struct hermon_queue *queue, struct hermon_eq *eq)
+{
+	struct hermon_srq *srq = container_of(queue, struct hermon_srq, queue);
+	struct ib_srq_attr attr;
+
+	mutex_lock(&srq->limit_lock);
+	if (READ_ONCE(srq->limit_armed) && !hermon_query_srq(&srq->ibsrq, &attr) &&
+	    !attr.srq_limit) {
+		spin_lock_irq(&eq->irq->lock);
+		if (srq->limit_armed)
+			srq_event(queue, HERMON_EV_SRQ_LIMIT);
+		spin_unlock_irq(&eq->irq->lock);
+	}
+	mutex_unlock(&srq->limit_lock);
 }
 
 static void add_free(struct hermon_srq *srq, struct hermon_srq_slot *slot, u32 index)
@@ -66,8 +86,8 @@ static int get_memory(struct hermon_dev *dev, struct hermon_srq *srq, struct ib_
 	err = udata ? hermon_udata_in(udata, &req, sizeof(req)) : 0;
 	if (err)
 		return err;
-	ring = udata ? hermon_ring_pin(dev, req.buf_addr, size, 0, 0) :
-		       hermon_ring_alloc(dev, size);
+	ring = udata ? hermon_ring_pin(dev, req.buf_addr, size, 0, 0, PAGE_SHIFT) :
+		       hermon_ring_alloc(dev, size, PAGE_SHIFT);
 	if (IS_ERR(ring))
 		return PTR_ERR(ring);
 	srq->ring = ring;
@@ -128,10 +148,12 @@ int hermon_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struc
 	    init->attr.max_sge >= dev->caps.max_rq_sge)
 		return -EINVAL;
 	spin_lock_init(&srq->lock);
+	mutex_init(&srq->limit_lock);
 	srq->wqes = roundup_pow_of_two(init->attr.max_wr + 1);
 	srq->max_sge = init->attr.max_sge;
 	srq->shift = order_base_2(max_t(u32, (1 + srq->max_sge) * HERMON_SEG_SIZE, MIN_STRIDE));
 	srq->queue.event = srq_event;
+	srq->queue.recheck = srq_recheck;
 
 	err = get_memory(dev, srq, udata) ?: hermon_pool_alloc(dev, &dev->srqs, &srq->queue.number);
 	if (err)
@@ -157,9 +179,9 @@ int hermon_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)
 	struct hermon_dev *dev = to_hdev(ibsrq->device);
 	struct hermon_srq *srq = to_hsrq(ibsrq);
 
-	hermon_fw_take_back(dev, HERMON_CMD_HW2SW_SRQ, srq->queue.number, 0);
 	hermon_pool_hide(&dev->srqs, srq->queue.number);
-	hermon_irq_sync(dev);
+	hermon_vector_sync(dev->async_eq->irq);
+	hermon_fw_take_back(dev, HERMON_CMD_HW2SW_SRQ, srq->queue.number, 0);
 	hermon_pool_free(dev, &dev->srqs, srq->queue.number);
 	put_memory(dev, srq);
 	return 0;
@@ -169,12 +191,22 @@ int hermon_modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_sr
 		      struct ib_udata *udata)
 {
 	struct hermon_srq *srq = to_hsrq(ibsrq);
+	int err;
 
 	/* EINVAL is what verbs document for a resize on a device without IB_DEVICE_SRQ_RESIZE. */
 	if ((mask & ~IB_SRQ_LIMIT) || (mask && attr->srq_limit >= srq->wqes))
 		return -EINVAL;
-	return mask ? hermon_fw_do(to_hdev(ibsrq->device), HERMON_CMD_ARM_SRQ, srq->queue.number,
-				   attr->srq_limit) : 0;
+	if (!mask)
+		return 0;
+	mutex_lock(&srq->limit_lock);
+	/* Before the command, whose event may be handled before its completion is. */
+	WRITE_ONCE(srq->limit_armed, attr->srq_limit);
+	err = hermon_fw_do(to_hdev(ibsrq->device), HERMON_CMD_ARM_SRQ, srq->queue.number,
+			   attr->srq_limit);
+	if (err)
+		WRITE_ONCE(srq->limit_armed, false);
+	mutex_unlock(&srq->limit_lock);
+	return err;
 }
 
 int hermon_query_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr)

@@ -39,13 +39,14 @@ enum scope {
 #define DESCRIBE(name, ...)		{ #name },
 #define LOCATE(name, offset, scope)	{ HERMON_DIAG_##offset, scope },
 
-enum { COMMANDS, FAILED_COMMANDS, INTERRUPTS, EVENTS, RECOVERIES, OWN_COUNTERS };
+enum { COMMANDS, FAILED_COMMANDS, INTERRUPTS, EVENTS, EQ_OVERRUNS, RECOVERIES, OWN_COUNTERS };
 
 static const struct rdma_stat_desc names[] = {
 	[COMMANDS] = { "commands" },
 	[FAILED_COMMANDS] = { "failed_commands" },
 	[INTERRUPTS] = { "interrupts" },
 	[EVENTS] = { "events" },
+	[EQ_OVERRUNS] = { "eq_overruns" },
 	[RECOVERIES] = { "recoveries" },
 	DIAGNOSTICS(DESCRIBE)
 };
@@ -107,8 +108,9 @@ static int get_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats, u32 p
 	stats->value[EVENTS] = 0;
 	for (irq = dev->irqs; irq < dev->irqs + dev->num_irqs; irq++) {
 		stats->value[INTERRUPTS] += READ_ONCE(irq->interrupts);
-		stats->value[EVENTS] += READ_ONCE(irq->events);
+		stats->value[EVENTS] += READ_ONCE(irq->events) + READ_ONCE(irq->deferred_events);
 	}
+	stats->value[EQ_OVERRUNS] = atomic64_read(&dev->eq_overruns);
 	stats->value[RECOVERIES] = READ_ONCE(dev->card->recoveries);
 	/* ib_core leaks a port's counters if the reading that it takes in registration fails. */
 	return err && READ_ONCE(dev->card->dev) ? err : stats->num_counters;

@@ -224,6 +224,7 @@ static struct attribute *usage_attrs[] = {
 	USAGE(cur_fast_reg_mr, USED_FAST_MRS), USAGE(cur_mw, USED_MWS), USAGE(cur_mtt, USED_MTTS),
 	USAGE(cur_mcast_grp, USED_GROUPS), USAGE(cur_qp_attached_mcast_grp, USED_MEMBERS),
 	USAGE(registered_bytes, REGISTERED_BYTES), USAGE(memory_bytes, DMA_BYTES),
+	MEMBER(aux_bytes, aux_area.size),
 	NUMBER(reg_pressure, get_pressure, 0), NUMBER(largest_free_mtt, get_largest_range, 0),
 	NULL
 };

@@ -81,7 +81,8 @@ u32 hermon_uar_of(struct ib_udata *udata)
 /* Other registers share the clock's page. Firmware can vouch for those in its 4 KiB. */
 bool hermon_clock_is_mappable(const struct hermon_dev *dev)
 {
-	return dev->caps.core_clock_khz && dev->caps.user_clock && PAGE_SIZE == HERMON_PAGE_SIZE;
+	return dev->caps.core_clock_khz && dev->caps.user_clock && dev->caps.clock.mapped &&
+	       PAGE_SIZE == HERMON_PAGE_SIZE;
 }
 
 int hermon_mmap(struct ib_ucontext *ibucontext, struct vm_area_struct *vma)
@@ -163,6 +164,12 @@ int hermon_record_get(struct hermon_dev *dev, struct hermon_record *record, stru
 	}
 	mutex_unlock(&context->lock);
 	return PTR_ERR_OR_ZERO(page);
+}
+
+/* Copies a process's record. Never sleeps. */
+int hermon_record_read(const struct hermon_record *record, void *to, size_t len)
+{
+	return ib_umem_copy_from(to, record->page->umem, offset_in_page(record->bus), len);
 }
 
 /* Does nothing to a record that was never got. */

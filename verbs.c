@@ -7,6 +7,13 @@
 #define FAST_REG_FLAGS	(HERMON_MM_LOCAL_INV | HERMON_MM_REMOTE_INV | HERMON_MM_FAST_REG)
 #define CLOCK_BITS	48
 
+#define FW_VERSION(major, minor, subminor)	((u64)(major) << 32 | (minor) << 16 | (subminor))
+
+static u64 fw_version(const struct hermon_caps *caps)
+{
+	return FW_VERSION(caps->fw_major, caps->fw_minor, caps->fw_subminor);
+}
+
 static bool has_fast_reg(const struct hermon_caps *caps)
 {
 	return (caps->mm_flags & FAST_REG_FLAGS) == FAST_REG_FLAGS;
@@ -107,7 +114,7 @@ static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 								       IB_ATOMIC_NONE;
 
 	*attr = (struct ib_device_attr) {
-		.fw_ver = (u64)caps->fw_major << 32 | caps->fw_minor << 16 | caps->fw_subminor,
+		.fw_ver = fw_version(caps),
 		.sys_image_guid = dev->system_guid,
 		.vendor_id = dev->vendor_id,
 		.vendor_part_id = dev->pdev->device,
@@ -279,19 +286,26 @@ static int describe(struct hermon_dev *dev)
 		ib_set_device_ops(ibdev, &window_ops);
 	if (has_fast_reg(caps))
 		ib_set_device_ops(ibdev, &fast_reg_ops);
+	/* illumos does not use it on such firmware. mlx4 does, and NVMe-oF cannot do without. */
+	if (has_fast_reg(caps) && fw_version(caps) < FW_VERSION(2, 6, 636))
+		hermon_info(dev, "fast registration may be unreliable before firmware 2.6.636\n");
 	return 0;
 }
 
 /* A device that comes back has the name that it left with, unless that has been taken. */
 static int register_by_name(struct hermon_dev *dev)
 {
+	struct net *net = hermon_restore_namespace(dev);
 	const char *name = dev->card->name;
 	int err = -ENFILE;
 
 	/* The core would take a name with a percent sign for a format. */
 	if (*name && !strchr(name, '%'))
 		err = ib_register_device(&dev->ibdev, name, &dev->pdev->dev);
-	return err == -ENFILE ? ib_register_device(&dev->ibdev, "hermon_%d", &dev->pdev->dev) : err;
+	if (err == -ENFILE)
+		err = ib_register_device(&dev->ibdev, "hermon_%d", &dev->pdev->dev);
+	put_net(net);
+	return err;
 }
 
 int hermon_register(struct hermon_dev *dev)

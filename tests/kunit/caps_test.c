@@ -54,6 +54,13 @@ static void expect_refused(struct kunit *test, struct hermon_bad_cap bad, const 
 	KUNIT_EXPECT_STREQ(test, bad.field ?: "nothing", field);
 }
 
+/* The first value that the last decoder has noted. "nothing" stands for none. */
+static void expect_noted(struct kunit *test, struct hermon_caps *caps, const char *field)
+{
+	KUNIT_EXPECT_STREQ(test, caps->num_clamped ? caps->clamped[0].field : "nothing", field);
+	caps->num_clamped = 0;
+}
+
 static void decodes_dev_cap(struct kunit *test)
 {
 	static const struct {
@@ -77,11 +84,13 @@ static void decodes_dev_cap(struct kunit *test)
 		IS(max_mcgs, SZ_8M), IS(max_qps_per_mcg, 512), IS(max_xrcds, SZ_64K),
 		IS(reserved_xrcds, 4), IS(bf_reg_size, 512), IS(bf_regs_per_page, 8),
 		IS(ack_delay, 15), IS(timestamps, 1), IS(user_clock, 0), IS(mad_demux, 1),
+		IS(cable_event, 1), IS(sw_cq_init, 1), IS(cqe_size, 64), IS(eqe_size, 64),
 	};
 	struct hermon_caps caps;
 	size_t i;
 
 	real_caps(test, &caps);
+	expect_noted(test, &caps, "nothing");
 	KUNIT_EXPECT_EQ(test, caps.flags, 0xeeff1f9df677fbefULL);
 	KUNIT_EXPECT_EQ(test, caps.max_icm_size, BIT_ULL(52));
 	for (i = 0; i < ARRAY_SIZE(expected); i++)
@@ -98,11 +107,7 @@ static void names_the_impossible_field(struct kunit *test)
 		{ 0x37, 0x00, "num_ports" },		{ 0x37, 0x03, "num_ports" },
 		{ 0x82, 0x00, "qpc_entry_size" },	{ 0x83, 0x01, "qpc_entry_size" },
 		{ 0x91, 0x10, "mtt_entry_size" },	{ 0x93, 0x20, "dmpt_entry_size" },
-		{ 0x13, 0x1f, "max_qps" },		{ 0x19, 0xff, "max_cqes" },
 		{ 0x4b, 0x0d, "min_page_size" },	{ 0x49, 0x04, "uar_mib" },
-		{ 0x47, 0xee, "flags" },		{ 0x99, 0x01, "reserved_lkey" },
-		{ 0x55, 0x40, "max_rq_sge" },		{ 0x4d, 0x1f, "bf_reg_size" },
-		{ 0x1d, 0x08, "reserved_mrws" },	{ 0x52, 0x04, "max_sq_desc_size" },
 	};
 	struct hermon_dev_cap raw;
 	struct hermon_caps caps;
@@ -113,6 +118,41 @@ static void names_the_impossible_field(struct kunit *test)
 		real_dev_cap(&raw);
 		((u8 *)&raw)[cases[i].offset] = cases[i].byte;
 		expect_refused(test, hermon_decode_dev_cap(&caps, &raw), cases[i].field);
+	}
+}
+
+static void clamps_what_mlx4_would_not_refuse(struct kunit *test)
+{
+	static const struct {
+		u8 offset, byte;
+		const char *field;
+		size_t member;
+		u32 value;
+	} cases[] = {
+#define BECOMES(field, value)	#field, offsetof(struct hermon_caps, field), value
+		{ 0x13, 0x1f, BECOMES(max_qps, SZ_16M) },
+		{ 0x19, 0xff, BECOMES(max_cqes, SZ_8M) },
+		{ 0x1c, 0x00, BECOMES(max_eqes, SZ_128K) },
+		{ 0x1d, 0x08, BECOMES(max_mpts, 512) },
+		{ 0x4d, 0x1f, BECOMES(bf_reg_size, 4096) },
+		{ 0x52, 0x04, BECOMES(max_sq_desc_size, 1008) },
+		{ 0x55, 0x40, BECOMES(max_rq_sge, 32) },
+		{ 0x55, 0x1f, BECOMES(max_rq_sge, 16) },
+		{ 0x47, 0xee, "flags", offsetof(struct hermon_caps, num_ports), 2 },
+		{ 0x99, 0x01, "reserved_lkey", offsetof(struct hermon_caps, mm_flags),
+		  0x3d5b8ec2 & ~HERMON_MM_RESERVED_LKEY },
+	};
+	struct hermon_dev_cap raw;
+	struct hermon_caps caps;
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(cases); i++) {
+		blank_caps(&caps);
+		real_dev_cap(&raw);
+		((u8 *)&raw)[cases[i].offset] = cases[i].byte;
+		expect_refused(test, hermon_decode_dev_cap(&caps, &raw), "nothing");
+		expect_noted(test, &caps, cases[i].field);
+		KUNIT_EXPECT_EQ(test, *(u32 *)((void *)&caps + cases[i].member), cases[i].value);
 	}
 }
 
@@ -135,6 +175,10 @@ static void copes_with_old_firmware(struct kunit *test)
 
 	raw.rsvd_uars = 8 << 4;
 	expect_refused(test, hermon_decode_dev_cap(&caps, &raw), "reserved_eqs");
+
+	raw.log_max_eqs = 9;
+	KUNIT_ASSERT_NULL(test, hermon_decode_dev_cap(&caps, &raw).field);
+	KUNIT_EXPECT_EQ(test, caps.end_eq, 128);
 }
 
 static void decodes_fw(struct kunit *test)
@@ -159,10 +203,18 @@ static void decodes_fw(struct kunit *test)
 	KUNIT_ASSERT_NULL(test, hermon_decode_fw(&caps, &raw).field);
 	KUNIT_EXPECT_EQ(test, caps.clear_int.bar, 2);
 
+	/* The driver does without a register that is out of its reach. */
 	raw.clr_int_bar = 0x80;
-	expect_refused(test, hermon_decode_fw(&caps, &raw), "clear_int");
+	raw.clock_bar = 0xc0;
+	KUNIT_ASSERT_NULL(test, hermon_decode_fw(&caps, &raw).field);
+	expect_noted(test, &caps, "clear_int");
+	KUNIT_EXPECT_FALSE(test, caps.clear_int.mapped || caps.clock.mapped);
+	KUNIT_EXPECT_TRUE(test, caps.error_buffer.mapped);
 	raw.err_buf_offset = cpu_to_be64(SZ_1M - 4);
-	expect_refused(test, hermon_decode_fw(&caps, &raw), "error_buffer");
+	KUNIT_ASSERT_NULL(test, hermon_decode_fw(&caps, &raw).field);
+	expect_noted(test, &caps, "error_buffer");
+	KUNIT_EXPECT_FALSE(test, caps.error_buffer.mapped);
+
 	raw.cmd_if_rev = cpu_to_be16(4);
 	expect_refused(test, hermon_decode_fw(&caps, &raw), "cmd_interface_rev");
 }
@@ -176,15 +228,18 @@ static void decodes_port_and_function(struct kunit *test)
 	struct hermon_caps caps;
 
 	real_caps(test, &caps);
-	KUNIT_ASSERT_NULL(test, hermon_decode_port(caps.ports, &port).field);
+	hermon_decode_port(&caps, 1, &port);
 	KUNIT_EXPECT_TRUE(test, caps.ports[0].can_ib);
 	KUNIT_EXPECT_EQ(test, caps.ports[0].gids, 128);
 	KUNIT_EXPECT_EQ(test, caps.ports[0].pkeys, 64);
 	port.log_gids_pkeys = 0x78;
-	expect_refused(test, hermon_decode_port(caps.ports, &port), "pkeys");
+	hermon_decode_port(&caps, 1, &port);
+	expect_noted(test, &caps, "pkeys");
+	KUNIT_EXPECT_EQ(test, caps.ports[0].pkeys, 128);
 	/* What an Ethernet port says of InfiniBand does not matter. */
 	port.type = 2;
-	KUNIT_EXPECT_NULL(test, hermon_decode_port(caps.ports, &port).field);
+	hermon_decode_port(&caps, 1, &port);
+	expect_noted(test, &caps, "nothing");
 	KUNIT_EXPECT_FALSE(test, caps.ports[0].can_ib);
 
 	KUNIT_ASSERT_NULL(test, hermon_decode_func(&caps, &func).field);
@@ -199,10 +254,12 @@ static void keeps_the_board_id_printable(struct kunit *test)
 	struct hermon_caps caps = {};
 
 	memcpy(raw.board_id, "1_TM0011\033111\0\0\0009", HERMON_BOARD_ID_LEN);
-	KUNIT_ASSERT_NULL(test, hermon_decode_adapter(&caps, &raw).field);
+	hermon_decode_adapter(&caps, &raw);
+	expect_noted(test, &caps, "nothing");
 	KUNIT_EXPECT_STREQ(test, caps.board_id, "MT_11100111?9");
 	raw.inta_pin = 64;
-	expect_refused(test, hermon_decode_adapter(&caps, &raw), "inta_pin");
+	hermon_decode_adapter(&caps, &raw);
+	expect_noted(test, &caps, "inta_pin");
 }
 
 static void notices_what_firmware_did_not_take(struct kunit *test)
@@ -213,24 +270,23 @@ static void notices_what_firmware_did_not_take(struct kunit *test)
 
 	KUNIT_ASSERT_NOT_NULL(test, asked);
 	real_caps(test, &caps);
-	asked->entry_sizes = cpu_to_be32(HERMON_HCA_CQE64);
 	asked->qpc_base_log = cpu_to_be64(SZ_1G | 18);
 	*taken = *asked;
 	taken->clock_mhz = cpu_to_be16(427);
-	KUNIT_ASSERT_NULL(test, hermon_decode_hca(&caps, asked, taken).field);
+	hermon_decode_hca(&caps, asked, taken);
+	expect_noted(test, &caps, "nothing");
 	KUNIT_EXPECT_EQ(test, caps.core_clock_khz, 427000);
-	KUNIT_EXPECT_EQ(test, caps.cqe_size, 64);
-	KUNIT_EXPECT_EQ(test, caps.eqe_size, 32);
 
-	taken->entry_sizes = 0;
-	expect_refused(test, hermon_decode_hca(&caps, asked, taken), "entry_sizes");
 	taken->qpc_base_log = cpu_to_be64(SZ_1G | 17);
-	expect_refused(test, hermon_decode_hca(&caps, asked, taken), "qpc_base_log");
+	hermon_decode_hca(&caps, asked, taken);
+	expect_noted(test, &caps, "qpc_base_log");
+	KUNIT_EXPECT_EQ(test, caps.core_clock_khz, 427000);
 }
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(decodes_dev_cap),
 	KUNIT_CASE(names_the_impossible_field),
+	KUNIT_CASE(clamps_what_mlx4_would_not_refuse),
 	KUNIT_CASE(copes_with_old_firmware),
 	KUNIT_CASE(decodes_fw),
 	KUNIT_CASE(decodes_port_and_function),

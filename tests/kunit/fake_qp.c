@@ -28,6 +28,7 @@ static void init_cq(struct kunit *test, struct fake *f)
 	u32 n;
 
 	cq->ibcq.device = &f->dev.ibdev;
+	cq->queue.number = 0x80;
 	spin_lock_init(&cq->lock);
 	mutex_init(&cq->resize_lock);
 	INIT_LIST_HEAD(&cq->send_queues);
@@ -40,11 +41,10 @@ static void init_cq(struct kunit *test, struct fake *f)
 		hermon_cqe_at(cq, n)->owner_op = HERMON_ENTRY_OWNER;
 }
 
-static void init_wq(struct hermon_wq *wq, struct hermon_cq *cq, struct list_head *list)
+static void init_wq(struct hermon_wq *wq)
 {
 	spin_lock_init(&wq->lock);
-	wq->cq = cq;
-	list_add(&wq->cq_link, list);
+	INIT_LIST_HEAD(&wq->cq_link);
 }
 
 int fake_init(struct kunit *test)
@@ -72,8 +72,8 @@ int fake_init(struct kunit *test)
 		.wqes = FAKE_RQ_WQES, .shift = 5, .max_sge = 2, .max_wrs = FAKE_RQ_WQES,
 		.offset = FAKE_SQ_WQES << FAKE_SQ_SHIFT,
 	};
-	init_wq(&qp->sq, &f->cq, &f->cq.send_queues);
-	init_wq(&qp->rq, &f->cq, &f->cq.recv_queues);
+	init_wq(&qp->sq);
+	init_wq(&qp->rq);
 	qp->sq.slots = zeroed(test, (FAKE_SQ_WQES + FAKE_RQ_WQES) * sizeof(*qp->sq.slots));
 	hermon_qp_prepare(qp);
 
@@ -81,6 +81,7 @@ int fake_init(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, hermon_pool_make_searchable(&f->dev.qps), 0);
 	KUNIT_ASSERT_EQ(test, hermon_pool_claim(&f->dev, &f->dev.qps, FAKE_QPN), 0);
 	hermon_pool_publish(&f->dev.qps, FAKE_QPN, &qp->queue);
+	hermon_cq_add_qp(&f->cq, qp);
 	test->priv = f;
 	return 0;
 }

@@ -125,6 +125,42 @@ static void ignores_what_matches_no_request(struct kunit *test)
 	expect_one(test, 100, IB_WC_SUCCESS);
 }
 
+/* A poller can find another CQ's QP in the table just before that QP is hidden and freed. */
+static void leaves_alone_a_qp_that_is_being_freed(struct kunit *test)
+{
+	struct hermon_qp *other = kzalloc(sizeof(*other), GFP_KERNEL);
+	struct fake *f = test->priv;
+
+	KUNIT_ASSERT_NOT_NULL(test, other);
+	KUNIT_ASSERT_EQ(test, hermon_pool_claim(&f->dev, &f->dev.qps, FAKE_QPN + 1), 0);
+	hermon_pool_publish(&f->dev.qps, FAKE_QPN + 1, &other->queue);
+	/* From here on, KASAN reports any access to it. */
+	kfree(other);
+	fake_complete(f, SEND_DONE(FAKE_QPN + 1, 0, 0x0a));
+	expect_none(test);
+	hermon_pool_hide(&f->dev.qps, FAKE_QPN + 1);
+	hermon_pool_free(&f->dev, &f->dev.qps, FAKE_QPN + 1);
+}
+
+/* The CM would take a flush for a cancellation, and its consumer would wait for ever. */
+static void fails_the_mads_of_a_dead_card(struct kunit *test)
+{
+	struct ib_ud_wr mad = { .wr.opcode = IB_WR_SEND };
+	const struct ib_send_wr *bad;
+	struct fake *f = test->priv;
+
+	post(test, 1, 1);
+	f->qp.service = HERMON_ST_MLX;
+	f->dev.dead = true;
+	expect_one(test, 100, IB_WC_FATAL_ERR);
+	expect_one(test, 200, IB_WC_WR_FLUSH_ERR);
+	f->dev.wq = system_unbound_wq;
+	hermon_cq_init_events(&f->cq);
+	KUNIT_EXPECT_EQ(test, hermon_post_send(&f->qp.ibqp, &mad.wr, &bad), -EIO);
+	cancel_work_sync(&f->cq.flush_work);
+	expect_none(test);
+}
+
 static void flushes_after_the_last_real_completion(struct kunit *test)
 {
 	struct fake *f = test->priv;
@@ -167,6 +203,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(decodes_lengths_keys_and_errors),
 	KUNIT_CASE(skips_unsignalled_across_every_wrap),
 	KUNIT_CASE(ignores_what_matches_no_request),
+	KUNIT_CASE(leaves_alone_a_qp_that_is_being_freed),
+	KUNIT_CASE(fails_the_mads_of_a_dead_card),
 	KUNIT_CASE(flushes_after_the_last_real_completion),
 	KUNIT_CASE(purges_one_qp_across_the_wrap),
 	{}

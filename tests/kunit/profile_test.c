@@ -19,6 +19,9 @@ static void check_table(struct kunit *test, const struct hermon_profile *p, int 
 			       id == HERMON_EQC || id == HERMON_EQ_CMPT),
 			      "seed %llu: table %d has %u entries, %u reserved", seed, id,
 			      t->entries, t->reserved);
+	KUNIT_ASSERT_TRUE_MSG(test, t->pinned <= t->entries &&
+			      (t->pinned > t->reserved || t->pinned == t->entries),
+			      "seed %llu: table %d has %u entries pinned", seed, id, t->pinned);
 	for (other = p->tables; other != t; other++)
 		if (other->base < t->base + t->size && t->base < other->base + other->size)
 			KUNIT_FAIL(test, "seed %llu: table %d overlaps another", seed, id);
@@ -53,6 +56,9 @@ static void check_profile(struct kunit *test, const struct hermon_profile *p,
 	KUNIT_ASSERT_TRUE_MSG(test, p->special_qpn % 8 == 0 &&
 			      p->special_qpn >= caps->reserved_qps &&
 			      p->special_qpn + 8 < t[HERMON_QPC].entries &&
+			      t[HERMON_QPC].pinned == p->special_qpn + 8 &&
+			      t[HERMON_QP_CMPT].pinned == p->special_qpn + 8 &&
+			      t[HERMON_MGM].pinned == t[HERMON_MGM].entries &&
 			      p->mcast_groups <= t[HERMON_MGM].entries - t[HERMON_MGM].reserved,
 			      "seed %llu", seed);
 }
