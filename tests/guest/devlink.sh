@@ -29,16 +29,17 @@ information() {
 
 	out=$(devlink dev info "$LINK_A" | xargs)
 	contains "$out" 'driver ib_hermon .*asic.id MT4103 asic.rev 0 fw.psid MT_1090111019 running: fw 2.42.5000'
-	equal "$(devlink dev param show | grep -cE 'cmode driverinit value (0|false)$')" 14
+	equal "$(devlink dev param show | grep -cE 'cmode driverinit value (0|false)$')" 16
 }
 
 sizes_apply() {
 	choose "$LINK_B" qpc_entries=1048576 cqc_entries=1024 srqc_entries=512 mgm_entries=32
 	shows "$B" icm/qpc/entries=262144
-	reload_b dmpt_entries=1024 mtt_entries=16384
+	shows "$B" icm/mgm/{entries=4096,entry_size=256,mapped_bytes=1048576} limits/max_mcast_qp_attach=56
+	reload_b dmpt_entries=1024 mtt_entries=16384 mgm_entry_size=1024
 	shows "$B" icm/{qpc,altc,auxc,rdmarc}/entries=1048576 \
 		icm/{cqc/entries=1024,srqc/entries=512,dmpt/entries=1024,mtt/entries=16384,mgm/entries=32} \
-		limits/max_{qp=1048504,cq=896,srq=448,mr=768,mtt=16320,mcast_grp=16}
+		limits/max_{qp=1048504,cq=896,srq=448,mr=768,mtt=16320,mcast_grp=16,mcast_qp_attach=248}
 	b_works
 }
 
@@ -59,6 +60,7 @@ sizes_are_refused() {
 	ibv_rc_pingpong -d "$B" -p 2000 &
 	eventually 60 listening 2000
 	refused 'power of two' choose "$LINK_B" qpc_entries=1000
+	refused 'power of two from 128 to 4096' choose "$LINK_B" mgm_entry_size=64
 	refused 'on this card the table has 256 to 8388608 entries' choose "$LINK_B" qpc_entries=16777216
 	refused 'on this card the table has 512 to 16777216 entries' choose "$LINK_B" dmpt_entries=256
 	contains "$(devlink dev param show "$LINK_B" name qpc_entries)" 'value 1048576$'
@@ -82,14 +84,13 @@ minimal_on_request() {
 	usual=$(value "$A" usage/memory_bytes)
 	lab-sm stop
 	choose "$LINK_A" minimal_profile=true
-	choose "$LINK_B" minimal_profile=true {qpc,cqc,srqc,dmpt,mtt,mgm}_entries=0
+	choose "$LINK_B" minimal_profile=true {qpc,cqc,srqc,dmpt,mtt,mgm}_entries=0 mgm_entry_size=0
 	devlink dev reload "$LINK_A"
 	devlink dev reload "$LINK_B"
-	shows "$A" limits/num_comp_vectors=1 usage/cur_eq=2 icm/{qpc,cqc}/entries=256
+	shows "$A" limits/num_comp_vectors=1 usage/cur_eq=3 icm/{qpc,cqc}/entries=256
 	shows "$B" limits/num_comp_vectors=1 icm/qpc/entries=256
 	equal "$(grep -c hermon-comp /proc/interrupts)" 2
-	# A card that has done nothing yet saves only 0.8 MiB.
-	(($(value "$A" usage/memory_bytes) < usual - (1 << 19)))
+	(($(value "$A" usage/memory_bytes) < usual - (1 << 20)))
 	lab-sm start
 	ping_works
 	disk_works 4

@@ -11,7 +11,8 @@ declare -rA MLX4_FAILS=(
 )
 # These would fail the whole run. mlx4's poller frees the old ring with interrupts off, and the
 # kernel warns of that. And it hands the card an empty segment as it is, which means 2 GiB.
-readonly NOT_ON_MLX4='cq/resize_while_polling|transfer/empty_send_sges_.*'
+# It also lets a late event run the core's poller on a CQ that has been freed.
+readonly NOT_ON_MLX4='cq/resize_while_polling|cq/event_during_free|transfer/empty_send_sges_.*'
 
 # port_bytes VARIABLE DEVICE COUNTER: over both ports. A fork would cost more than most cases.
 port_bytes() {

@@ -44,6 +44,34 @@ one_port() {
 	b_works
 }
 
+# mlx4 never reads the size of the largest EQ, and goes on after both of these refusals.
+is_clamped() {
+	rebind_b 'cap 1 0x1c 0'
+	contains "$(dmesg)" "$PCI_B: QUERY_DEV_CAP reports an unexpected max_eqes: 1 "
+	b_works
+	lab-sm stop
+	rebind_b 'cap 1 0x1c 0x16' 'fail 1 QUERY_HCA 2'
+	shows "$B" caps/core_clock_khz=0 caps/cqe_size=64
+	rebind_b 'fail 1 MOD_STAT_CFG 2'
+	lab-sm start
+	b_works
+}
+
+short_guid_table() {
+	rebind_b 'guids 1 32'
+	contains "$(ibv_devinfo -v -d "$B")" 'gid_tbl_len:\s+128$'
+	b_works
+	rebind_b 'guids 1 128'
+}
+
+# No system EQs and no reserved UARs, and 4 EQs of which firmware keeps 2.
+two_eqs() {
+	rebind_b 'cap 1 0x26 0' 'cap 1 0x48 0' 'cap 1 0x1e 1' 'cap 1 0x1f 2'
+	shows "$B" limits/{max_eq=2,num_comp_vectors=1}
+	b_works
+	rebind_b 'cap 1 0x26 4' 'cap 1 0x48 0x20' 'cap 1 0x1e 3' 'cap 1 0x1f 9'
+}
+
 # ethernet PORT
 ethernet() {
 	local other=$((3 - $1))
@@ -68,6 +96,9 @@ check "three ports fail the probe by name" impossible num_ports 'cap 1 0x82 1' '
 check "a card that was declined can still be reported" still_reported
 check "a QPC of 512 bytes shows in the files, and sizes its table" larger_entries
 check "other reserved counts show in the files, the tables and the limits" other_counts
+check "a value or a refusal that mlx4 would pass over does not fail the probe" is_clamped
+check "a GUID table that is shorter than QUERY_PORT says" short_guid_table
+check "a card with only two EQs" two_eqs
 check "a card with one port" one_port
 check "port 2 works when port 1 is set to Ethernet" ethernet 1
 check "port 1 works when port 2 is set to Ethernet" ethernet 2

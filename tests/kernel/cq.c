@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Completion queues: notification, moderation, resizing and overrun. They are on card B. */
+#include <linux/delay.h>
 #include <linux/workqueue.h>
 
 #include "kverbs.h"
@@ -320,6 +321,45 @@ static void overrun(void)
 	kv_restore(&kv_b, 0, s.posted * SLOT);
 }
 
+static int (*real_destroy_cq)(struct ib_cq *cq, struct ib_udata *udata);
+static DECLARE_COMPLETION(poll_has_begun);
+static bool poll_has_ended;
+
+/* Stands in for the core's poller, and is as slow as one on a busy CPU. */
+static void slow_poll(struct work_struct *work)
+{
+	struct ib_cq *cq = container_of(work, struct ib_cq, work);
+
+	complete(&poll_has_begun);
+	msleep(500);
+	/* The read is for KASAN to see, if the CQ has been freed. */
+	WRITE_ONCE(poll_has_ended, READ_ONCE(cq->cqe));
+}
+
+/* ib_free_cq() has cancelled the poller by now. This is what an interrupt would do next. */
+static int destroy_after_an_event(struct ib_cq *cq, struct ib_udata *udata)
+{
+	if (cq->work.func == slow_poll) {
+		cq->comp_handler(cq, cq->cq_context);
+		wait_for_completion_timeout(&poll_has_begun, 60 * HZ);
+	}
+	return real_destroy_cq(cq, udata);
+}
+
+static void event_during_free(void)
+{
+	struct ib_cq *cq = ib_alloc_cq(kv_b.dev, NULL, 16, 0, IB_POLL_WORKQUEUE);
+
+	kv_assert(!IS_ERR(cq));
+	INIT_WORK(&cq->work, slow_poll);
+	poll_has_ended = false;
+	real_destroy_cq = kv_b.dev->ops.destroy_cq;
+	kv_b.dev->ops.destroy_cq = destroy_after_an_event;
+	ib_free_cq(cq);
+	kv_b.dev->ops.destroy_cq = real_destroy_cq;
+	kv_assert(READ_ONCE(poll_has_ended));
+}
+
 const struct kv_case kv_cq_cases[] = {
 	KV_CASE(one_event_per_arming),
 	KV_CASE(solicited_only),
@@ -334,5 +374,6 @@ const struct kv_case kv_cq_cases[] = {
 	KV_CASE(resize_while_polling),
 	KV_CASE(poll_in_batches),
 	KV_CASE(overrun),
+	KV_CASE(event_during_free),
 	{}
 };

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What a program without privileges may get wrong, at no cost to anyone else. */
-#include <infiniband/mlx4dv.h>
 #include <rdma/ib_user_verbs.h>
 #include <rdma/mlx4-abi.h>
 #include <signal.h>
@@ -213,49 +212,11 @@ static void killed_at_any_moment(long unused)
 	exchange_all(joined(IBV_QPT_RC), LEN);
 }
 
-/* With an entry unread, each arming that has a new sequence number makes an event. */
-static void rearm_out_of_turn(void)
-{
-	struct mlx4dv_cq cq = { .comp_mask = MLX4DV_CQ_MASK_UAR };
-	struct mlx4dv_obj object = { .cq.out = &cq };
-	struct pair *p;
-
-	b->cq = made(ibv_create_cq(b->ctx, 1, NULL, NULL, 0));
-	object.cq.in = b->cq;
-	succeeds(mlx4dv_init_obj(&object, MLX4DV_OBJ_CQ));
-	p = joined(IBV_QPT_RC);
-	post_receive(&p->rx, 0, LEN);
-	perform(p, request(p, IBV_WR_SEND, 0, LEN), IBV_WC_SUCCESS);
-	for (u32 n = 0; n < 20000; n++) {
-		u32 command = n % 4 << 28 | 2 << 24;
-
-		*cq.arm_db = htobe32(command);
-		__atomic_store_n((u64 *)(cq.cq_uar + 0x20), htobe64((u64)(command | cq.cqn) << 32),
-				 __ATOMIC_RELEASE);
-	}
-}
-
 static void gets_an_event(void)
 {
 	succeeds(ibv_req_notify_cq(b->cq, 0));
 	exchange(joined(IBV_QPT_RC), IBV_WR_SEND, LEN);
 	expect_cq_event(b, b->cq);
-}
-
-static void others_still_get_events(long unused)
-{
-	/* While interrupts are late, the flood is sure to overflow its EQ. */
-	shell("lab-emu interrupts 1 100000");
-	expect_status(start_as_nobody(rearm_out_of_turn), 0);
-	shell("lab-emu interrupts 1 0");
-	provoked("queue-full");
-	shell("lab-emu forgive record-stale >/dev/null");
-	gets_an_event();
-	/* Only the kernel's CQs can bring this answer. */
-	shell("perfquery -C %s %u 1 >/dev/null", ibv_get_device_name(b->ctx->device),
-	      port_of(a, 1).lid);
-	/* The stopped EQ has gone with the last CQ of its user. */
-	expect_status(start_as_nobody(gets_an_event), 0);
 }
 
 static void overrun(void)
@@ -284,7 +245,6 @@ const struct test_case careless_cases[] = {
 	{ "answers hold no kernel memory", as_nobody, (long)answers_hold_nothing_else },
 	{ "the keys and queues of others", keys_and_queues_of_others },
 	{ "killed at any moment", killed_at_any_moment },
-	{ "re-arming out of turn stops nobody's events", others_still_get_events },
 	{ "overrunning a CQ stops nobody's events", others_carry_on },
 	{}
 };

@@ -88,7 +88,7 @@ extern const struct test_case state_cases[], error_cases[], event_cases[], addre
 extern const struct test_case cable_cases[], subnet_cases[], multicast_cases[], loss_cases[];
 extern const struct test_case size_cases[], variant_cases[], count_cases[], cost_cases[];
 extern const struct test_case usage_cases[], pressure_cases[], careless_cases[], race_cases[];
-extern const struct test_case bench_cases[], fragment_cases[];
+extern const struct test_case bench_cases[], fragment_cases[], flood_cases[];
 
 /* check.c */
 __attribute__((noreturn, format(printf, 1, 2))) void fail(const char *fmt, ...);

@@ -43,6 +43,7 @@ static const struct group {
 	{ "usage", usage_cases },
 	{ "pressure", pressure_cases },
 	{ "careless", careless_cases },
+	{ "floods", flood_cases },
 	{ "bench", bench_cases, SCALE_SECONDS },
 	{ "races", race_cases, SCALE_SECONDS },
 	{ "fragments", fragment_cases, SCALE_SECONDS },
