@@ -248,6 +248,7 @@ static_assert(sizeof(struct hermon_cqe) == HERMON_ENTRY_SIZE);
 	X(SRQ_FATAL,		0x12)	\
 	X(LAST_WQE,		0x13)	\
 	X(SRQ_LIMIT,		0x14)	\
+	X(OP_REQUIRED,		0x1a)	\
 	X(WARNING,		0x1b)	\
 	X(PORT_MGMT,		0x1d)	\
 	X(CABLE,		0x3e)

@@ -77,6 +77,7 @@ struct if_counter {
 struct chip {
 	u32 hcr[HERMON_HCR_SIZE / 4];
 	bool flash_locked, crashed;
+	bool rung;			/* the doorbell BAR has been written to */
 	bool used_early;		/* a BAR was used before the reset had ended */
 	bool line;			/* INTx is asserted */
 	bool stopping;			/* objects go without being taken back, or checked */
@@ -98,6 +99,7 @@ struct chip {
 	struct table tables[TABLES];
 	struct hermon_config_dev config_dev;
 	u32 special_qpn;
+	bool holds_special_qps, holds_mcast_table;	/* their pages of ICM */
 
 	struct eq *eqs[MAX_EQS];
 	u8 event_eq[HERMON_EVENT_TYPES];
@@ -225,6 +227,7 @@ enum hermon_status map_area(struct card *card, struct command *cmd, struct area 
 struct icm_page *icm_page(struct card *card, u64 addr);
 void icm_release(struct card *card);
 bool icm_is_mapped(struct card *card, u64 addr, u64 len);
+void icm_hold(struct card *card, u64 addr, u64 len, int change);
 bool icm_read(struct card *card, u64 addr, void *buf, size_t len);
 bool icm_write(struct card *card, u64 addr, const void *buf, size_t len);
 enum hermon_status icm_check_ready(struct card *card);
@@ -249,6 +252,7 @@ bool span_read(struct card *card, const struct span *span, u64 at, void *buf, si
 bool span_write(struct card *card, const struct span *span, u64 at, const void *buf, size_t len);
 bool span_of_ring(struct card *card, const struct hermon_ring_addr *addr, u64 len,
 		  struct span *span);
+void check_page_size(struct card *card, const struct span *ring, unsigned int max_shift);
 bool check_record(struct card *card, __be64 addr, size_t size);
 void check_domain(struct card *card, u32 pd);
 
@@ -294,7 +298,8 @@ void cq_release_all(struct card *card);
 
 /* mcast.c */
 handler cmd_mgid_hash, cmd_read_mcg, cmd_write_mcg;
-bool mcast_clear(struct card *card);
+bool mcast_start(struct card *card);
+void mcast_stop(struct card *card);
 const struct hermon_mgm *mcast_find(struct card *card, const u8 *gid, void *buf);
 
 /* port.c */
@@ -306,6 +311,11 @@ void ports_reset(struct card *card);
 static inline bool card_has(const struct card *card, u64 flag)
 {
 	return be64(card->cap.flags) & flag;
+}
+
+static inline u32 system_eqs(const struct card *card)
+{
+	return be16(card->cap.sys_eqs) & HERMON_SYS_EQS;
 }
 
 static inline unsigned int card_num_ports(const struct card *card)

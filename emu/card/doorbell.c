@@ -108,6 +108,7 @@ void uar_bar_write(struct card *card, u32 offset, u32 value)
 {
 	u32 page = offset / HERMON_PAGE_SIZE, uars = uar_count(card);
 
+	card->chip.rung = true;
 	/* A process may ring late, after its card has been reset. */
 	if (card->chip.state != FW_READY || card->chip.crashed)
 		return;

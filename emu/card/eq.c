@@ -1,8 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Event queues. An armed EQ that holds an entry interrupts, and is then disarmed. */
+/* Event queues. An armed EQ that holds an entry is disarmed, and interrupts. */
 #include "chip.h"
 
+#define LINGER_ONCE_IN	16
+#define MAX_LINGER_US	400
+
+/* Without system EQs, mlx4 declares no more than this. */
+#define MAX_PLAIN_EQS	128
+/* mlx4 and illumos use the host's page, which is 64 KiB at most. */
+#define MAX_EQ_PAGE_SHIFT	16
+
 struct eq {
+	struct card *card;
+	struct timer fire_timer;
 	struct hermon_eqc ctx;
 	struct out_ring ring;
 	u32 consumer;
@@ -27,27 +37,43 @@ static bool is_full(const struct eq *eq)
 	       backlog(eq) >= eq->ring.entries - 1;
 }
 
-static void interrupt_if_due(struct card *card, struct eq *eq)
+static void fire(struct timer *timer)
 {
-	if (eq->armed && backlog(eq)) {
-		eq->armed = false;
-		pci_interrupt(card, eq->ctx.vector);
-	}
+	struct eq *eq = container_of(timer, struct eq, fire_timer);
+
+	eq->armed = false;
+	pci_interrupt(eq->card, eq->ctx.vector);
+}
+
+/*
+ * Software can see an entry before the card has disarmed the EQ. If it consumes the entry and
+ * arms the EQ in between, that arming is lost, and the interrupt finds an empty, disarmed EQ.
+ */
+static void interrupt_if_due(struct eq *eq)
+{
+	if (!eq->armed || !backlog(eq) || eq->fire_timer.pending)
+		return;
+	if (unkind_once_in(LINGER_ONCE_IN))
+		timer_start(&eq->fire_timer, (1 + temper_below(MAX_LINGER_US)) * NS_PER_US);
+	else
+		fire(&eq->fire_timer);
 }
 
 void eq_doorbell(struct card *card, unsigned int eqn, u32 value)
 {
 	struct eq *eq = eq_find(card, eqn);
 
-	/* An interrupt handler may still be running when its EQ is taken back. */
-	if (!eq)
+	if (!eq) {
+		violate(card, V_EQ_GONE, "a doorbell rings for EQ %u, which the card does not have",
+			eqn);
 		return;
+	}
 	if (((value - eq->consumer) & HERMON_24BIT) > backlog(eq))
 		violate(card, V_COUNTER_AHEAD, "EQ %u is told of entries that it has not made",
 			eqn);
 	eq->consumer = value & HERMON_24BIT;
 	eq->armed |= !!(value & HERMON_EQ_DB_ARM);
-	interrupt_if_due(card, eq);
+	interrupt_if_due(eq);
 }
 
 void eq_post(struct card *card, unsigned int eqn, struct hermon_eqe *eqe)
@@ -62,9 +88,9 @@ void eq_post(struct card *card, unsigned int eqn, struct hermon_eqe *eqe)
 		eq->overrun = true;
 	} else if (card->faults.events_blank) {
 		eq->ring.producer++;
-		interrupt_if_due(card, eq);
+		interrupt_if_due(eq);
 	} else if (!eq->overrun && out_ring_put(card, &eq->ring, eqe)) {
-		interrupt_if_due(card, eq);
+		interrupt_if_due(eq);
 	}
 }
 
@@ -87,7 +113,7 @@ enum hermon_status cmd_sw2hw_eq(struct card *card, struct command *cmd)
 	enum hermon_status status = queue_check(card, T_EQC, HERMON_CMPT_EQ, cmd->in_mod);
 	bool wide = be32(card->chip.hca.entry_sizes) & HERMON_HCA_EQE64;
 	const struct hermon_eqc *ctx = (void *)cmd->box;
-	struct eq eq = { .ctx = *ctx, .armed = true };
+	struct eq eq = { .card = card, .ctx = *ctx, .armed = true, .fire_timer.fire = fire };
 
 	if (status)
 		return status;
@@ -102,6 +128,9 @@ enum hermon_status cmd_sw2hw_eq(struct card *card, struct command *cmd)
 		return bad_param(card, "vector %u is past the MSI-X table", ctx->vector);
 	if (!out_ring_init(card, &eq.ring, &ctx->ring, ctx->log_entries, wide))
 		return HERMON_STAT_BAD_PARAM;
+	if (cmd->in_mod >= MAX_PLAIN_EQS && !system_eqs(card))
+		violate(card, V_EQ_NUMBER, "EQ %u, on firmware without system EQs", cmd->in_mod);
+	check_page_size(card, &eq.ring.span, MAX_EQ_PAGE_SHIFT);
 	out_ring_clear(card, &eq.ring, 0);
 	queue_hold(card, T_EQC, HERMON_CMPT_EQ, cmd->in_mod, 1);
 	card->chip.eqs[cmd->in_mod] = memcpy(xmalloc(sizeof(eq)), &eq, sizeof(eq));
@@ -116,6 +145,7 @@ void eq_hold(struct card *card, unsigned int eqn, int change)
 
 static void release(struct card *card, unsigned int eqn)
 {
+	timer_stop(&card->chip.eqs[eqn]->fire_timer);
 	mtt_release(card, &card->chip.eqs[eqn]->ring.span.mtts);
 	queue_hold(card, T_EQC, HERMON_CMPT_EQ, eqn, -1);
 	free(card->chip.eqs[eqn]);

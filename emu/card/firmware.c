@@ -38,6 +38,8 @@ enum hermon_status cmd_run_fw(struct card *card, struct command *cmd)
 	if (card->chip.fw_area.pages < be16(card->fw.pages))
 		return refuse(card, HERMON_STAT_BAD_SYS_STATE, "MAP_FA has given %lu of %u pages",
 			      card->chip.fw_area.pages, be16(card->fw.pages));
+	if (card->chip.rung)
+		violate(card, V_NO_FRESH_RESET, "the doorbell BAR was written after the last reset");
 	card->chip.state = FW_RUNNING;
 	return HERMON_STAT_OK;
 }
@@ -46,11 +48,6 @@ enum hermon_status cmd_query_dev_cap(struct card *card, struct command *cmd)
 {
 	memcpy(cmd->box, &card->cap, sizeof(card->cap));
 	return HERMON_STAT_OK;
-}
-
-static u32 system_eqs(const struct card *card)
-{
-	return be16(card->cap.sys_eqs) & HERMON_SYS_EQS;
 }
 
 enum hermon_status cmd_query_func(struct card *card, struct command *cmd)
@@ -237,7 +234,7 @@ enum hermon_status cmd_init_hca(struct card *card, struct command *cmd)
 			(u64)be16(card->cap.cmpt_size) * HERMON_CMPT_PARTS << HERMON_CMPT_LOG_PART);
 	chip->hca = *hca;
 	memcpy(chip->tables, tables, sizeof(tables));
-	if (!mcast_clear(card)) {
+	if (!mcast_start(card)) {
 		hca_stop(card);
 		return HERMON_STAT_ICM_ERROR;
 	}
@@ -250,12 +247,38 @@ enum hermon_status cmd_init_hca(struct card *card, struct command *cmd)
 	return HERMON_STAT_OK;
 }
 
+/*
+ * mlx4 relies on the clock, and its virtual functions on the counts and flags. No proven driver
+ * uses a base address from this answer, so only those that were measured on a card come back.
+ */
 enum hermon_status cmd_query_hca(struct card *card, struct command *cmd)
 {
-	struct hermon_init_hca *hca = (void *)cmd->box;
+	const struct hermon_init_hca *given = &card->chip.hca;
+	u64 bases = card->model->repeats_bases ? ~HERMON_BASE_LOG : 0;
+	__be64 base_log = to_be64(bases | HERMON_BASE_LOG), base = to_be64(bases);
 
-	*hca = card->chip.hca;
-	hca->clock_mhz = to_be16(card->model->clock_mhz);
+	*(struct hermon_init_hca *)cmd->box = (struct hermon_init_hca) {
+		.clock_mhz = to_be16(card->model->clock_mhz),
+		.flags = given->flags,
+		.entry_sizes = given->entry_sizes,
+		.qpc_base_log = given->qpc_base_log & base_log,
+		.srqc_base_log = given->srqc_base_log & base_log,
+		.cqc_base_log = given->cqc_base_log & base_log,
+		.eqc_base_log = given->eqc_base_log & base_log,
+		.sys_eqs = given->sys_eqs,
+		.rdmarc_base_log = given->rdmarc_base_log & to_be64(HERMON_BASE_LOG_RD),
+		.mgm_base = given->mgm_base & base,
+		.log_mgm_size = given->log_mgm_size,
+		.log_mgm_hash = given->log_mgm_hash,
+		.log_mgms = given->log_mgms,
+		.steering = given->steering,
+		.dmpt_base = given->dmpt_base & base,
+		.windows = given->windows,
+		.log_mpts = given->log_mpts,
+		.mtt_base = given->mtt_base & base,
+		.log_uars = given->log_uars,
+		.log_uar_pages = given->log_uar_pages,
+	};
 	return HERMON_STAT_OK;
 }
 
@@ -272,6 +295,7 @@ void hca_stop(struct card *card)
 		eq_release_all(card);
 		mpt_release_all(card);
 		uar_release_all(card);
+		mcast_stop(card);
 		chip->stopping = false;
 		chip->state = FW_RUNNING;
 	}

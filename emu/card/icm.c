@@ -310,12 +310,18 @@ enum hermon_status queue_check(struct card *card, enum table_id id, enum hermon_
 	return status;
 }
 
+/* Counts one user more, or one less, for each page of a range that is mapped. */
+void icm_hold(struct card *card, u64 addr, u64 len, int change)
+{
+	for (u64 at = addr; at < addr + len; at += HERMON_PAGE_SIZE - at % HERMON_PAGE_SIZE)
+		icm_page(card, at)->users += change;
+}
+
 static void hold_entry(struct card *card, u64 addr, u32 size, int change)
 {
 	u8 noise[HERMON_BLOCK_SIZE];
 
-	for (u64 at = addr; at < addr + size; at += HERMON_PAGE_SIZE - at % HERMON_PAGE_SIZE)
-		icm_page(card, at)->users += change;
+	icm_hold(card, addr, size, change);
 	if (change > 0 && temper.unkind)
 		icm_write(card, addr, memset(noise, 0xa5, sizeof(noise)), MIN(size, sizeof(noise)));
 }

@@ -20,14 +20,37 @@ static u32 hash(const struct card *card, const u8 *gid)
 	return (sum ^ sum >> 16) % BIT(card->chip.hca.log_mgm_hash);
 }
 
-bool mcast_clear(struct card *card)
+static u64 table_size(const struct card *card)
+{
+	return (u64)card->chip.tables[T_MGM].entries * entry_size(card);
+}
+
+/*
+ * Nobody knows how much of the table firmware touches: every proven driver backs all of it
+ * from INIT_HCA to CLOSE_HCA. Only the buckets are cleared, since no driver relies on more.
+ */
+bool mcast_start(struct card *card)
 {
 	const struct hermon_mgm empty = {};
+	u64 base = table_addr(card, T_MGM, 0);
 
 	for (u32 i = 0; i < BIT(card->chip.hca.log_mgm_hash); i++)
 		if (!icm_write(card, table_addr(card, T_MGM, i), &empty, sizeof(empty)))
 			return false;
+	card->chip.holds_mcast_table = icm_is_mapped(card, base, table_size(card));
+	if (card->chip.holds_mcast_table)
+		icm_hold(card, base, table_size(card), 1);
+	else
+		violate(card, V_ICM_UNMAPPED, "part of the multicast table's %#lx bytes",
+			table_size(card));
 	return true;
+}
+
+void mcast_stop(struct card *card)
+{
+	if (card->chip.holds_mcast_table)
+		icm_hold(card, table_addr(card, T_MGM, 0), table_size(card), -1);
+	card->chip.holds_mcast_table = false;
 }
 
 static u32 members(const struct hermon_mgm *mgm)

@@ -79,6 +79,7 @@ const struct card_model card_models[] = {
 		.vls_at_largest_mtu = 8,
 		.cq_filler = 0xcc,
 		.has_aer = true,
+		.repeats_bases = true,
 		.delays = { 750, 2660, 29, 1300, 500 },
 	},
 	{

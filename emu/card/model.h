@@ -29,6 +29,7 @@ struct card_model {
 	u8 vls_at_largest_mtu;
 	u8 cq_filler;			/* what firmware fills a new CQ's ring with, or 0 */
 	bool has_aer;			/* and a serial number, in extended config space */
+	bool repeats_bases;		/* QUERY_HCA is known to give most table bases back */
 	bool many_speeds_when_down;
 	struct card_delays delays;
 };

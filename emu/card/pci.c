@@ -164,7 +164,8 @@ void pci_interrupt(struct card *card, unsigned int vector)
 {
 	bool msix = config16(card, CAP_MSIX + PCI_MSIX_FLAGS) & PCI_MSIX_FLAGS_ENABLE;
 
-	if (!pci_is_master(card) || (msix && card->faults.msix_lost) ||
+	/* An MSI-X message is a write to memory, so it needs bus mastering. INTx does not. */
+	if (card->faults.absent || (msix && (!pci_is_master(card) || card->faults.msix_lost)) ||
 	    fault_takes_interrupt(card, vector))
 		return;
 	card->chip.line = !msix;
@@ -172,9 +173,10 @@ void pci_interrupt(struct card *card, unsigned int vector)
 	card->host->interrupt(card->host, vector);
 }
 
+/* Neither bus mastering nor the INTx-disable bit has a say, and a crash leaves the line up. */
 bool card_asserts_line(const struct card *card)
 {
-	return card->chip.line && pci_is_master(card);
+	return card->chip.line && !card->faults.absent;
 }
 
 static bool dma(struct card *card, u64 addr, u8 *buf, size_t len, bool write)

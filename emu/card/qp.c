@@ -232,8 +232,20 @@ static void release(struct qp *qp)
 	free(qp);
 }
 
+static void hold_special_qps(struct card *card, int change)
+{
+	for (u32 n = 0; n < HERMON_SPECIAL_QPS; n++) {
+		queue_hold(card, T_QPC, HERMON_CMPT_QP, card->chip.special_qpn + n, change);
+		table_hold(card, T_ALTC, card->chip.special_qpn + n, change);
+		table_hold(card, T_AUXC, card->chip.special_qpn + n, change);
+	}
+	card->chip.holds_special_qps = change > 0;
+}
+
 void qp_release_all(struct card *card)
 {
+	if (card->chip.holds_special_qps)
+		hold_special_qps(card, -1);
 	for (u32 i = 0; i < card->chip.tables[T_QPC].entries; i++)
 		if (card->chip.qps[i])
 			release(card->chip.qps[i]);
@@ -450,6 +462,20 @@ enum hermon_status cmd_query_qp(struct card *card, struct command *cmd)
 	return check_icm(card, cmd->in_mod);
 }
 
+/*
+ * Firmware sends its traps to QP0, so it may look at these contexts before the QPs are made.
+ * RDMARC is left out: mlx4 has no memory there for them yet, and iPXE has no such table.
+ */
+static enum hermon_status check_special_icm(struct card *card, u32 base)
+{
+	enum hermon_status status = HERMON_STAT_OK;
+
+	for (u32 qpn = base; !status && qpn < base + HERMON_SPECIAL_QPS; qpn++)
+		status = queue_check(card, T_QPC, HERMON_CMPT_QP, qpn) ?:
+			 table_check(card, T_ALTC, qpn) ?: table_check(card, T_AUXC, qpn);
+	return status;
+}
+
 enum hermon_status cmd_conf_special_qp(struct card *card, struct command *cmd)
 {
 	const struct table *table = &card->chip.tables[T_QPC];
@@ -460,6 +486,14 @@ enum hermon_status cmd_conf_special_qp(struct card *card, struct command *cmd)
 	}
 	if (cmd->in_mod >= table->entries || (cmd->in_mod && cmd->in_mod < table->reserved))
 		return bad_param(card, "in_mod is a reserved QP, or past the QPC table");
+	if (card->chip.holds_special_qps)
+		hold_special_qps(card, -1);
 	card->chip.special_qpn = cmd->in_mod;
+	if (!cmd->in_mod)
+		return HERMON_STAT_OK;
+	if (check_special_icm(card, cmd->in_mod))
+		violate(card, V_ICM_UNMAPPED, "%s", card->objection);
+	else
+		hold_special_qps(card, 1);
 	return HERMON_STAT_OK;
 }

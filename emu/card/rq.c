@@ -7,6 +7,8 @@
 
 #define MIN_SRQ_STRIDE	32
 #define MAX_SRQ_STRIDE	512
+/* mlx4 uses up to two of the host's pages as one, and those are 64 KiB at most. */
+#define MAX_SRQ_PAGE_SHIFT	17
 
 struct srq {
 	u32 srqn;
@@ -156,6 +158,7 @@ enum hermon_status cmd_sw2hw_srq(struct card *card, struct command *cmd)
 	if (!check_record(card, srq.ctx.db_addr, sizeof(__be32)) ||
 	    !span_of_ring(card, &srq.ctx.ring, srq.wqes * srq.stride, &srq.ring))
 		return HERMON_STAT_BAD_PARAM;
+	check_page_size(card, &srq.ring, MAX_SRQ_PAGE_SHIFT);
 	check_domain(card, be32(srq.ctx.pd));
 	queue_hold(card, T_SRQC, HERMON_CMPT_SRQ, srq.srqn, 1);
 	cq_hold(card, be32(srq.ctx.cqn) & HERMON_24BIT, 1);

@@ -65,6 +65,13 @@ bool span_of_ring(struct card *card, const struct hermon_ring_addr *addr, u64 le
 	return good;
 }
 
+void check_page_size(struct card *card, const struct span *ring, unsigned int max_shift)
+{
+	if (ring->page_shift > max_shift)
+		violate(card, V_RING_PAGE_SIZE, "the ring has pages of %lu KiB, and %lu are proven",
+			BIT(ring->page_shift) / 1024, BIT(max_shift) / 1024);
+}
+
 /* A new queue's doorbell record. False if the card cannot use it. */
 bool check_record(struct card *card, __be64 addr, size_t size)
 {

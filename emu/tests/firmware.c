@@ -77,9 +77,25 @@ TEST(the_other_queries)
 	assert_int_equal(port->log_gids_pkeys, 0x77);
 	assert_status(FW(m, QUERY_PORT, 0, 0, 0), BAD_PARAM);
 	assert_status(FW(m, QUERY_PORT, 0, 3, 0), BAD_PARAM);
+}
+
+TEST(query_hca_repeats_only_the_bases_that_were_measured)
+{
+	struct machine *m = machine_boot(0);
+	const struct hermon_init_hca *hca = m->outbox;
+
 	assert_ok(FW(m, QUERY_HCA, 0, 0, 0));
-	m->hca.clock_mhz = to_be16(427);
-	assert_memory_equal(m->outbox, &m->hca, sizeof(m->hca));
+	assert_int_equal(be16(hca->clock_mhz), 427);
+	assert_int_equal(be64(hca->qpc_base_log), TABLE_BASE(QPC) | LOG_QPS);
+	assert_int_equal(be64(hca->mtt_base), TABLE_BASE(MTT));
+	assert_int_equal(be64(hca->altc_base | hca->auxc_base), 0);
+
+	m = machine_boot_card(1, "cx2");
+	hca = m->outbox;
+	assert_ok(FW(m, QUERY_HCA, 0, 0, 0));
+	assert_int_equal(be64(hca->qpc_base_log), LOG_QPS);
+	assert_int_equal(be64(hca->mtt_base), 0);
+	assert_int_equal(hca->log_mpts, LOG_MPTS);
 }
 
 TEST(capabilities_change_only_while_firmware_is_down)

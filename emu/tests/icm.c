@@ -56,6 +56,8 @@ TEST(a_qp_needs_all_five_of_its_entries)
 	struct test_qp qp;
 
 	qp_prepare(m, &qp, HERMON_ST_RC);
+	/* The special QPs have their entries in the same pages. */
+	assert_ok(FW(m, CONF_SPECIAL_QP, 0, 0, 0));
 	for_each(base, bases) {
 		assert_ok(FW(m, UNMAP_ICM, 0, CHUNK / PAGE, *base));
 		assert_status(qp_modify(&qp, HERMON_CMD_RST2INIT_QP, 0), ICM_ERROR);

@@ -220,3 +220,15 @@ TEST(an_older_card_loses_its_config_space_in_d3)
 	config_write(m, 0x40 + PCI_PM_CTRL, 2, 0);
 	assert_was_reset(m, 0);
 }
+
+TEST(only_clearing_or_a_reset_lowers_the_line)
+{
+	struct machine *m = machine_boot(0);
+
+	command_post(m, HERMON_CMD_NOP | HERMON_HCR_EVENT, HERMON_NOP_AT_ONCE, 0, 0, 1);
+	card_crash(m->card);
+	config_write(m, PCI_COMMAND, 2, PCI_COMMAND_MEMORY | PCI_COMMAND_INTX_DISABLE);
+	assert_true(card_asserts_line(m->card));
+	reg_write(m, HERMON_REG_RESET, HERMON_RESET_GO);
+	assert_false(card_asserts_line(m->card));
+}

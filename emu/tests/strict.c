@@ -501,3 +501,128 @@ PROVOKE(DMA_UNMAPPED, a_mailbox)
 {
 	assert_status(FW(m, MGID_HASH, 0, 0, NOWHERE), INTERNAL);
 }
+
+PROVOKE(ICM_UNMAPPED, a_multicast_table_with_memory_for_its_buckets_only)
+{
+	assert_ok(FW(m, CLOSE_HCA, 0, 0, 0));
+	m->hca.log_mgms = __builtin_ctz(2 * CHUNK / MGM_SIZE);
+	assert_ok(FW(m, INIT_HCA, 0, 0, BOX(m, m->hca)));
+}
+
+PROVOKE(ICM_IN_USE, the_end_of_the_multicast_table)
+{
+	assert_ok(FW(m, UNMAP_ICM, 0, 1, TABLE_BASE(MGM) + (MGM_SIZE << LOG_MGMS) - PAGE));
+}
+
+/* Each of these pages has an entry for the last eight QPs, and for no QP that is in use. */
+static const u64 last_qp_pages[] = {
+	TABLE_BASE(QPC) + 63 * PAGE, TABLE_BASE(ALTC) + 15 * PAGE, 15 * PAGE,
+};
+
+PROVOKE(ICM_UNMAPPED, special_qps_without_contexts)
+{
+	for_each(page, last_qp_pages) {
+		assert_ok(FW(m, UNMAP_ICM, 0, 1, *page));
+		assert_ok(FW(m, CONF_SPECIAL_QP, 0, BIT(LOG_QPS) - HERMON_SPECIAL_QPS, 0));
+		assert_true(was_violated(m));
+		assert_ok(map_block(m, HERMON_CMD_MAP_ICM, *page, bus(m, ram_alloc(m, PAGE)), 0));
+	}
+}
+
+PROVOKE(ICM_IN_USE, the_contexts_of_special_qps_that_are_in_reset)
+{
+	assert_ok(FW(m, CONF_SPECIAL_QP, 0, BIT(LOG_QPS) - HERMON_SPECIAL_QPS, 0));
+	for_each(page, last_qp_pages) {
+		assert_ok(FW(m, UNMAP_ICM, 0, 1, *page));
+		assert_true(was_violated(m));
+	}
+}
+
+PROVOKE(NO_FRESH_RESET, a_late_doorbell)
+{
+	reset_chip();
+	enable_pci(m);
+	start_firmware(m);
+	assert_false(was_violated(m));
+	reset_chip();
+	enable_pci(m);
+	sq_ring(&qp);
+	start_firmware(m);
+}
+
+PROVOKE(EQ_GONE, a_doorbell_after_hw2sw_eq)
+{
+	struct ring eq;
+
+	eq_create(m, &eq, 4, 0);
+	eq_ring(&eq, true);
+	assert_ok(FW(m, HW2SW_EQ, HERMON_HW2SW_NO_MAILBOX, eq.number, 0));
+	assert_false(was_violated(m));
+	eq_ring(&eq, true);
+}
+
+static void make_eqs_127_and_128(const char *model)
+{
+	struct ring eq;
+
+	m = machine_boot_card(1, model);
+	assert_ok(FW(m, CLOSE_HCA, 0, 0, 0));
+	m->hca.eqc_base_log = to_be64(TABLE_BASE(EQC) | 8);
+	start_hca(m);
+	m->next_eqn = 127;
+	eq_create(m, &eq, 4, 0);
+	assert_false(was_violated(m));
+	eq_create(m, &eq, 4, 0);
+}
+
+PROVOKE(EQ_NUMBER, the_129th_without_system_eqs)
+{
+	make_eqs_127_and_128("cx3pro");
+	assert_false(was_violated(m));
+	make_eqs_127_and_128("cx2");
+}
+
+static struct hermon_ring_addr one_page_of(unsigned int kib)
+{
+	struct hermon_ring_addr addr = ring_addr(m, ram_alloc(m, kib * 1024), PAGE);
+
+	addr.log_pages = __builtin_ctz(kib * 1024 / PAGE);
+	return addr;
+}
+
+PROVOKE(RING_PAGE_SIZE, an_eq_in_128_kib)
+{
+	for (unsigned int kib = 64; kib <= 128; kib *= 2) {
+		struct ring eq;
+		struct hermon_eqc ctx = eq_prepare(m, &eq, 4, 0);
+
+		assert_false(was_violated(m));
+		ctx.ring = one_page_of(kib);
+		assert_ok(FW(m, SW2HW_EQ, 0, eq.number, BOX(m, ctx)));
+	}
+}
+
+PROVOKE(RING_PAGE_SIZE, an_srq_in_256_kib)
+{
+	for (unsigned int kib = 128, srqn = 64; kib <= 256; kib *= 2, srqn++) {
+		const struct hermon_srqc ctx = {
+			.log_stride = 1, .ring = one_page_of(kib), .pd = to_be32(PD),
+			.db_addr = to_be64(bus(m, ram_alloc(m, PAGE))),
+		};
+
+		assert_false(was_violated(m));
+		assert_ok(FW(m, SW2HW_SRQ, 0, srqn, BOX(m, ctx)));
+	}
+}
+
+PROVOKE(OP_REQUIRED_UNMAPPED, b0_steering)
+{
+	assert_ok(FW(m, CLOSE_HCA, 0, 0, 0));
+	m->hca.steering = HERMON_HCA_STEERING_B0;
+	start_hca(m);
+	assert_ok(FW(m, INIT_PORT, 0, 1, 0));
+	assert_false(was_violated(m));
+	assert_ok(FW(m, MAP_EQ, 0, HERMON_MAP_EQ_UNMAP | m->events.number,
+		     BIT(HERMON_EV_OP_REQUIRED)));
+	assert_ok(FW(m, INIT_PORT, 0, 2, 0));
+}

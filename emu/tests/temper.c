@@ -153,3 +153,31 @@ TEST(the_record_shows_even_bits_that_no_field_has)
 			       "0 send UC/0xb op=0xb size=0x2 flags=0xc imm=0x5 sge0.len=0x9 "));
 	assert_non_null(strstr(text, "\n- mark here\n"));
 }
+
+TEST(an_eq_can_be_disarmed_after_software_has_emptied_and_armed_it)
+{
+	struct machine *m = machine_boot(0);
+	unsigned int *interrupts = &m->interrupts[ASYNC_VECTOR], before;
+
+	temper.unkind = true;
+	for (int tries = 0;; tries++) {
+		assert_true(tries < 1000);
+		before = *interrupts;
+		card_warn(m->card, WARN_ECC);
+		expect_event(m, HERMON_EV_ECC);
+		eq_ring(&m->events, true);
+		if (*interrupts == before)
+			break;
+	}
+	pass_time(NS_PER_MS);
+	assert_int_equal(*interrupts, before + 1);
+	assert_null(ring_peek(&m->events));
+
+	/* A handler that leaves the empty EQ alone never hears of the next event. */
+	card_warn(m->card, WARN_ECC);
+	pass_time(NS_PER_S);
+	assert_int_equal(*interrupts, before + 1);
+	eq_ring(&m->events, true);
+	pass_time(NS_PER_MS);
+	assert_int_equal(*interrupts, before + 2);
+}

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <linux/pci_regs.h>
 #include <linux/vfio.h>
+#include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -185,6 +186,15 @@ static bool was_signalled(int fd)
 	return !eventfd_read(fd, &count);
 }
 
+/* The card may take a moment over an interrupt, even once the event is written. */
+static void expect_signal(int fd)
+{
+	struct pollfd waiting = { .fd = fd, .events = POLLIN };
+
+	assert_int_equal(poll(&waiting, 1, 30000), 1);
+	assert_true(was_signalled(fd));
+}
+
 TEST(it_describes_a_pci_device)
 {
 	static const u32 sizes[VFIO_PCI_NUM_REGIONS] = { 1 << 20, 0, 8 << 20, [CONFIG] = 4096 };
@@ -251,15 +261,15 @@ TEST(an_interrupt_waits_for_its_eventfd)
 	bring_up_events(new_memory());
 	cause_interrupt();
 	assert_int_equal(set_interrupt(MSIX, 2, vector), 0);
-	assert_true(was_signalled(vector));
+	expect_signal(vector);
 	cause_interrupt();
-	assert_true(was_signalled(vector));
+	expect_signal(vector);
 
 	assert_int_equal(ASK(SET_IRQS, 20, VFIO_IRQ_SET_DATA_NONE | VFIO_IRQ_SET_ACTION_TRIGGER,
 			     MSIX, 0, 0), 0);
 	assert_int_equal(set_interrupt(VFIO_PCI_INTX_IRQ_INDEX, 0, intx), 0);
 	cause_interrupt();
-	assert_true(was_signalled(intx));
+	expect_signal(intx);
 	assert_false(was_signalled(vector));
 }
 

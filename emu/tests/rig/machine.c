@@ -240,7 +240,12 @@ void start_hca(struct machine *m)
 
 struct machine *machine_boot(unsigned int index)
 {
-	struct machine *m = machine_create(index);
+	return machine_boot_card(index, "cx3pro");
+}
+
+struct machine *machine_boot_card(unsigned int index, const char *model)
+{
+	struct machine *m = machine_with_card(index, model);
 
 	enable_pci(m);
 	start_firmware(m);

@@ -63,6 +63,7 @@ void start_firmware(struct machine *m);
 void map_tables(struct machine *m);
 void start_hca(struct machine *m);
 struct machine *machine_boot(unsigned int index);
+struct machine *machine_boot_card(unsigned int index, const char *model);
 
 /* Zeroed, and aligned to its length rounded up to a power of two. */
 void *ram_alloc(struct machine *m, size_t len);
