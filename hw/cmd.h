@@ -20,6 +20,7 @@
 	X(SET_PORT,		0x00c)	\
 	X(SW2HW_MPT,		0x00d)	\
 	X(HW2SW_MPT,		0x00f)	\
+	X(WRITE_MTT,		0x011)	\
 	X(MAP_EQ,		0x012)	\
 	X(SW2HW_EQ,		0x013)	\
 	X(HW2SW_EQ,		0x014)	\
@@ -98,6 +99,7 @@ enum hermon_status { HERMON_STATUSES(HERMON_DEFINE_STATUS) };
 /* Opcode modifiers */
 #define HERMON_HW2SW_NO_MAILBOX		1
 #define HERMON_2RST_NO_MAILBOX		2
+#define HERMON_2RST_DIRECT		3	/* likewise, and not by way of the error state */
 #define HERMON_SW2HW_CQ_PREFILLED	1
 #define HERMON_MODIFY_CQ_RESIZE		0
 #define HERMON_MODIFY_CQ_MODERATE	1
@@ -129,6 +131,13 @@ struct hermon_map_record {
 };
 
 #define HERMON_MAP_RECORDS	(HERMON_MAILBOX_SIZE / sizeof(struct hermon_map_record))
+
+/* Input of WRITE_MTT, whose modifier counts the entries. mlx4 writes MTTs straight to ICM. */
+struct hermon_write_mtt {
+	__be64	offset;			/* in bytes, into the MTT table */
+	__u8	rsvd08[8];
+	__be64	entries[];
+};
 
 /* The bar fields hold half the BAR's number. */
 #define HERMON_FW_BAR			GENMASK(7, 6)

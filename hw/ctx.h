@@ -16,13 +16,17 @@ struct hermon_ring_addr {
 	__be32	mtt_lo;
 };
 
+/* Where in its first page a ring of EQEs or CQEs begins, in bytes. Not used by mlx4. */
+#define HERMON_PAGE_OFFSET		GENMASK(11, 5)
+
 struct hermon_eqc {
 	__be32	flags;
 #define HERMON_EQC_OVERRUN_IGNORE	BIT(17)	/* when full, overwrite the oldest entry */
 #define HERMON_EQC_STATE		GENMASK(11, 8)
 #define HERMON_EQ_ARMED			9
 #define HERMON_EQ_FIRED			10
-	__u8	rsvd04[8];
+	__u8	rsvd04[4];
+	__be32	page_offset;
 	__u8	log_entries;
 	__u8	rsvd0d[0xa];
 	__u8	vector;
@@ -41,7 +45,10 @@ struct hermon_cqc {
 #define HERMON_CQ_OVERFLOW		9
 #define HERMON_CQ_WRITE_FAILURE		10
 #define HERMON_CQC_TIMESTAMPS		BIT(19)
-	__u8	rsvd04[8];
+#define HERMON_CQC_STATE		GENMASK(11, 8)	/* not used by mlx4 */
+#define HERMON_CQ_FIRED			10
+	__u8	rsvd04[4];
+	__be32	page_offset;
 	__be32	size_uar;
 #define HERMON_CQC_LOG_ENTRIES		GENMASK(28, 24)
 	__be16	period_us;
@@ -68,6 +75,7 @@ struct hermon_srqc {
 	__u8	rsvd05;
 	__be16	xrcd;
 	__be32	cqn;
+#define HERMON_SRQC_PAGE_OFFSET		GENMASK(29, 24)	/* in blocks; not used by mlx4 */
 	__u8	rsvd0c[4];
 	struct hermon_ring_addr ring;
 	__be32	pd;
@@ -179,6 +187,7 @@ struct hermon_qpc {
 #define HERMON_QPC_REMOTE_READ		BIT(15)
 #define HERMON_QPC_REMOTE_WRITE		BIT(14)
 #define HERMON_QPC_REMOTE_ATOMIC	BIT(13)
+#define HERMON_QPC_PAGE_OFFSET		GENMASK(11, 6)	/* in blocks; not used by mlx4 */
 #define HERMON_QPC_NO_CREDITS		BIT(4)
 	__be32	rnr_psn;
 #define HERMON_QPC_RNR_TIMER		GENMASK(28, 24)
@@ -253,7 +262,8 @@ struct hermon_mpt {
 	__be64	length;
 	__be32	parent_key;		/* not used by mlx4 */
 	__be32	windows;		/* not used by mlx4 */
-	__be32	rsvd28;
+	__be32	flags2;
+#define HERMON_MPT_LEN64		BIT(22)		/* bit 64 of length; not used by mlx4 */
 	__be32	mtt_hi;			/* these two: byte offset into the MTT table */
 	__be32	mtt_lo;
 	__be32	max_mtts;

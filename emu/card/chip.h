@@ -241,6 +241,7 @@ void queue_hold(struct card *card, enum table_id id, enum hermon_cmpt_part part,
 		int change);
 
 /* mtt.c */
+handler cmd_write_mtt;
 bool mtt_hold(struct card *card, struct mtt_range *range, unsigned int page_shift);
 void mtt_release(struct card *card, struct mtt_range *range);
 void mtt_forget(struct card *card, struct mtt_range *range);
@@ -250,7 +251,7 @@ bool mtt_write(struct card *card, const struct mtt_range *range, const __be64 *e
 /* span.c */
 bool span_read(struct card *card, const struct span *span, u64 at, void *buf, size_t len);
 bool span_write(struct card *card, const struct span *span, u64 at, const void *buf, size_t len);
-bool span_of_ring(struct card *card, const struct hermon_ring_addr *addr, u64 len,
+bool span_of_ring(struct card *card, const struct hermon_ring_addr *addr, u32 offset, u64 len,
 		  struct span *span);
 void check_page_size(struct card *card, const struct span *ring, unsigned int max_shift);
 bool check_record(struct card *card, __be64 addr, size_t size);
@@ -283,7 +284,7 @@ struct out_ring {
 
 /* out_ring.c */
 bool out_ring_init(struct card *card, struct out_ring *ring, const struct hermon_ring_addr *addr,
-		   unsigned int log_entries, bool wide);
+		   __be32 page_offset, unsigned int log_entries, bool wide);
 bool out_ring_clear(struct card *card, const struct out_ring *ring, u8 filler);
 bool out_ring_put(struct card *card, struct out_ring *ring, const void *entry);
 

@@ -15,7 +15,7 @@ static const struct command_info {
 	u16 op_mods;			/* a bit for each */
 	unsigned int states;
 	handler *run;
-	u16 in, out;			/* bytes of mailbox */
+	u16 in, out;			/* bytes of mailbox, at most */
 } commands[] = {
 #define ROW(name, op_mods, ...)	{ HERMON_CMD_##name, op_mods, __VA_ARGS__ }
 #define CMD(name, ...)		ROW(name, BIT(0), __VA_ARGS__)
@@ -53,7 +53,9 @@ static const struct command_info {
 	MOD(MAD_DEMUX, MAD_DEMUX_GET, FW_READY,	cmd_mad_demux, 0, HERMON_MAD_SIZE),
 
 	CMD(SW2HW_MPT,		FW_READY,	cmd_sw2hw_mpt, SIZE(mpt)),
+	CMD(HW2SW_MPT,		FW_READY,	cmd_hw2sw_mpt, 0, SIZE(mpt)),
 	MOD(HW2SW_MPT, HW2SW_NO_MAILBOX, FW_READY, cmd_hw2sw_mpt),
+	CMD(WRITE_MTT,		FW_READY,	cmd_write_mtt, PAGE),
 	CMD(SYNC_TPT,		FW_READY,	cmd_sync_tpt),
 
 	CMD(SW2HW_EQ,		FW_READY,	cmd_sw2hw_eq, SIZE(eqc)),
@@ -63,6 +65,7 @@ static const struct command_info {
 
 	CMD(SW2HW_CQ,		FW_READY,	cmd_sw2hw_cq, SIZE(cqc)),
 	MOD(SW2HW_CQ, SW2HW_CQ_PREFILLED, FW_READY, cmd_sw2hw_cq, SIZE(cqc)),
+	CMD(HW2SW_CQ,		FW_READY,	cmd_hw2sw_cq, 0, SIZE(cqc)),
 	MOD(HW2SW_CQ, HW2SW_NO_MAILBOX, FW_READY, cmd_hw2sw_cq),
 	CMD(QUERY_CQ,		FW_READY,	cmd_query_cq, 0, SIZE(cqc)),
 	MOD(MODIFY_CQ, MODIFY_CQ_RESIZE, FW_READY, cmd_modify_cq, SIZE(cqc)),
@@ -85,6 +88,7 @@ static const struct command_info {
 	CMD(SQD2RTS_QP,		FW_READY,	cmd_modify_qp, SIZE(qp_mailbox)),
 	CMD(2ERR_QP,		FW_READY,	cmd_modify_qp),
 	MOD(2RST_QP, 2RST_NO_MAILBOX, FW_READY,	cmd_modify_qp),
+	MOD(2RST_QP, 2RST_DIRECT, FW_READY,	cmd_modify_qp),
 	CMD(QUERY_QP,		FW_READY,	cmd_query_qp, 0, SIZE(qp_mailbox)),
 
 	CMD(MGID_HASH,		FW_READY,	cmd_mgid_hash, GID_SIZE),
@@ -130,20 +134,43 @@ enum hermon_status refuse(struct card *card, enum hermon_status status, const ch
 	return status;
 }
 
+/* iPXE's mailboxes are shorter than a page, so the card must touch no more than it needs. */
+static u16 mailbox_length(const struct card *card, const struct command *cmd, u16 most)
+{
+	switch (cmd->opcode) {
+	case HERMON_CMD_MAP_FA:
+	case HERMON_CMD_MAP_ICM_AUX:
+	case HERMON_CMD_MAP_ICM:
+		return MIN(most, cmd->in_mod * SIZE(map_record));
+	case HERMON_CMD_WRITE_MTT:
+		return MIN(most, SIZE(write_mtt) + cmd->in_mod * sizeof(__be64));
+	case HERMON_CMD_READ_MCG:
+	case HERMON_CMD_WRITE_MCG:
+		return MIN(most, card->chip.tables[T_MGM].entry_size);
+	case HERMON_CMD_HW2SW_MPT:
+		/* iPXE asks for the MPT at address 0, and its interrupt vectors there survive. */
+		return cmd->out ? most : 0;
+	default:
+		return most;
+	}
+}
+
 void command_fetch(struct card *card, struct command *cmd)
 {
 	const struct command_info *info = find(cmd);
+	u16 len;
 
 	if (!info)
 		return;
+	len = mailbox_length(card, cmd, info->in);
 	if ((info->in && cmd->in % PAGE) || (info->out && cmd->out % PAGE)) {
 		violate(card, V_MAILBOX_UNALIGNED, "%s has in_param %#lx and out_param %#lx",
 			command_name(cmd->opcode), cmd->in, cmd->out);
 		cmd->refusal = HERMON_STAT_BAD_PARAM;
-	} else if (info->in && !dma_read(card, cmd->in, cmd->box, info->in)) {
+	} else if (len && !dma_read(card, cmd->in, cmd->box, len)) {
 		cmd->refusal = HERMON_STAT_INTERNAL;
 	} else {
-		cmd->in_len = info->in;
+		cmd->in_len = len;
 	}
 }
 
@@ -152,6 +179,7 @@ static enum hermon_status dispatch(struct card *card, struct command *cmd)
 	const struct command_info *info = find(cmd);
 	enum hermon_status status;
 	u64 outbox = cmd->out;
+	u16 len;
 
 	if (!info)
 		return refuse(card, HERMON_STAT_BAD_OP, "no command has this opcode and op_mod");
@@ -160,12 +188,13 @@ static enum hermon_status dispatch(struct card *card, struct command *cmd)
 			      card->chip.state == FW_BOOT ? "before RUN_FW" :
 			      card->chip.state == FW_READY ? "after INIT_HCA" :
 			      "between RUN_FW and INIT_HCA");
+	len = mailbox_length(card, cmd, info->out);
 	status = info->run(card, cmd);
-	if (cmd->fault == COMMAND_CORRUPTS && info->out)
-		fault_corrupt(cmd->box, info->out);
+	if (cmd->fault == COMMAND_CORRUPTS && len)
+		fault_corrupt(cmd->box, len);
 	else if (cmd->fault == COMMAND_CORRUPTS)
 		fault_corrupt(&cmd->out, sizeof(cmd->out));
-	if (!status && info->out && !dma_write(card, outbox, cmd->box, info->out))
+	if (!status && len && !dma_write(card, outbox, cmd->box, len))
 		return HERMON_STAT_INTERNAL;
 	return status;
 }

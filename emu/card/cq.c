@@ -177,7 +177,7 @@ bool cq_post(struct card *card, u32 cqn, struct hermon_cqe *cqe, bool solicited)
 
 static bool read_ring(struct card *card, const struct hermon_cqc *ctx, struct out_ring *ring)
 {
-	return out_ring_init(card, ring, &ctx->ring,
+	return out_ring_init(card, ring, &ctx->ring, ctx->page_offset,
 			     FIELD_GET(HERMON_CQC_LOG_ENTRIES, be32(ctx->size_uar)),
 			     be32(card->chip.hca.entry_sizes) & HERMON_HCA_CQE64);
 }
@@ -186,6 +186,7 @@ enum hermon_status cmd_sw2hw_cq(struct card *card, struct command *cmd)
 {
 	enum hermon_status status = queue_check(card, T_CQC, HERMON_CMPT_CQ, cmd->in_mod);
 	const struct hermon_cqc *ctx = (void *)cmd->box;
+	unsigned int state = FIELD_GET(HERMON_CQC_STATE, be32(ctx->flags));
 	struct cq cq = {
 		.card = card,
 		.ctx = *ctx,
@@ -205,7 +206,8 @@ enum hermon_status cmd_sw2hw_cq(struct card *card, struct command *cmd)
 		return refuse(card, HERMON_STAT_BAD_RES_STATE, "in_mod names a CQ that exists");
 	if (!card->chip.eqs[cq.eqn])
 		return refuse(card, HERMON_STAT_BAD_RES_STATE, "eqn %u names no EQ", cq.eqn);
-	if (be32(ctx->flags) & ~HERMON_CQC_TIMESTAMPS)
+	if ((be32(ctx->flags) & ~(HERMON_CQC_TIMESTAMPS | HERMON_CQC_STATE)) ||
+	    (state && state != HERMON_CQ_FIRED))
 		return bad_param(card, "flags %#x is not supported", be32(ctx->flags));
 	if (!check_record(card, ctx->db_addr, sizeof(struct hermon_cq_record)) ||
 	    !read_ring(card, ctx, &cq.ring))
@@ -234,6 +236,14 @@ static void release(struct cq *cq)
 	free(cq);
 }
 
+static void describe(const struct cq *cq, struct hermon_cqc *out)
+{
+	*out = cq->ctx;
+	be32_replace(&out->flags, HERMON_CQC_STATUS, FIELD_PREP(HERMON_CQC_STATUS, cq->failure));
+	out->period_us = to_be16(cq->period_us);
+	out->max_count = to_be16(cq->max_count);
+}
+
 enum hermon_status cmd_hw2sw_cq(struct card *card, struct command *cmd)
 {
 	struct cq *cq = cq_find(card, cmd->in_mod);
@@ -245,6 +255,7 @@ enum hermon_status cmd_hw2sw_cq(struct card *card, struct command *cmd)
 			cq->cqn);
 	if (card->faults.late_events)
 		fire(&cq->timer);
+	describe(cq, (void *)cmd->box);
 	release(cq);
 	return queue_check(card, T_CQC, HERMON_CMPT_CQ, cmd->in_mod);
 }
@@ -252,14 +263,10 @@ enum hermon_status cmd_hw2sw_cq(struct card *card, struct command *cmd)
 enum hermon_status cmd_query_cq(struct card *card, struct command *cmd)
 {
 	const struct cq *cq = cq_find(card, cmd->in_mod);
-	struct hermon_cqc *out = (void *)cmd->box;
 
 	if (!cq)
 		return refuse(card, HERMON_STAT_BAD_RES_STATE, "in_mod names no CQ");
-	*out = cq->ctx;
-	be32_replace(&out->flags, HERMON_CQC_STATUS, FIELD_PREP(HERMON_CQC_STATUS, cq->failure));
-	out->period_us = to_be16(cq->period_us);
-	out->max_count = to_be16(cq->max_count);
+	describe(cq, (void *)cmd->box);
 	return HERMON_STAT_OK;
 }
 
@@ -297,6 +304,7 @@ static enum hermon_status resize(struct cq *cq, const struct hermon_cqc *ctx)
 	status = change_ring(cq, &ring);
 	if (!status) {
 		cq->ctx.ring = ctx->ring;
+		cq->ctx.page_offset = ctx->page_offset;
 		be32_replace(&cq->ctx.size_uar, HERMON_CQC_LOG_ENTRIES, be32(ctx->size_uar));
 	}
 	/* Software may free the old ring as soon as it sees the marker, so that is not compared. */

@@ -113,24 +113,29 @@ enum hermon_status cmd_sw2hw_eq(struct card *card, struct command *cmd)
 	enum hermon_status status = queue_check(card, T_EQC, HERMON_CMPT_EQ, cmd->in_mod);
 	bool wide = be32(card->chip.hca.entry_sizes) & HERMON_HCA_EQE64;
 	const struct hermon_eqc *ctx = (void *)cmd->box;
-	struct eq eq = { .card = card, .ctx = *ctx, .armed = true, .fire_timer.fire = fire };
+	unsigned int state = FIELD_GET(HERMON_EQC_STATE, be32(ctx->flags));
+	struct eq eq = { .card = card, .ctx = *ctx, .fire_timer.fire = fire };
 
 	if (status)
 		return status;
 	if (cmd->in_mod >= MAX_EQS)
 		return refuse(card, HERMON_STAT_BAD_INDEX, "in_mod is more than a CQ could name");
+	if (cmd->in_mod / HERMON_EQS_PER_UAR < nibble_hi(card->cap.rsvd_uars))
+		return refuse(card, HERMON_STAT_BAD_RESOURCE,
+			      "in_mod names an EQ whose doorbell is in one of firmware's UARs");
 	if (eq_find(card, cmd->in_mod))
 		return refuse(card, HERMON_STAT_BAD_RES_STATE, "in_mod names an EQ that exists");
-	if (FIELD_GET(HERMON_EQC_STATE, be32(ctx->flags)) != HERMON_EQ_ARMED)
+	if (state != HERMON_EQ_ARMED && state != HERMON_EQ_FIRED)
 		return bad_param(card, "flags %#x has no state that an EQ can start in",
 				 be32(ctx->flags));
 	if (ctx->vector >= card_vectors(card))
 		return bad_param(card, "vector %u is past the MSI-X table", ctx->vector);
-	if (!out_ring_init(card, &eq.ring, &ctx->ring, ctx->log_entries, wide))
+	if (!out_ring_init(card, &eq.ring, &ctx->ring, ctx->page_offset, ctx->log_entries, wide))
 		return HERMON_STAT_BAD_PARAM;
 	if (cmd->in_mod >= MAX_PLAIN_EQS && !system_eqs(card))
 		violate(card, V_EQ_NUMBER, "EQ %u, on firmware without system EQs", cmd->in_mod);
 	check_page_size(card, &eq.ring.span, MAX_EQ_PAGE_SHIFT);
+	eq.armed = state == HERMON_EQ_ARMED;
 	out_ring_clear(card, &eq.ring, 0);
 	queue_hold(card, T_EQC, HERMON_CMPT_EQ, cmd->in_mod, 1);
 	card->chip.eqs[cmd->in_mod] = memcpy(xmalloc(sizeof(eq)), &eq, sizeof(eq));

@@ -39,7 +39,7 @@ enum hermon_status cmd_run_fw(struct card *card, struct command *cmd)
 		return refuse(card, HERMON_STAT_BAD_SYS_STATE, "MAP_FA has given %lu of %u pages",
 			      card->chip.fw_area.pages, be16(card->fw.pages));
 	if (card->chip.rung)
-		violate(card, V_NO_FRESH_RESET, "the doorbell BAR was written after the last reset");
+		violate(card, V_NO_FRESH_RESET, "the doorbell BAR was written since the reset");
 	card->chip.state = FW_RUNNING;
 	return HERMON_STAT_OK;
 }
@@ -128,8 +128,7 @@ static void read_tables(struct card *card, const struct hermon_init_hca *hca, st
 	t[T_CQC] = counted_table(hca->cqc_base_log, cap->cqc_size,
 				 BIT(nibble_lo(cap->log_rsvd_cqs)));
 	t[T_EQC] = counted_table(hca->eqc_base_log, cap->eqc_size,
-				 MAX(BIT(nibble_lo(cap->log_rsvd_eqs)),
-				     nibble_hi(cap->rsvd_uars) * HERMON_EQS_PER_UAR));
+				 BIT(nibble_lo(cap->log_rsvd_eqs)));
 	if (system_eqs(card) && t[T_EQC].entries == BIT(HERMON_LOG_EQS_SYSTEM)) {
 		t[T_EQC].entries = card->model->func_max_eqs;
 		t[T_EQC].reserved = card->model->func_rsvd_eqs;
@@ -192,6 +191,7 @@ static enum hermon_status check_tables(struct card *card, const struct table *ta
 	};
 
 	for (const struct table *t = tables; t < tables + TABLES; t++) {
+		u64 size = (u64)t->entries * t->entry_size;
 		const char *name = table_name(t - tables);
 		u8 log = log_max[t - tables] & HERMON_LOG5;
 
@@ -201,12 +201,14 @@ static enum hermon_status check_tables(struct card *card, const struct table *ta
 		if (t->entries < t->reserved)
 			return bad_param(card, "the %s table has %u entries, and %u are reserved",
 					 name, t->entries, t->reserved);
-		if (t->base % HERMON_PAGE_SIZE || t->base >= card->chip.icm_size)
+		/* iPXE packs tables that are smaller than a page closer together. */
+		if (t->base % MIN(MAX(size, 1), HERMON_PAGE_SIZE) ||
+		    t->base >= card->chip.icm_size)
 			return bad_param(card, "the %s table's base %#lx is unaligned or past ICM",
 					 name, t->base);
 		/* Stock mlx4 sizes its EQ table for fewer than the system's EQs. */
 		if (t != &tables[T_EQC] || !system_eqs(card))
-			check_alignment(card, t->base, (u64)t->entries * t->entry_size);
+			check_alignment(card, t->base, size);
 		/* Firmware keeps its own queues in the reserved entries. */
 		if (!icm_is_mapped(card, t->base, (u64)t->reserved * t->entry_size))
 			return refuse(card, HERMON_STAT_ICM_ERROR,

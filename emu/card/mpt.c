@@ -102,6 +102,8 @@ static bool covers(const struct entry *e, u64 addr, u64 len)
 {
 	u64 start = be64(e->mpt.start), length = be64(e->mpt.length);
 
+	if (be32(e->mpt.flags2) & HERMON_MPT_LEN64)
+		return addr >= start;
 	return addr >= start && len <= length && addr - start <= length - len;
 }
 
@@ -388,6 +390,7 @@ enum hermon_status cmd_hw2sw_mpt(struct card *card, struct command *cmd)
 	set_status(&e, HERMON_MPT_SOFTWARE);
 	status = store(card, &e) ? HERMON_STAT_OK : HERMON_STAT_ICM_ERROR;
 	let_go(card, e.index);
+	memcpy(cmd->box, &e.mpt, sizeof(e.mpt));
 	return status;
 }
 

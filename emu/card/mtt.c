@@ -174,3 +174,19 @@ bool mtt_write(struct card *card, const struct mtt_range *range, const __be64 *e
 	}
 	return true;
 }
+
+/* As if the driver had written ICM itself: what the card has cached stays as it is. */
+enum hermon_status cmd_write_mtt(struct card *card, struct command *cmd)
+{
+	const struct hermon_write_mtt *in = (void *)cmd->box;
+	struct mtt_range range = { be64(in->offset), cmd->in_mod };
+
+	if (!range.count || range.count > (sizeof(cmd->box) - sizeof(*in)) / sizeof(*in->entries))
+		return bad_param(card, "in_mod is no possible count of entries");
+	if (!may_hold(card, &range))
+		return HERMON_STAT_BAD_PARAM;
+	if (!icm_write(card, be64(card->chip.hca.mtt_base) + range.offset, in->entries,
+		       range.count * sizeof(*in->entries)))
+		return HERMON_STAT_ICM_ERROR;
+	return HERMON_STAT_OK;
+}

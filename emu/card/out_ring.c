@@ -5,7 +5,7 @@
 #define OWNER_BYTE	(HERMON_ENTRY_SIZE - 1)
 
 bool out_ring_init(struct card *card, struct out_ring *ring, const struct hermon_ring_addr *addr,
-		   unsigned int log_entries, bool wide)
+		   __be32 page_offset, unsigned int log_entries, bool wide)
 {
 	/* The counters have 24 bits, and must tell one lap from the next. */
 	if (!log_entries || log_entries > MIN(card->cap.log_max_cqes, 23)) {
@@ -16,7 +16,8 @@ bool out_ring_init(struct card *card, struct out_ring *ring, const struct hermon
 		.entries = BIT(log_entries),
 		.stride = HERMON_ENTRY_SIZE << wide,
 	};
-	return span_of_ring(card, addr, (u64)ring->entries * ring->stride, &ring->span);
+	return span_of_ring(card, addr, be32(page_offset) & HERMON_PAGE_OFFSET,
+			    (u64)ring->entries * ring->stride, &ring->span);
 }
 
 static u64 entry_offset(const struct out_ring *ring, u32 n)

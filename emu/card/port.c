@@ -199,7 +199,7 @@ enum hermon_status cmd_init_port(struct card *card, struct command *cmd)
 	/* With B0 steering, firmware asks the host to keep multicast entries on its behalf. */
 	if ((card->chip.hca.steering & HERMON_HCA_STEERING_B0) &&
 	    !(card->chip.mapped_events & BIT_ULL(HERMON_EV_OP_REQUIRED)))
-		violate(card, V_OP_REQUIRED_UNMAPPED, "B0 steering is on, and no EQ has that event");
+		violate(card, V_OP_REQUIRED_UNMAPPED, "B0 steering is on, and no EQ has the event");
 	link_power(port, true);
 	return HERMON_STAT_OK;
 }

@@ -11,6 +11,7 @@
 #define LOOK_ONCE_IN	4
 #define RETURN_ONCE_IN	16
 #define MAX_AWAY_US	200
+#define TWO_BLOCKS	(2 * HERMON_BLOCK_SIZE)
 
 struct prefetch {
 	u32 wqe;
@@ -38,6 +39,15 @@ static bool has_stamps(const struct qp *qp)
 	return !(qp->ctx.sq_shape & HERMON_QPC_NO_PREFETCH) && qp->sq.stride < MAX_WQE_SIZE;
 }
 
+/*
+ * iPXE stamps its slots of two blocks once, when it makes the ring, and never again. Real cards
+ * bear that, so a ring of that shape is held to its stamps only once software has renewed one.
+ */
+static bool keeps_stamps(const struct qp *qp)
+{
+	return has_stamps(qp) && (qp->sq.stride != TWO_BLOCKS || qp->req.restamps);
+}
+
 static bool lacks_stamp(struct qp *qp, u32 n, u32 at)
 {
 	__be32 first;
@@ -45,10 +55,9 @@ static bool lacks_stamp(struct qp *qp, u32 n, u32 at)
 	return read_slot(qp, n, at, &first, sizeof(first)) && be32(first) != HERMON_STAMP;
 }
 
-static bool is_empty(struct qp *qp, u32 n)
+static bool is_empty(struct qp *qp, u32 n, bool stamped)
 {
-	for (u32 at = HERMON_BLOCK_SIZE; has_stamps(qp) && at < qp->sq.stride;
-	     at += HERMON_BLOCK_SIZE)
+	for (u32 at = HERMON_BLOCK_SIZE; stamped && at < qp->sq.stride; at += HERMON_BLOCK_SIZE)
 		if (lacks_stamp(qp, n, at))
 			return false;
 	return !sq_is_ready(qp, n);
@@ -57,7 +66,7 @@ static bool is_empty(struct qp *qp, u32 n)
 void sq_check_cleared(struct qp *qp)
 {
 	for (u32 n = 0; n < qp->sq.wqes; n++) {
-		if (!is_empty(qp, n)) {
+		if (!is_empty(qp, n, has_stamps(qp))) {
 			violate(qp->card, V_RING_NOT_CLEARED,
 				"slot %u of QP %#x lacks its owner bit or a stamp", n, qp->qpn);
 			break;
@@ -75,7 +84,9 @@ static void check_stamps(struct qp *qp)
 	if ((int)(req->checked - req->fetched) <= 0)
 		req->checked = req->fetched + 1;
 	for (; req->checked - req->fetched < reach; req->checked++) {
-		if (is_empty(qp, req->checked))
+		/* The first lap was checked at RST2INIT, so this slot has been used before. */
+		req->restamps = req->restamps || is_empty(qp, req->checked, has_stamps(qp));
+		if (is_empty(qp, req->checked, keeps_stamps(qp)))
 			continue;
 		if (sq_is_ready(qp, req->fetched))
 			return;
@@ -107,7 +118,7 @@ static void come_back(struct timer *timer)
 {
 	struct qp *qp = container_of(timer, struct qp, req.prefetch_timer);
 
-	if (has_stamps(qp))
+	if (keeps_stamps(qp))
 		prefetch(qp);
 	task_queue(&qp->task);
 }
@@ -118,7 +129,7 @@ void sq_look_ahead(struct qp *qp)
 	if (qp->state != HERMON_QP_RTS || (qp->ctx.sq_shape & HERMON_QPC_NO_PREFETCH))
 		return;
 	check_stamps(qp);
-	if (has_stamps(qp) && unkind_once_in(LOOK_ONCE_IN))
+	if (keeps_stamps(qp) && unkind_once_in(LOOK_ONCE_IN))
 		prefetch(qp);
 	qp->req.prefetch_timer.fire = come_back;
 	if (unkind_once_in(RETURN_ONCE_IN))

@@ -4,7 +4,8 @@
 
 #define MIN_SQ_STRIDE		64
 #define MAX_RQ_STRIDE		512
-#define MAX_LOG_MSG		30
+/* iPXE gives this for every QP, although the card offers less. */
+#define LOG_MSG_UNLIMITED	31
 #define FAILED_POLL_MIN		(100 * NS_PER_US)
 #define FAILED_POLL_MAX		(100 * NS_PER_MS)
 
@@ -298,8 +299,8 @@ static enum hermon_status place_rings(struct qp *qp)
 	if (rq->stride > MAX_RQ_STRIDE || rq->wqes > max_wqes)
 		return bad_param(qp->card, "rq_shape is %u WQEs of %u bytes", rq->wqes, rq->stride);
 	if ((rq->wqes && !check_record(qp->card, qp->ctx.db_addr, sizeof(__be32))) ||
-	    !span_of_ring(qp->card, &qp->ctx.ring, sq->wqes * sq->stride + rq->wqes * rq->stride,
-			  &qp->ring))
+	    !span_of_ring(qp->card, &qp->ctx.ring, be32(qp->ctx.responder) & HERMON_QPC_PAGE_OFFSET,
+			  sq->wqes * sq->stride + rq->wqes * rq->stride, &qp->ring))
 		return HERMON_STAT_BAD_PARAM;
 	return HERMON_STAT_OK;
 }
@@ -372,7 +373,7 @@ static enum hermon_status check_context(struct card *card, const struct hermon_q
 
 	if (!mtu || mtu_bytes(mtu) > MAX_MTU)
 		return bad_param(card, "mtu_msg has the MTU code %u", mtu);
-	if (log_msg > MIN(card->cap.log_max_msg, MAX_LOG_MSG))
+	if (log_msg > MIN(card->cap.log_max_msg, MAX_LOG_MSG) && log_msg != LOG_MSG_UNLIMITED)
 		return bad_param(card, "mtu_msg allows messages of 2^%u bytes", log_msg);
 	if (path_port(card, &ctx->path)->number > card_num_ports(card))
 		return bad_param(card, "path.sched names no port");

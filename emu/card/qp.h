@@ -8,6 +8,7 @@
 #define MAX_WQE_SIZE	1024
 #define MAX_SGES	(MAX_WQE_SIZE / HERMON_SEG_SIZE)
 #define MAX_RD_ATOMIC	128
+#define MAX_LOG_MSG	30
 
 /* Packets that one QP sends before the next gets its turn. */
 #define QP_BUDGET	16
@@ -62,6 +63,7 @@ struct recv_wqe {
 struct requester {
 	u32 fetched;			/* WQEs taken from the ring */
 	u32 checked;			/* slots that have been seen to be stamped */
+	bool restamps;			/* a slot has been stamped again after its use */
 	struct prefetch *prefetch;
 	struct timer prefetch_timer;
 
@@ -230,7 +232,7 @@ static inline u32 qp_mtu(const struct qp *qp)
 
 static inline u64 qp_max_message(const struct qp *qp)
 {
-	return BIT_ULL(qp->ctx.mtu_msg & HERMON_QPC_LOG_MSG);
+	return BIT_ULL(MIN(qp->ctx.mtu_msg & HERMON_QPC_LOG_MSG, MAX_LOG_MSG));
 }
 
 static inline bool qp_is_reliable(const struct qp *qp)

@@ -156,7 +156,9 @@ enum hermon_status cmd_sw2hw_srq(struct card *card, struct command *cmd)
 	if (srq.wqes > BIT(card->cap.log_max_srq_wqes & HERMON_LOG5))
 		return bad_param(card, "size_srqn asks for %u WQEs", srq.wqes);
 	if (!check_record(card, srq.ctx.db_addr, sizeof(__be32)) ||
-	    !span_of_ring(card, &srq.ctx.ring, srq.wqes * srq.stride, &srq.ring))
+	    !span_of_ring(card, &srq.ctx.ring,
+			  FIELD_GET(HERMON_SRQC_PAGE_OFFSET, be32(srq.ctx.cqn)) * HERMON_BLOCK_SIZE,
+			  srq.wqes * srq.stride, &srq.ring))
 		return HERMON_STAT_BAD_PARAM;
 	check_page_size(card, &srq.ring, MAX_SRQ_PAGE_SHIFT);
 	check_domain(card, be32(srq.ctx.pd));

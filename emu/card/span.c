@@ -44,7 +44,7 @@ bool span_write(struct card *card, const struct span *span, u64 at, const void *
 }
 
 /* False unless every page of the ring is there. Else the caller releases its MTTs in the end. */
-bool span_of_ring(struct card *card, const struct hermon_ring_addr *addr, u64 len,
+bool span_of_ring(struct card *card, const struct hermon_ring_addr *addr, u32 offset, u64 len,
 		  struct span *span)
 {
 	bool good;
@@ -54,12 +54,15 @@ bool span_of_ring(struct card *card, const struct hermon_ring_addr *addr, u64 le
 		bad_param(card, "the ring's log_pages is %u", addr->log_pages);
 		return false;
 	}
-	*span = (struct span) { .page_shift = addr->log_pages + HERMON_PAGE_SHIFT };
+	*span = (struct span) {
+		.page_shift = addr->log_pages + HERMON_PAGE_SHIFT,
+		.offset = offset,
+	};
 	span->mtts.offset = (u64)addr->mtt_hi << 32 | be32(addr->mtt_lo);
-	span->mtts.count = DIV_ROUND_UP(len, BIT_ULL(span->page_shift));
+	span->mtts.count = DIV_ROUND_UP(offset + len, BIT_ULL(span->page_shift));
 	good = mtt_hold(card, &span->mtts, span->page_shift);
-	for (u64 at = 0; good && at < len; at += BIT_ULL(span->page_shift))
-		good = span_read(card, span, at, &byte, 1);
+	for (u64 page = 0; good && page < span->mtts.count; page++)
+		good = span_read(card, span, MIN(page << span->page_shift, len - 1), &byte, 1);
 	if (!good)
 		mtt_release(card, &span->mtts);
 	return good;

@@ -121,7 +121,7 @@ PROVOKE(MAILBOX_UNALIGNED, an_input)
 PROVOKE(MAILBOX_CHANGED, early_reuse)
 {
 	post_slow_command(0, 1);
-	((u8 *)m->inbox)[100] = 1;
+	((u8 *)m->inbox)[5] ^= 1;
 	pass_time(2 * NS_PER_MS);
 }
 
