@@ -20,3 +20,10 @@ build/each-verb: tests/each-verb.c
 	$(CC) $(VERBS_FLAGS) -no-pie -o $@ $< -libverbs
 
 guest-programs: build/verbs-test build/ledger build/each-verb
+
+# What iPXE boots. With -N it is one segment at 1 MiB, so its header is near the start of the file.
+guest-programs: build/ipxe/cksum
+build/ipxe/cksum: tests/ipxe/cksum.c
+	@mkdir -p $(@D)
+	$(CC) -m32 -Os -Wall -Wextra -Werror -ffreestanding -nostdlib -static -fno-pie -no-pie \
+		-Wl,-N,-Ttext=0x100000,--build-id=none,--no-warn-rwx-segments -o $@ $<
