@@ -308,6 +308,8 @@ struct hermon_query_port {
 	__u8	type;
 #define HERMON_PORT_CAN_IB		BIT(0)
 #define HERMON_PORT_CAN_ETH		BIT(1)
+#define HERMON_PORT_SUGGESTS_ETH	BIT(3)
+#define HERMON_PORT_DEFAULT_SENSE	BIT(4)
 #define HERMON_PORT_LINK_UP		BIT(7)
 	__u8	mtu;			/* low nibble */
 	__be16	eth_mtu;
