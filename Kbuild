@@ -35,6 +35,7 @@ hermon-features := \
 	$(call hermon-has,DEVLINK_VALUE_COPY,devlink_param_value init_val,net/devlink.h) \
 	$(call hermon-has,DMAH,struct ib_dmah,rdma/ib_verbs.h) \
 	$(call hermon-has,KUNIT_EXPORT,EXPORT_SYMBOL_IF_KUNIT,kunit/visibility.h) \
+	$(call hermon-has,PRE_DESTROY_CQ,pre_destroy_cq,rdma/ib_verbs.h) \
 	$(call hermon-has,RDMA_ITER,rdma_umem_for_each,rdma/iter.h) \
 	$(call hermon-has,RESIZE_USER_CQ,resize_user_cq,rdma/ib_verbs.h) \
 	$(call hermon-has,UMEM_GET_VA,ib_umem_get_va,rdma/ib_umem.h) \

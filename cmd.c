@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The command register. Until the async EQ exists, commands run one at a time
+ * The command register. Until their EQ exists, commands run one at a time
  * and are polled; then several run at once and complete by event.
  *
  * Each slot owns its mailboxes, and callers' data is copied. So a command

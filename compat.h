@@ -65,6 +65,12 @@ static inline struct ib_udata *hermon_cq_udata(void *args)
 #define HERMON_WITH_DMAH(udata)		udata
 #endif
 
+#ifdef HAVE_PRE_DESTROY_CQ
+#define HERMON_PRE_DESTROY_CQ(op)	.pre_destroy_cq = (op),
+#else
+#define HERMON_PRE_DESTROY_CQ(op)
+#endif
+
 /* Newer kernels resize user CQs alone. */
 #ifdef HAVE_RESIZE_USER_CQ
 #define hermon_cqe_count		unsigned int

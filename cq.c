@@ -155,12 +155,13 @@ int hermon_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 	struct hermon_dev *dev = to_hdev(ibcq->device);
 	struct hermon_cq *cq = to_hcq(ibcq);
 
-	/* Handlers and pollers ring the CQ's doorbell, so they end before the card gives it back. */
-	hermon_pool_hide(&dev->cqs, cq->queue.number);
-	hermon_irq_sync(dev);
+	/* Handlers and pollers ring the doorbell, so they end before the card gives the CQ back. */
+	if (!cq->destroying)
+		hermon_cq_stop_events(ibcq);
 	hermon_cq_cancel_work(cq);
 
 	hermon_fw_take_back(dev, HERMON_CMD_HW2SW_CQ, cq->queue.number, 0);
+	hermon_drain_async_events(dev);
 	hermon_eq_put(dev, cq->queue.eq);
 	hermon_pool_free(dev, &dev->cqs, cq->queue.number);
 	hermon_record_put(dev, &cq->record);

@@ -71,7 +71,7 @@ static void recheck_completion(struct hermon_cq *cq, struct hermon_eq *eq)
 	/* The EQ's lock keeps real events out, since no two calls of a handler may overlap. */
 	spin_lock_irq(&eq->irq->lock);
 	spin_lock(&cq->lock);
-	/* Kernel consumers share a deferred EQ only when EQs are few, and bear an extra event. */
+	/* A kernel CQ that is armed gets an event in any case: its poller copes with an empty CQ. */
 	due = cq->user ? user_event_is_due(cq) : READ_ONCE(cq->armed);
 	spin_unlock(&cq->lock);
 	if (due)
@@ -147,16 +147,29 @@ void hermon_cq_init_events(struct hermon_cq *cq)
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_cq_init_events);
 
+/* No handler of the CQ runs once this returns. Newer kernels call it first in ib_free_cq(). */
+int hermon_cq_stop_events(struct ib_cq *ibcq)
+{
+	struct hermon_dev *dev = to_hdev(ibcq->device);
+	struct hermon_cq *cq = to_hcq(ibcq);
+
+	WRITE_ONCE(cq->destroying, true);
+	hermon_pool_hide(&dev->cqs, cq->queue.number);
+	hermon_irq_sync(dev);
+	cancel_work_sync(&cq->flush_work);
+	return 0;
+}
+
 /*
- * ib_free_cq() cancels the work item that polls a CQ before it calls the driver. An
- * event that comes in between queues the item again, and it would run on freed memory.
+ * In older kernels, ib_free_cq() cancels the work item that polls a CQ before it first calls
+ * the driver. An event in between queues the item again, and it would run on freed memory.
  */
 void hermon_cq_cancel_work(struct hermon_cq *cq)
 {
-	/* Each of the two items can queue the other, but the flush no longer does from here on. */
-	WRITE_ONCE(cq->destroying, true);
-	cancel_work_sync(&cq->flush_work);
-	if (cq->ibcq.poll_ctx == IB_POLL_WORKQUEUE || cq->ibcq.poll_ctx == IB_POLL_UNBOUND_WORKQUEUE)
+	enum ib_poll_context context = cq->ibcq.poll_ctx;
+
+	if (context == IB_POLL_WORKQUEUE || context == IB_POLL_UNBOUND_WORKQUEUE)
 		cancel_work_sync(&cq->ibcq.work);
+	/* A poller that has armed the CQ of a dead card has queued this again. */
 	cancel_work_sync(&cq->flush_work);
 }

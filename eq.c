@@ -69,6 +69,7 @@ static struct hermon_eq *add_eq(struct hermon_irq *irq, u64 owner, u32 entries, 
 	eq->max_cqs = max_cqs;
 	eq->eqes = (struct hermon_reader) { .entries = entries, .stride = dev->caps.eqe_size };
 	INIT_WORK(&eq->overrun_work, hermon_eq_overrun_work);
+	INIT_WORK(&eq->recheck_work, hermon_eq_recheck_work);
 	err = hermon_reader_alloc(dev, &eq->eqes, PAGE_SHIFT);
 	if (err)
 		goto free_eq;
@@ -108,6 +109,7 @@ static void remove_eq(struct hermon_dev *dev, struct hermon_eq *eq)
 	spin_unlock_irq(&eq->irq->lock);
 	hermon_vector_sync(eq->irq);
 	cancel_work_sync(&eq->overrun_work);
+	cancel_work_sync(&eq->recheck_work);
 
 	hermon_fw_take_back(dev, HERMON_CMD_HW2SW_EQ, eq->eqn, 0);
 	hermon_pool_free(dev, &dev->eqs, eq->eqn);
@@ -196,11 +198,12 @@ static bool has_own_async_eq(const struct hermon_dev *dev)
 	return hermon_pool_size(&dev->eqs) > 2;
 }
 
-static u32 async_entries(const struct hermon_dev *dev)
+/* Room for every event that all queues could have outstanding at once, or else @limit. */
+static u32 async_entries(const struct hermon_dev *dev, u32 limit)
 {
 	u32 most = 2 * dev->qps.end + dev->cqs.end + 2 * dev->srqs.end;
 
-	return min_t(u32, roundup_pow_of_two(most), MAX_ASYNC_ENTRIES);
+	return min_t(u32, roundup_pow_of_two(most), limit);
 }
 
 static void unmap_events(struct hermon_dev *dev, struct hermon_eq *eq, u64 events)
@@ -224,13 +227,16 @@ static int start_cmd_eq(struct hermon_dev *dev, unsigned int comp_vectors, unsig
 		.in_mod = HERMON_NOP_AT_ONCE,
 		.timeout_ms = INTERRUPT_TEST_MS,
 	};
+	u32 entries = COMMAND_ENTRIES;
 	int err;
 
 	err = hermon_irq_init(dev, comp_vectors, kinds);
 	if (err)
 		return err;
-	dev->cmd_eq = add_eq(dev->irqs, HERMON_EQ_COMMANDS,
-			     has_own_async_eq(dev) ? COMMAND_ENTRIES : MAX_ASYNC_ENTRIES, 0);
+	/* Catching up after an overrun takes commands, so their own EQ must never overrun. */
+	if (!has_own_async_eq(dev))
+		entries = async_entries(dev, dev->caps.max_eqes);
+	dev->cmd_eq = add_eq(dev->irqs, HERMON_EQ_COMMANDS, entries, 0);
 	if (IS_ERR(dev->cmd_eq)) {
 		hermon_irq_cleanup(dev);
 		return PTR_ERR(dev->cmd_eq);
@@ -260,7 +266,7 @@ static int start_async_eq(struct hermon_dev *dev)
 	int err;
 
 	if (has_own_async_eq(dev))
-		eq = add_eq(dev->irqs, HERMON_EQ_ASYNC, async_entries(dev), 0);
+		eq = add_eq(dev->irqs, HERMON_EQ_ASYNC, async_entries(dev, MAX_ASYNC_ENTRIES), 0);
 	if (IS_ERR(eq))
 		return PTR_ERR(eq);
 	WRITE_ONCE(dev->async_eq, eq);

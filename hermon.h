@@ -83,7 +83,7 @@ struct hermon_table {
 struct hermon_queue {
 	u32 number;
 	struct hermon_eq *eq;		/* of a CQ: the one that gets its completion events */
-	/* Called with interrupts off. */
+	/* Must not sleep. */
 	void (*event)(struct hermon_queue *queue, enum hermon_event type);
 	/* Raises the events that @eq may have lost in an overrun. May sleep. */
 	void (*recheck)(struct hermon_queue *queue, struct hermon_eq *eq);
@@ -158,7 +158,7 @@ struct hermon_eq {
 	} state;
 	u32 idle_at;			/* the consumer index when it was last seen empty */
 	bool lost_events;
-	struct work_struct overrun_work;
+	struct work_struct overrun_work, recheck_work;
 
 	/* Under eq_lock. */
 	u64 owner;			/* a user's id, or one of these: */
@@ -496,11 +496,13 @@ void hermon_dispatch_event(struct hermon_dev *dev, const struct hermon_eq *eq,
 int hermon_irq_init(struct hermon_dev *dev, unsigned int comp_vectors, unsigned int kinds);
 void hermon_irq_cleanup(struct hermon_dev *dev);
 void hermon_eq_consume(struct hermon_eq *eq);
+void hermon_drain_async_events(struct hermon_dev *dev);
 void hermon_vector_sync(struct hermon_irq *irq);
 void hermon_irq_sync(struct hermon_dev *dev);
 
 /* overrun.c */
 void hermon_eq_overrun_work(struct work_struct *work);
+void hermon_eq_recheck_work(struct work_struct *work);
 
 /* eq.c */
 int hermon_eq_init(struct hermon_dev *dev);

@@ -74,30 +74,37 @@ static bool next_is_written(const struct hermon_eq *eq)
 	return READ_ONCE(eqe->type) < HERMON_EVENT_TYPES;
 }
 
-/* Handles the next entry of a deferred EQ, which must be ready. */
+/* Handles the next entry of a deferred EQ, which the caller has found ready. */
 void hermon_eq_consume(struct hermon_eq *eq)
 {
-	struct hermon_eqe *eqe = eq->eqes.next;
+	struct hermon_eqe *slot = eq->eqes.next, eqe;
 	struct hermon_irq *irq = eq->irq;
 	struct hermon_queue *cq;
 
 	lockdep_assert_held(&irq->lock);
 	/* Read the entry only after the owner bit that says it is there. */
 	dma_rmb();
-	trace_hermon_event(irq->dev, eq, eqe);
-	if (likely(eqe->type == HERMON_EV_COMPLETION)) {
-		/* A backlog can outlive its CQ, whose number may be another user's by now. */
-		cq = completed_cq(irq->dev, eqe);
-		if (likely(cq && cq->eq == eq))
-			cq->event(cq, HERMON_EV_COMPLETION);
-	} else if (eqe->type == HERMON_ENTRY_FILL) {
+	eqe = *slot;
+	/* The owner bit again, after the entry: a mix of two events could name the wrong queue. */
+	dma_rmb();
+	if (unlikely(!hermon_reader_ready(&eq->eqes) || eqe.type == HERMON_ENTRY_FILL)) {
 		eq->lost_events = true;
-	} else {
-		hermon_dispatch_event(irq->dev, eq, eqe);
+		hermon_reader_advance(&eq->eqes);
+		return;
 	}
-	WRITE_ONCE(eqe->type, HERMON_ENTRY_FILL);
+	WRITE_ONCE(slot->type, HERMON_ENTRY_FILL);
 	hermon_reader_advance(&eq->eqes);
 	WRITE_ONCE(irq->deferred_events, irq->deferred_events + 1);
+
+	trace_hermon_event(irq->dev, eq, &eqe);
+	if (unlikely(eqe.type != HERMON_EV_COMPLETION)) {
+		hermon_dispatch_event(irq->dev, eq, &eqe);
+		return;
+	}
+	/* A backlog can outlive its CQ, whose number may be another user's by now. */
+	cq = completed_cq(irq->dev, &eqe);
+	if (likely(cq && cq->eq == eq))
+		cq->event(cq, HERMON_EV_COMPLETION);
 }
 
 /* True if the EQ has more entries waiting. */
@@ -158,10 +165,11 @@ static noinline bool schedule_deferred_eqs(struct hermon_irq *irq)
 	hlist_for_each_entry(eq, &irq->deferred_eqs, link) {
 		if (eq->state != HERMON_EQ_IDLE)
 			continue;
-		if (hermon_reader_ready(&eq->eqes) || next_is_written(eq)) {
+		if (hermon_reader_ready(&eq->eqes) || next_is_written(eq) || eq->lost_events) {
 			eq->state = HERMON_EQ_POLLING;
 			found = true;
 		} else {
+			eq->idle_at = eq->eqes.consumer;
 			hermon_eq_arm(eq);
 		}
 	}
@@ -213,6 +221,31 @@ static irqreturn_t intx_handler(int number, void *data)
 	return IRQ_RETVAL(handle_vector(irq));
 }
 
+/*
+ * Dispatches the async events that the card has raised so far. A queue that the card has
+ * given back needs this before its number is used again, or its next life would get them.
+ */
+void hermon_drain_async_events(struct hermon_dev *dev)
+{
+	struct hermon_eq *eq = dev->async_eq;
+	bool overrun = false, ready = true;
+	u32 n;
+
+	/* Then they were ahead of the completion of the command that took the queue back. */
+	if (eq == dev->cmd_eq)
+		return;
+	for (n = 0; n < eq->eqes.entries && ready; n++) {
+		spin_lock_irq(&eq->irq->lock);
+		overrun = eq->state == HERMON_EQ_OVERRUN;
+		ready = !overrun && hermon_reader_ready(&eq->eqes);
+		if (ready)
+			hermon_eq_consume(eq);
+		spin_unlock_irq(&eq->irq->lock);
+	}
+	if (overrun)
+		flush_work(&eq->overrun_work);
+}
+
 /* Waits for the events that this vector's handler or softirq is dispatching right now. */
 void hermon_vector_sync(struct hermon_irq *irq)
 {
@@ -221,7 +254,7 @@ void hermon_vector_sync(struct hermon_irq *irq)
 	spin_unlock_irq(&irq->lock);
 }
 
-/* The same for every vector, since an event for a CQ's last user can be on any. */
+/* The same for every vector. A stale event for a CQ's number can be in any EQ. */
 void hermon_irq_sync(struct hermon_dev *dev)
 {
 	unsigned int vector;
@@ -235,8 +268,11 @@ static void find_usable_cpus(int irq, struct cpumask *cpus)
 {
 	/* Until it is requested, an interrupt has the default affinity. */
 	cpumask_and(cpus, irq_get_affinity_mask(irq), cpu_online_mask);
+	/* Newer kernels replace these masks when cpusets change. */
+	rcu_read_lock();
 	cpumask_and(cpus, cpus, housekeeping_cpumask(HK_TYPE_DOMAIN));
 	cpumask_and(cpus, cpus, housekeeping_cpumask(HK_TYPE_MANAGED_IRQ));
+	rcu_read_unlock();
 }
 
 /* Number @n of @cpus, counting from those nearest to the card, and going round. */

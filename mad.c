@@ -124,7 +124,8 @@ int hermon_process_mad(struct ib_device *ibdev, int flags, u32 number, const str
 		return IB_MAD_RESULT_SUCCESS;
 	if (ask_firmware(dev, flags, number, wc, grh, in, out))
 		return IB_MAD_RESULT_FAILURE;
-	if (hdr->method == IB_MGMT_METHOD_TRAP_REPRESS)
+	if (hdr->method == IB_MGMT_METHOD_TRAP_REPRESS ||
+	    (wc && READ_ONCE(hermon_port(dev, number)->closing)))
 		return IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_CONSUMED;
 
 	if (is_smp(hdr) && !(answer->status & ~IB_SMP_DIRECTION)) {

@@ -107,7 +107,7 @@ struct hermon_srq {
 	struct hermon_record record;
 	struct hermon_queue queue;
 	struct mutex limit_lock;	/* keeps ARM_SRQ apart from a recheck */
-	bool limit_armed;
+	bool limit_armed, limit_inferred;
 };
 
 /* A ring may lie in many blocks of memory, so each WQE's address is worked out beforehand. */
@@ -194,6 +194,7 @@ struct hermon_port {
 	struct ib_mad_agent *trap_agents[2];	/* on QP0 and QP1 */
 	struct ib_port_info snooped;
 
+	bool closing;			/* the MAD layer is about to go: answer nothing */
 	atomic64_t sl2vl;
 	struct work_struct sl2vl_work;	/* reads the table again */
 	struct hermon_dev *dev;
@@ -320,6 +321,7 @@ int hermon_dealloc_mw(struct ib_mw *ibmw);
 
 /* cq_event.c */
 void hermon_cq_init_events(struct hermon_cq *cq);
+int hermon_cq_stop_events(struct ib_cq *ibcq);
 void hermon_cq_cancel_work(struct hermon_cq *cq);
 
 /* cq.c */

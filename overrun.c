@@ -44,6 +44,19 @@ static void recheck_queue(struct hermon_queue *queue, void *arg)
 		queue->recheck(queue, eq);
 }
 
+/* This may take a command for each queue, so it must not hold up the next overrun_work. */
+void hermon_eq_recheck_work(struct work_struct *work)
+{
+	struct hermon_eq *eq = container_of(work, struct hermon_eq, recheck_work);
+	struct hermon_dev *dev = eq->irq->dev;
+
+	hermon_pool_for_each(&dev->cqs, recheck_queue, eq);
+	if (eq == dev->async_eq) {
+		hermon_pool_for_each(&dev->qps, recheck_queue, eq);
+		hermon_pool_for_each(&dev->srqs, recheck_queue, eq);
+	}
+}
+
 /* The handler and the softirq leave the EQ alone while its state is HERMON_EQ_OVERRUN. */
 void hermon_eq_overrun_work(struct work_struct *work)
 {
@@ -71,9 +84,5 @@ void hermon_eq_overrun_work(struct work_struct *work)
 		return;
 
 	atomic64_inc(&dev->eq_overruns);
-	hermon_pool_for_each(&dev->cqs, recheck_queue, eq);
-	if (eq == dev->async_eq) {
-		hermon_pool_for_each(&dev->qps, recheck_queue, eq);
-		hermon_pool_for_each(&dev->srqs, recheck_queue, eq);
-	}
+	queue_work(dev->wq, &eq->recheck_work);
 }

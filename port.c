@@ -239,7 +239,7 @@ int hermon_query_pkey(struct ib_device *ibdev, u32 number, u16 index, u16 *pkey)
 }
 
 static int set_port(struct hermon_dev *dev, struct hermon_port *port, u32 flags, u32 cap_mask,
-		    bool quiet)
+		    bool can_do_with_less)
 {
 	struct hermon_set_port in = { cpu_to_be32(flags), cpu_to_be32(cap_mask) };
 	struct hermon_cmd cmd = {
@@ -247,12 +247,16 @@ static int set_port(struct hermon_dev *dev, struct hermon_port *port, u32 flags,
 		.in_mod = port->number,
 		.in = &in,
 		.in_len = sizeof(in),
-		.quiet = quiet,
+		.quiet = true,
 	};
 	int err = hermon_cmd(dev, &cmd);
 
 	if (!err)
 		port->cap_mask = cap_mask;
+	else if (cmd.status && !(err == -ENOSPC && can_do_with_less))
+		hermon_warn(dev, "firmware %u.%u.%u refused SET_PORT for port %u: %s (%#x)\n",
+			    dev->caps.fw_major, dev->caps.fw_minor, dev->caps.fw_subminor,
+			    port->number, hermon_status_text(cmd.status), cmd.status);
 	return err;
 }
 
@@ -362,10 +366,7 @@ static int set_mtu_and_vls(struct hermon_dev *dev, struct hermon_port *port, u32
 	for (; vls && err == -ENOSPC; vls /= 2)
 		err = set_port(dev, port, HERMON_SET_PORT_NEW_MTU | HERMON_SET_PORT_NEW_VLS |
 			       FIELD_PREP(HERMON_SET_PORT_MTU, caps->mtu) |
-			       FIELD_PREP(HERMON_SET_PORT_VLS, vls), cap_mask, true);
-	if (err)
-		hermon_err(dev, "firmware refused SET_PORT for the MTU and VLs of port %u: %pe\n",
-			   port->number, ERR_PTR(err));
+			       FIELD_PREP(HERMON_SET_PORT_VLS, vls), cap_mask, vls > 1);
 	return err;
 }
 

@@ -251,6 +251,8 @@ static int get_number(struct hermon_dev *dev, struct hermon_qp *qp,
 		    !hermon_port_is_ib(dev, init->port_num))
 			return -EINVAL;
 		qp->port = init->port_num;
+		/* The MAD layer is back, after a move to another network namespace. */
+		WRITE_ONCE(hermon_port(dev, qp->port)->closing, false);
 		qp->ibqp.qp_num = init->qp_type == IB_QPT_GSI;
 		qp->queue.number = dev->profile.special_qpn + qp->ibqp.qp_num * HERMON_MAX_PORTS +
 				   qp->port - 1;
@@ -332,6 +334,7 @@ void hermon_qp_reset(struct hermon_qp *qp)
 		return;
 	hermon_set_link(qp, false);
 	hermon_fw_take_back(dev, HERMON_CMD_2RST_QP, qp->queue.number, 0);
+	hermon_drain_async_events(dev);
 	trace_hermon_qp_transition(dev, qp->queue.number, qp->state, IB_QPS_RESET, 0);
 	qp->state = IB_QPS_RESET;
 	WRITE_ONCE(qp->alt_port, 0);

@@ -20,8 +20,12 @@ static void srq_event(struct hermon_queue *queue, enum hermon_event type)
 		.element.srq = ibsrq,
 	};
 
-	if (type == HERMON_EV_SRQ_LIMIT)
+	if (type == HERMON_EV_SRQ_LIMIT) {
+		/* The event was still in the EQ when srq_recheck() took it for lost. */
+		if (READ_ONCE(srq->limit_inferred) && !READ_ONCE(srq->limit_armed))
+			return;
 		WRITE_ONCE(srq->limit_armed, false);
+	}
 	if (ibsrq->event_handler)
 		ibsrq->event_handler(&event, ibsrq->srq_context);
 }
@@ -36,8 +40,10 @@ static void srq_recheck(struct hermon_queue *queue, struct hermon_eq *eq)
 	if (READ_ONCE(srq->limit_armed) && !hermon_query_srq(&srq->ibsrq, &attr) &&
 	    !attr.srq_limit) {
 		spin_lock_irq(&eq->irq->lock);
-		if (srq->limit_armed)
+		if (srq->limit_armed) {
 			srq_event(queue, HERMON_EV_SRQ_LIMIT);
+			WRITE_ONCE(srq->limit_inferred, true);
+		}
 		spin_unlock_irq(&eq->irq->lock);
 	}
 	mutex_unlock(&srq->limit_lock);
@@ -182,6 +188,7 @@ int hermon_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)
 	hermon_pool_hide(&dev->srqs, srq->queue.number);
 	hermon_vector_sync(dev->async_eq->irq);
 	hermon_fw_take_back(dev, HERMON_CMD_HW2SW_SRQ, srq->queue.number, 0);
+	hermon_drain_async_events(dev);
 	hermon_pool_free(dev, &dev->srqs, srq->queue.number);
 	put_memory(dev, srq);
 	return 0;
@@ -201,6 +208,7 @@ int hermon_modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_sr
 	mutex_lock(&srq->limit_lock);
 	/* Before the command, whose event may be handled before its completion is. */
 	WRITE_ONCE(srq->limit_armed, attr->srq_limit);
+	WRITE_ONCE(srq->limit_inferred, false);
 	err = hermon_fw_do(to_hdev(ibsrq->device), HERMON_CMD_ARM_SRQ, srq->queue.number,
 			   attr->srq_limit);
 	if (err)

@@ -59,7 +59,7 @@ static void set_trap_agent(struct hermon_port *port, u32 qpn, struct ib_mad_agen
 		ib_unregister_mad_agent(agent);
 }
 
-static void remove_agents(struct ib_device *ibdev, void *unused)
+static void remove_agents(struct ib_device *ibdev)
 {
 	u32 number;
 
@@ -67,6 +67,19 @@ static void remove_agents(struct ib_device *ibdev, void *unused)
 		set_trap_agent(hermon_port(to_hdev(ibdev), number), 0, NULL);
 		set_trap_agent(hermon_port(to_hdev(ibdev), number), 1, NULL);
 	}
+}
+
+/*
+ * The MAD layer is removed after this client. It frees the agents that send our answers
+ * while it still receives requests, and an answer in that moment uses a freed agent.
+ */
+static void remove_device(struct ib_device *ibdev, void *unused)
+{
+	u32 number;
+
+	rdma_for_each_port(ibdev, number)
+		WRITE_ONCE(hermon_port(to_hdev(ibdev), number)->closing, true);
+	remove_agents(ibdev);
 }
 
 static int add_agents(struct ib_device *ibdev)
@@ -82,7 +95,7 @@ static int add_agents(struct ib_device *ibdev)
 						      NULL, 0, trap_sent, NULL, NULL, 0);
 			if (IS_ERR(agent)) {
 				ibdev_warn(ibdev, "traps will not reach the SM: %pe\n", agent);
-				remove_agents(ibdev, NULL);
+				remove_agents(ibdev);
 				return PTR_ERR(agent);
 			}
 			set_trap_agent(hermon_port(to_hdev(ibdev), number), qpn, agent);
@@ -94,5 +107,5 @@ static int add_agents(struct ib_device *ibdev)
 struct ib_client hermon_trap_client = {
 	.name = "hermon_traps",
 	.add = add_agents,
-	.remove = remove_agents,
+	.remove = remove_device,
 };

@@ -206,6 +206,7 @@ static const struct ib_device_ops base_ops = {
 	.create_cq = hermon_create_cq,
 	.modify_cq = hermon_modify_cq,
 	.resize_user_cq = hermon_resize_cq,
+	HERMON_PRE_DESTROY_CQ(hermon_cq_stop_events)
 	.destroy_cq = hermon_destroy_cq,
 	.poll_cq = hermon_poll_cq,
 	.req_notify_cq = hermon_req_notify_cq,

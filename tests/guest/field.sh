@@ -49,7 +49,11 @@ sm_starts_on_a_down_link() {
 
 set_port_is_refused() {
 	rebind_b 'fail 1 SET_PORT 0x40'
-	contains "$(dmesg)" "firmware $FIRMWARE refused SET_PORT for 0x1: TOO_SMALL, [a-z ]+ \(0x40\)"
+	not grep refused <(dmesg)
+	b_works
+	declined "firmware $FIRMWARE refused SET_PORT for port 1: BAD_PARAM, [a-z ]+ \(0x3\)" \
+		'fail 1 SET_PORT 3'
+	rebind_b
 	b_works
 }
 
@@ -104,7 +108,7 @@ every_id_finds_the_driver() {
 check "sysfs names the card, its firmware and its speed" identity_and_speed
 check "a port stays in INIT until there is an SM" waits_for_the_sm
 check "a link that is down has a rate, and OpenSM waits for it" sm_starts_on_a_down_link
-check "a refused SET_PORT is logged in words, and tried with less" set_port_is_refused
+check "SET_PORT is tried again with fewer VLs, and a last refusal is logged in words" set_port_is_refused
 check "PCIe payload sizes survive the reset" pcie_sizes_survive_the_reset
 check "each vector counts, on a CPU of its own" interrupts_are_spread
 [[ $LAB_CARD == cx3pro ]] || return 0

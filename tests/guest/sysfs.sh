@@ -84,8 +84,8 @@ held_after_load() {
 	held=$(value "$B" usage/memory_bytes)
 	echo "$held bytes"
 	((held > 15 << 20 && held <= 18 << 20))
-	# One for async events, and one on each vector that the kernel's two MAD CQs have.
-	(($(value "$B" usage/cur_eq) <= 3))
+	# For commands, for async events, and on each vector that the kernel's two MAD CQs have.
+	(($(value "$B" usage/cur_eq) <= 4))
 }
 
 check "every file is documented, and holds one decimal number" all_are_documented
