@@ -406,8 +406,9 @@ static int query_port(struct hermon_dev *dev, u32 number)
 	hermon_decode_port(&dev->caps, number, &raw);
 	log_clamped(dev, HERMON_CMD_QUERY_PORT);
 	if ((raw.type & HERMON_PORT_CAN_IB) && (raw.type & HERMON_PORT_CAN_ETH))
-		hermon_info(dev, "port %u can also be Ethernet, and is started as InfiniBand\n",
-			    number);
+		hermon_info(dev, "port %u is started as InfiniBand; firmware suggests %s%s\n",
+			    number, raw.type & HERMON_PORT_SUGGESTS_ETH ? "Ethernet" : "InfiniBand",
+			    raw.type & HERMON_PORT_DEFAULT_SENSE ? ", or sensing the cable" : "");
 	return 0;
 }
 

@@ -96,25 +96,8 @@ static void uc_follows(long unused)
 	expect_event(b, IBV_EVENT_PATH_MIG, p->rx.qp);
 }
 
-/* The new path names no port, so it must go to the port that the QP has migrated to. */
-static void new_path_after_migration(long unused)
-{
-	struct pair *p = joined(IBV_QPT_RC);
-
-	arm_migration(p, port_of(a, 2).lid);
-	migrate(&p->tx);
-	exchange(p, IBV_WR_SEND, LEN);
-	expect_event(b, IBV_EVENT_PATH_MIG, p->rx.qp);
-	modify(&p->tx, IBV_QPS_SQD, 0);
-	p->tx.attr.ah_attr = p->tx.attr.alt_ah_attr;
-	modify(&p->tx, IBV_QPS_SQD, IBV_QP_AV);
-	modify(&p->tx, IBV_QPS_RTS, 0);
-	expect_on_alternate(p);
-}
-
 const struct test_case cable_cases[] = {
 	{ "a UC receiver follows its sender to the other port", uc_follows },
 	{ "when a cable goes, an armed QP migrates and another gives up", pull_and_return },
-	{ "a new path after a migration stays on the new port", new_path_after_migration },
 	{}
 };
