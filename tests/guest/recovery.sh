@@ -58,7 +58,9 @@ crashes_under_writes() {
 		while ((SECONDS < start + 6)); do sleep 1; done
 	done
 	nvme_disconnect
-	# After so many connections, this would set off the false alarm of Documentation/faults.rst.
+	# Once a connection's first command has overtaken the CM's last message, lockdep reports a
+	# cycle when the port is removed: it takes the listener's handler_mutex and the connection's
+	# for one lock. Among so many connections, that is sure to have happened.
 	[[ -e /proc/lockdep_stats ]] || nvme_target_down
 	ipoib_down
 }

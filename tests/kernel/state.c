@@ -332,6 +332,14 @@ static void path_migration(void)
 	kv_expect_event(IB_EVENT_PATH_MIG, b->qp);
 	got = kv_query(b);
 	kv_assert(got.path_mig_state == IB_MIG_MIGRATED && got.port_num == 2 && got.timeout == 18);
+
+	/* A new path that names no port must stay on the port that the QP has migrated to. */
+	a->attr.ah_attr = a->attr.alt_ah_attr;
+	kv_move(a, IB_QPS_SQD, 0);
+	kv_move(a, IB_QPS_SQD, IB_QP_AV);
+	kv_move(a, IB_QPS_RTS, 0);
+	kv_equal(kv_query(a).port_num, 2);
+	kv_exchange(a, LEN);
 }
 
 const struct kv_case kv_state_cases[] = {
