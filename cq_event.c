@@ -71,7 +71,7 @@ static void recheck_completion(struct hermon_cq *cq, struct hermon_eq *eq)
 	/* The EQ's lock keeps real events out, since no two calls of a handler may overlap. */
 	spin_lock_irq(&eq->irq->lock);
 	spin_lock(&cq->lock);
-	/* A kernel CQ that is armed gets an event in any case: its poller copes with an empty CQ. */
+	/* An armed kernel CQ gets an event in any case: its poller copes with an empty CQ. */
 	due = cq->user ? user_event_is_due(cq) : READ_ONCE(cq->armed);
 	spin_unlock(&cq->lock);
 	if (due)
@@ -81,10 +81,11 @@ static void recheck_completion(struct hermon_cq *cq, struct hermon_eq *eq)
 
 static void recheck_error(struct hermon_cq *cq, struct hermon_eq *eq)
 {
+	struct hermon_dev *dev = eq->irq->dev;
 	struct hermon_cqc ctx;
 
 	if (READ_ONCE(cq->error_reported) ||
-	    hermon_fw_query(eq->irq->dev, HERMON_CMD_QUERY_CQ, cq->queue.number, &ctx, sizeof(ctx)) ||
+	    hermon_fw_query(dev, HERMON_CMD_QUERY_CQ, cq->queue.number, &ctx, sizeof(ctx)) ||
 	    !be32_get_bits(ctx.flags, HERMON_CQC_STATUS))
 		return;
 	spin_lock_irq(&eq->irq->lock);

@@ -41,11 +41,11 @@ static struct hlist_head *list_for(struct hermon_irq *irq, u64 owner)
 /* Firmware has just filled the ring in its own way. irq.c needs types that are no event's. */
 static void mark_entries_read(struct hermon_reader *eqes)
 {
+	struct hermon_eqe *eqe;
 	u32 n;
 
 	for (n = 0; n < eqes->entries; n++) {
-		struct hermon_eqe *eqe = hermon_entry_at(eqes->ring, n, eqes->entries, eqes->stride);
-
+		eqe = hermon_entry_at(eqes->ring, n, eqes->entries, eqes->stride);
 		eqe->type = HERMON_ENTRY_FILL;
 	}
 }

@@ -65,7 +65,7 @@ static void announce_death(struct work_struct *work)
 	synchronize_rcu();
 	hermon_pool_for_each(&dev->cqs, flush_cq, dev->wq);
 	hermon_pool_for_each(&dev->qps, report_last_wqe, NULL);
-	/* IPoIB ignores DEVICE_FATAL. It drops its carrier, and a bond fails over, only for this. */
+	/* IPoIB ignores DEVICE_FATAL. Only this drops its carrier, so that a bond fails over. */
 	rdma_for_each_port(&dev->ibdev, port)
 		if (hermon_port_is_ib(dev, port))
 			hermon_announce(dev, port, IB_EVENT_PORT_ERR);

@@ -181,7 +181,7 @@ static int cache(struct hermon_dev *dev, struct hermon_port *port, unsigned int 
 	if (test_and_set_bit(bit, &port->cached))
 		return 0;
 	err = hermon_smp_get(dev, port->number, attribute, modifier, data, len);
-	/* The agent's table may be shorter than QUERY_PORT says. The blocks past its end are empty. */
+	/* The agent's table may be shorter than QUERY_PORT says. Blocks past its end are empty. */
 	if (err == -ENODATA && attribute != IB_SMP_ATTR_PORT_INFO && modifier) {
 		memset(data, 0, len);
 		return 0;
@@ -349,7 +349,7 @@ static void port_event(struct hermon_dev *dev, const struct hermon_eqe *eqe)
 		return;
 	}
 	xchg(&hermon_port(dev, number)->cached, 0);
-	/* Firmware that handles SMPs by itself may hide the SM's Sets, and raise no event for them. */
+	/* Firmware that answers SMPs by itself may change this table with no event or MAD. */
 	if (eqe->subtype != HERMON_PORT_EV_DOWN && dev->caps.mad_demux && !dev->caps.sl2vl_event)
 		queue_work(dev->wq, &hermon_port(dev, number)->sl2vl_work);
 	hermon_announce(dev, number, eqe->subtype == HERMON_PORT_EV_DOWN ? IB_EVENT_PORT_ERR :

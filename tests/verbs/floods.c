@@ -361,6 +361,6 @@ const struct test_case flood_cases[] = {
 	{ "the cable of 2,000 QPs is pulled", cable_of_thousands_goes, 2000, true },
 	{ "9,000 QPs overrun the async EQ", async_eq_overruns, 9000, true },
 	{ "re-arming out of turn overruns a completion EQ", completion_eq_overruns, 0, true },
-	{ "re-arming without end stops no other CQ's events", neighbour_works_during_a_flood, 0, true },
+	{ "re-arming without end stops no other CQ", neighbour_works_during_a_flood, 0, true },
 	{}
 };
