@@ -137,7 +137,7 @@ static int init_allocators(struct hermon_dev *dev)
 	spin_lock_init(&dev->pressure_lock);
 	hermon_extents_init(&dev->mtts, tables[HERMON_MTT].reserved, tables[HERMON_MTT].entries);
 
-	spin_lock_init(&dev->doorbell_lock);
+	raw_spin_lock_init(&dev->doorbell_lock);
 	/* A cache line each, since different CPUs write them. */
 	dev->records = dma_pool_create("hermon_record", &dev->pdev->dev, L1_CACHE_BYTES,
 				       L1_CACHE_BYTES, 0);

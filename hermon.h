@@ -248,7 +248,7 @@ struct hermon_dev {
 	spinlock_t pressure_lock;	/* under_pressure */
 	bool under_pressure;
 	struct dma_pool *records;
-	spinlock_t doorbell_lock;	/* keeps the halves of a CQ doorbell together, on 32 bits */
+	raw_spinlock_t doorbell_lock;	/* keeps the halves of a CQ doorbell together, on 32 bits */
 
 	struct hermon_irq *irqs;
 	unsigned int num_irqs, num_comp_vectors;

@@ -263,10 +263,10 @@ static void ring_cq_doorbell(struct hermon_dev *dev, u32 first, u32 second)
 #else
 	unsigned long flags;
 
-	spin_lock_irqsave(&dev->doorbell_lock, flags);
+	raw_spin_lock_irqsave(&dev->doorbell_lock, flags);
 	hermon_write(first, doorbell);
 	hermon_write(second, doorbell + sizeof(u32));
-	spin_unlock_irqrestore(&dev->doorbell_lock, flags);
+	raw_spin_unlock_irqrestore(&dev->doorbell_lock, flags);
 #endif
 }
 
@@ -280,16 +280,21 @@ int hermon_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 	u32 arm = FIELD_PREP(HERMON_CQ_ARM_SEQ, READ_ONCE(cq->sequence)) |
 		  FIELD_PREP(HERMON_CQ_ARM_CMD, (flags & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED ?
 						HERMON_CQ_ARM_SOLICITED : HERMON_CQ_ARM_ANY);
+	bool dead;
 
-	/* health.c waits for this section, so it finds the CQ armed or we find the card dead. */
-	rcu_read_lock();
+	/*
+	 * health.c waits for this section, so it finds the CQ armed or we find the card dead.
+	 * Plain rcu_read_lock() would do, but on a preemptible kernel it nearly doubles the cost.
+	 */
+	rcu_read_lock_sched();
 	WRITE_ONCE(cq->armed, true);
 	WRITE_ONCE(record->arm, cpu_to_be32(arm | consumer));
+	dead = hermon_is_dead(dev);
 	/* The card may read the record instead, so that comes first, by the doorbell's barrier. */
-	if (hermon_is_dead(dev))
-		queue_work(dev->wq, &cq->flush_work);
-	else
+	if (!dead)
 		ring_cq_doorbell(dev, arm | cq->queue.number, consumer);
-	rcu_read_unlock();
+	rcu_read_unlock_sched();
+	if (dead)
+		queue_work(dev->wq, &cq->flush_work);
 	return 0;
 }

@@ -37,7 +37,10 @@ static __always_inline void write_gather(struct hermon_data_seg *seg, const stru
 	/* The rest of the block, before the dword that may be its stamp. */
 	dma_wmb();
 	/* Zero would mean 2 GiB. An empty inline segment means nothing. */
-	WRITE_ONCE(seg->len, cpu_to_be32(sge->length ?: HERMON_SEG_INLINE));
+	if (likely(sge->length))
+		WRITE_ONCE(seg->len, cpu_to_be32(sge->length));
+	else
+		WRITE_ONCE(seg->len, cpu_to_be32(HERMON_SEG_INLINE));
 }
 
 /* From last to first, so that the segment which begins a block is the last written in it. */
@@ -129,10 +132,6 @@ static __always_inline int build_other(struct hermon_qp *qp, const struct ib_sen
 		wqe->ctrl->imm = wr->ex.imm_data;
 		add_remote(wqe, rdma_wr(wr)->remote_addr, rdma_wr(wr)->rkey);
 		break;
-	case IB_WR_RDMA_READ:
-		wqe->op = OP(READ);
-		add_remote(wqe, rdma_wr(wr)->remote_addr, rdma_wr(wr)->rkey);
-		break;
 	/* Without strong order, these two could overtake requests that still use the key. */
 	case IB_WR_REG_MR:
 		wqe->op = OP(FAST_REG);
@@ -152,7 +151,7 @@ static __always_inline int build_other(struct hermon_qp *qp, const struct ib_sen
 	return 0;
 }
 
-/* The commonest two come first, each with a size that is known when it has one buffer. */
+/* The commonest three come first, each with a size that is known when it has one buffer. */
 static __always_inline int build_connected(struct hermon_qp *qp, const struct ib_send_wr *wr,
 					   struct wqe *wqe)
 {
@@ -161,6 +160,10 @@ static __always_inline int build_connected(struct hermon_qp *qp, const struct ib
 		add_data(wqe, wr);
 	} else if (wr->opcode == IB_WR_RDMA_WRITE) {
 		wqe->op = OP(WRITE);
+		add_remote(wqe, rdma_wr(wr)->remote_addr, rdma_wr(wr)->rkey);
+		add_data(wqe, wr);
+	} else if (wr->opcode == IB_WR_RDMA_READ) {
+		wqe->op = OP(READ);
 		add_remote(wqe, rdma_wr(wr)->remote_addr, rdma_wr(wr)->rkey);
 		add_data(wqe, wr);
 	} else {
@@ -411,28 +414,30 @@ static __always_inline void add_buffer(struct hermon_data_seg *seg, const struct
 	seg->addr = cpu_to_be64(sge->addr);
 }
 
-static __always_inline void end_list(struct hermon_data_seg *segs, u32 used, u32 room)
+static __always_inline void end_list(struct hermon_data_seg *seg)
 {
-	if (used < room)
-		segs[used] = (struct hermon_data_seg) { .lkey = cpu_to_be32(HERMON_LKEY_END) };
+	*seg = (struct hermon_data_seg) { .lkey = cpu_to_be32(HERMON_LKEY_END) };
 }
 
 /* Empty buffers are left out, since the card may take their length for 2 GiB. */
 static __always_inline void write_scatter(struct hermon_data_seg *segs, u32 room,
 					  const struct ib_recv_wr *wr)
 {
-	const struct ib_sge *sges = wr->sg_list;
-	u32 used = 0, i;
+	const struct ib_sge *sge = wr->sg_list;
+	struct hermon_data_seg *seg = segs;
+	u32 left = wr->num_sge;
 
-	if (likely(wr->num_sge == 1 && sges->length)) {
-		add_buffer(segs, sges);
-		end_list(segs, 1, room);
+	if (likely(left == 1 && sge->length)) {
+		add_buffer(seg, sge);
+		if (room > 1)
+			end_list(seg + 1);
 		return;
 	}
-	for (i = 0; i < wr->num_sge; i++)
-		if (sges[i].length)
-			add_buffer(&segs[used++], &sges[i]);
-	end_list(segs, used, room);
+	for (; left; left--, sge++)
+		if (likely(sge->length))
+			add_buffer(seg++, sge);
+	if (seg < segs + room)
+		end_list(seg);
 }
 
 /* No doorbell: the card reads the record when a packet needs a buffer. */
