@@ -14,6 +14,9 @@ from pathlib import Path
 from statistics import mean, median
 from typing import Callable, Iterator
 
+# For each of these, the case with the worst ratio to mlx4 must meet the goal.
+FAST_PATH_GOALS = {'post_send': .6, 'post_recv': .75, 'poll_cq': .6, 'irq_to_handler': .8,
+                   'arm_cq': 1.}
 MIB = 1 << 20
 GIB = 1 << 30
 # ib_hermon's health poll and mlx4's both read this, whatever the load.
@@ -89,6 +92,7 @@ class Row:
     hermon: float
     mlx4: float
     goal: float | None = 1.0
+    remark: str = ''
 
     def ratio(self) -> float:
         return self.hermon / self.mlx4 if self.mlx4 else float('inf') if self.hermon else 1.0
@@ -97,8 +101,9 @@ class Row:
         ratio = f'{self.ratio():.2f}' if self.mlx4 else '-'
         goal = f'{self.goal:.2f}' if self.goal else ''
         missed = ' MISSED' if self.goal and round(self.ratio(), 3) > self.goal else ''
-        return (f'{self.key:34}{self.hermon:12.{places(self.hermon)}f}'
-                f'{self.mlx4:12.{places(self.mlx4)}f}{ratio:>7}{goal:>6}  {self.unit}{missed}')
+        return (f'{self.key:38}{self.hermon:12.{places(self.hermon)}f}'
+                f'{self.mlx4:12.{places(self.mlx4)}f}{ratio:>7}{goal:>6}  {self.unit}{missed}'
+                f'{self.remark}')
 
 
 def places(value: float) -> int:
@@ -117,31 +122,45 @@ def rows(ours: Driver, theirs: Driver) -> Iterator[Row]:
         return (ours.figures['fw_pages'][0] * 4096 + driver.icm_size() / 512) / MIB
 
     details = []
-    for key, goal in ('post_send', .6), ('post_recv', .75), ('poll_cq', .6), ('irq_to_handler', .8):
+    for key, goal in FAST_PATH_GOALS.items():
         parts = instructions(key, goal)
         worst = max(parts, key=Row.ratio)
-        yield Row(key, worst.unit, worst.hermon, worst.mlx4, goal)
+        yield Row(key, worst.unit, worst.hermon, worst.mlx4, goal, f' ({worst.key})')
         details += parts if len(parts) > 1 else []
     yield row('nvme_io', 'instructions', lambda d: min(map(d.each, d.names('nvme_io'))))
-    yield row('probe_memory', 'MiB', lambda d: d.figures['memory/16'][0] / 1024, .15)
+    yield row('probe_memory', 'MiB', lambda d: d.figures['memory/16'][0] / 1024, .13)
     yield row('probe_commands', 'commands', lambda d: sum(x[0] == 'command' for x in d.probe), .2)
     for key, card in ('recovery_time', 'cx3pro'), ('recovery_time/cx2', 'cx2'):
         yield row(key, 's', lambda d: mean(d.column(f'recovery/{card}/', 1)) / 1000, .4)
 
     yield from details
     yield from instructions('poll_among', 1)
-    for key in 'post_send', 'post_recv', 'poll_cq', 'irq_to_handler':
+    for key in FAST_PATH_GOALS:
         yield row(f'fences/{key}', 'fences',
                   lambda d: max(d.each(name, 1) for name in d.names(f'fences/{key}')))
     yield row('writes/request', 'register writes',
               lambda d: d.accesses('post_send', '(write|doorbell) .*'))
     yield row('writes/interrupt', 'register writes',
               lambda d: d.accesses('interrupt', 'write .*|doorbell (eq|cq)'))
+    for name in ours.names('instructions/irq_to_handler'):
+        case = name.split('/')[2]
+        if case != 'kernel_cq':
+            yield row(f'writes/interrupt/{case}', 'register writes',
+                      lambda d: d.accesses(f'irq_to_handler/{case}/1', 'write .*|doorbell (eq|cq)'))
     yield row('reads/request', 'register reads', lambda d: d.accesses('post_send', 'read .*'))
     yield row('reads/interrupt', 'register reads', lambda d: d.accesses('interrupt', 'read .*'))
     for kind, command in ('qp', 'RST2INIT'), ('cq', 'SW2HW_CQ'), ('mr', 'SW2HW_MPT'):
         yield row(f'commands/{kind}', 'commands',
                   lambda d: d.commands_per(f'{kind}_lives', command))
+    for key in 'destroy_cq', 'destroy_qp':
+        yield row(key, 'instructions', lambda d: d.figures[key][0])
+    # The division drops the few waits that closing the device adds.
+    yield row('destroy_cq/waits_with_16_cpus', 'synchronize_irq() calls',
+              lambda d: int(d.each('destroy_cq_waits')))
+    yield row('large_cq/host', 'instructions', lambda d: d.figures['large_cq'][0])
+    for card in 'cx3pro', 'cx2':
+        yield row(f'large_cq/firmware/{card}', 'ms',
+                  lambda d: d.figures[f'large_cq/{card}'][1] / 1e6, None)
     yield row('mtts_for_1_gib', 'entries', Driver.mtts_for_gib)
     for pages in 'small', 'huge':
         yield row(f'register_1_gib/{pages}_pages', 'instructions',
@@ -161,7 +180,7 @@ def rows(ours: Driver, theirs: Driver) -> Iterator[Row]:
 
 def main(directory: Path, output: Path) -> None:
     table = list(rows(Driver(directory, 'hermon'), Driver(directory, 'mlx4')))
-    print(f'# {"":34}{"ib_hermon":>12}{"mlx4":>12}{"ratio":>7}{"goal":>6}')
+    print(f'# {"":38}{"ib_hermon":>12}{"mlx4":>12}{"ratio":>7}{"goal":>6}')
     for row in table:
         print('#', row)
     output.write_text(json.dumps({

@@ -5,8 +5,7 @@
 # shellcheck source=tests/guest/bench-lib.sh
 . tests/guest/bench-lib.sh
 
-readonly CASES=/sys/kernel/debug/kbench FAST_PATH=(post_send post_recv poll_cq interrupt)
-readonly READS=1024
+readonly CASES=/sys/kernel/debug/kbench READS=1024
 
 # measure KIND CASE...
 measure() {
@@ -21,11 +20,21 @@ measure() {
 	done
 }
 
+# fast_path KIND
+fast_path() {
+	local name
+
+	measure "$1" post_send post_recv poll_cq interrupt
+	for name in kernel_cq_4_users user_cq_alone user_cq_4_users; do
+		user_figure "$1/irq_to_handler/$name/1" $name
+	done
+}
+
 count_fences() {
 	local fence
 
 	while read -r fence; do echo "$fence" >$CASES/fences; done <"/share/$DRIVER.fences"
-	measure fences "${FAST_PATH[@]}"
+	fast_path fences
 }
 
 # busy_ns: the time so far, less idling. Under --icount, each nanosecond of it is an instruction.
@@ -62,15 +71,15 @@ nvme_reads() {
 }
 
 register_gib() {
-	local pages out
-
 	echo 2 >/proc/sys/vm/nr_hugepages
-	for pages in small huge; do
-		lab-emu mark "register/$pages"
-		out=$(build/verbs-test "$DRIVER" "$A" "$B" "bench:$pages") || fail "$out"
-		figure "register/$pages" "$(sed -n 's/^# //p' <<<"$out")"
-	done
-	lab-emu mark rest
+	user_figure register/small small
+	user_figure register/huge huge
+}
+
+queues() {
+	local name
+
+	for name in destroy_cq destroy_qp large_cq; do user_figure $name $name; done
 }
 
 module_size() {
@@ -85,8 +94,9 @@ check "the size of the modules" module_size
 [[ ${FAST_PATH_ONLY:-} ]] || check "NVMe-oF reads" nvme_reads
 lab-sm stop
 check "the module of benchmarks loads" modprobe kverbs a="$A" b="$B"
-check "the fast path" measure instructions "${FAST_PATH[@]}"
+check "the fast path" fast_path instructions
 [[ -z ${FAST_PATH_ONLY:-} ]] || return 0
 check "many QPs, and life cycles" measure instructions many_qps {qp,cq,mr}_lives
+check "making and destroying queues" queues
 check "registering 1 GiB" register_gib
 check "fences" count_fences

@@ -14,6 +14,19 @@ settled_kib() {
 	spare_kib
 }
 
+# Destroying a queue waits for interrupt handlers, and a host with more CPUs has more of them.
+# --icount allows only one CPU, so the waits are counted here.
+count_waits() {
+	local tracing=/sys/kernel/debug/tracing numbers
+
+	echo 'p:waits synchronize_irq' >$tracing/kprobe_events
+	echo 1 >$tracing/events/kprobes/waits/enable
+	numbers=$(A=${DRIVER}_0 user_case destroy_cq)
+	figure destroy_cq_waits "$(awk '{ print $2 }' $tracing/kprobe_profile)" "${numbers#* }"
+	echo 0 >$tracing/events/kprobes/waits/enable
+	echo >$tracing/kprobe_events
+}
+
 # load DRIVER MODULE...
 load() {
 	local before
@@ -26,6 +39,7 @@ load() {
 	lab-emu mark rest
 	figure "memory/$(nproc)" $((before - $(settled_kib)))
 	[[ $1 == mlx4 ]] || figure fw_pages "$(value hermon_0 caps/fw_pages)"
+	(($(nproc) != 16)) || count_waits
 	rmmod "${@:2}"
 }
 

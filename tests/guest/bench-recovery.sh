@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# From a firmware crash to IB_EVENT_DEVICE_FATAL, and to the next device. Needs --delays.
+# What depends on firmware's speed, and so needs --delays: the time to make a large CQ, and from a
+# crash to IB_EVENT_DEVICE_FATAL and to the next device.
 
 # shellcheck source=tests/guest/bench-lib.sh
 . tests/guest/bench-lib.sh
@@ -12,4 +13,5 @@ crashes() {
 	while read -r line; do figure "recovery/$LAB_CARD/$line"; done <<<"$times"
 }
 
+check "a large CQ" user_figure "large_cq/$LAB_CARD" large_cq
 LIMIT=600 check "crashes" crashes
