@@ -1,12 +1,29 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# The same workloads under both drivers, and every bit in which they treat the card differently.
+# The same workloads under both drivers, and all in which they treat the card differently.
 
+# record CARD all|few
+record() {
+	local driver
+
+	for driver in mlx4 hermon; do
+		guest "--driver none --card $1 --append 'DRIVER=$driver MACHINE=$1 WORKLOADS=$2' \
+			--share build/parity --emu '--record /share/$1.$driver'" workloads
+	done
+}
+
+# Records in which TCP has not used LSO would be equal too.
+has_used_lso() {
+	grep -q ' send UD/0xe ' build/parity/cx3pro.hermon && echo "ok - parity: TCP has used LSO"
+}
+
+rm -rf build/parity
 mkdir -p build/parity
-for driver in mlx4 hermon; do
-	guest "--driver none --append DRIVER=$driver --share build/parity --emu '--record /share/$driver'" \
-		workloads
-done
+record cx3pro all
+record cx3 few
+record cx2 few
+record cx few
 wait
-step "comparing the records" \
-	tools/lab exec -- tests/parity/compare.py build/parity/{mlx4,hermon} tests/parity/differences
+step "looking for LSO" has_used_lso
+step "comparing the records" tools/lab exec -- tests/parity/compare.py tests/parity/differences \
+	build/parity/{cx3pro,cx3,cx2,cx}

@@ -1,0 +1,95 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""All that is left out of the comparison because it is not the driver that decides it."""
+import re
+
+from record import Deed, Fields
+
+# Timing, or the state of the tables, decides in which workload these deeds fall.
+BACKGROUND = re.compile(r'(send|receive) MLX|command (MAD_IFC|(UN)?MAP_ICM/|.W2.W_EQ)|doorbell|'
+                        r'read|write clear|interrupt')
+QUERY = r'command (QUERY_|READ_MCG|MGID_HASH|DIAG_RPRT|MOD_STAT_CFG/2|MAD_IFC)'
+# A driver does these when it sees a need, so a run may not show all their forms.
+ON_OCCASION = re.compile(rf'{QUERY}|command (UN)?MAP_ICM/|doorbell eq')
+
+# IPoIB's interfaces are up during these workloads, and send when they please.
+WITH_IPOIB = re.compile(r'ipoib|multicast/')
+# These workloads do not give both drivers the same amount of work.
+UNEVEN = re.compile('|'.join([
+    WITH_IPOIB.pattern,
+    # OpenSM sets the pace.
+    r'subnet/', r'kverbs/datagram/multicast_reaches_the_members',
+    # They go on up to a limit that the driver advertises.
+    r'cq/.*/each-completion-vector', r'kverbs/cq/every_vector',
+    r'kverbs/datagram/(fullest_group|many_groups)',
+    # mlx4 fails at its first request.
+    r'kverbs/transfer/empty_send_sges',
+]))
+
+# The subnet manager's MADs: directed routes, and answers to traps. The driver hands them to
+# firmware as they came, and they hold whatever OpenSM had on its stack.
+FROM_THE_SM = re.compile(r'command MAD_IFC/(81|1/7)/')
+INSIDE_THE_MAD = re.compile(r'\+0x..|\+0000|mad\..*')
+# QEMU answers reads of the BARs itself, so Linux finds no need to restore them on the card.
+BARS = re.compile(r'\+0x1[048c]')
+DATA_LENGTH = re.compile(r'sge\d+\.len')
+FIRST_MULTICAST_LID = 0xc000
+PSN_BITS = 0xffffff
+
+
+def kind_of(deed: Deed) -> str:
+    if deed.command == 'SW2HW_CQ':
+        # Its modifier does not change what its mailbox is.
+        return 'command SW2HW_CQ'
+    return 'command MAD_IFC/SM' if FROM_THE_SM.match(deed.kind) else deed.kind
+
+
+def drop(fields: dict[str, int], pattern: re.Pattern[str]) -> int:
+    """Removes the fields with such names, and returns how many there were."""
+    names = list(filter(pattern.fullmatch, fields))
+    for name in names:
+        del fields[name]
+    return len(names)
+
+
+def blur_packet(fields: dict[str, int]) -> None:
+    """TCP chooses how many pieces a packet has and how long they are, and the SM its LID.
+
+    What remains of the WQE's size is that of the segments before the data.
+    """
+    fields['size'] -= drop(fields, DATA_LENGTH)
+    fields['ud.av.dlid'] = min(fields.get('ud.av.dlid', 0), FIRST_MULTICAST_LID)
+
+
+def blur_mad(fields: dict[str, int]) -> None:
+    """Which ports the SM speaks to is chance. The WQE's LID must still be the header's."""
+    drop(fields, DATA_LENGTH)
+    lid = fields.get('imm', 0) >> 16
+    if lid < FIRST_MULTICAST_LID:
+        fields['imm'] = fields.get('imm', 0) ^ lid << 16
+        fields['header.+0000'] = fields.get('header.+0000', 0) ^ lid
+
+
+def fields_of(deed: Deed) -> Fields:
+    """The fields of a deed that must be the same under both drivers."""
+    fields = dict(deed.bits())
+    if deed.kind.startswith('send MLX'):
+        blur_mad(fields)
+    elif deed.kind.startswith('send UD') and WITH_IPOIB.match(deed.workload):
+        blur_packet(fields)
+    elif deed.kind.startswith('config'):
+        drop(fields, BARS)
+    elif FROM_THE_SM.match(deed.kind):
+        drop(fields, INSIDE_THE_MAD)
+    elif deed.command == 'SW2HW_MPT':
+        # sizes.py judges the page size.
+        fields['has_page_shift'] = int(fields.pop('page_shift', 0) > 0)
+        if deed.workload.endswith('/max-mr-size'):
+            # The region is twice the guest's RAM, which differs by a few pages between boots.
+            fields['length'] = deed['length'] >> 28 << 28
+    elif deed.command and deed.workload == 'intx-traffic':
+        # ibv_rc_pingpong chooses its PSNs at random.
+        for name in 'send_psn', 'rnr_psn':
+            fields[name] = deed[name] & ~PSN_BITS
+    if deed.command:
+        fields['stage'] = deed.stage
+    return frozenset((name, value) for name, value in fields.items() if value)
