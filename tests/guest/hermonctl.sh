@@ -32,6 +32,41 @@ all_is_well() {
 		"$B 2.42.5000 65408 $(value "$B" usage/memory_bytes) []"
 }
 
+memory_adds_up() {
+	local line parts
+
+	line=$(hermonctl status "$B" | grep 'MiB held')
+	[[ ${line//./} =~ ([0-9]+)\ MiB\ held:\ firmware\ ([0-9]+),\ tables\ ([0-9]+),\ queues\ ([0-9]+)$ ]]
+	parts=("${BASH_REMATCH[@]/#/10#}")
+	equal $((parts[2] + parts[3] + parts[4])) $((parts[1])) "the sum in '$line'"
+	# An idle card's queues are small, so they cannot be hiding one of firmware's areas.
+	((parts[4] < 20)) || fail "$line"
+	equal "$(json 'sum(s["cards"][0]["memory"][k + "_bytes"] for k in ("firmware", "aux", "table", "queue"))' "$B")" \
+		"$(value "$B" usage/memory_bytes)"
+}
+
+# Not a devlink reload, after which the driver still has firmware's earlier answers.
+probe_again() {
+	echo "$1" >/sys/bus/pci/drivers/ib_hermon/unbind
+	echo "$1" >/sys/bus/pci/drivers/ib_hermon/bind
+	lab-wait active
+}
+
+report_without_query_hca() {
+	local address
+
+	address=$(pci_of "$B")
+	lab-emu fail 1 QUERY_HCA 1
+	probe_again "$address"
+	hermonctl report -o /tmp/report "$address"
+	contains "$(</tmp/report)" '^query_hca +none$'
+	contains "$(</tmp/report)" '^# Self-test result: passed$'
+	# The emulator opens its sockets only when it has accepted the report.
+	/lab/hermon-emu --card /tmp/report --socket /tmp/played &
+	eventually 60 test -S /tmp/played
+	probe_again "$address"
+}
+
 cable_down() {
 	lab-emu cable 1 2 pull
 	eventually 60 problems_are cable_down
@@ -107,6 +142,8 @@ bad_requests() {
 }
 
 check "status shows two healthy cards on one screen, to anyone, and as JSON" all_is_well
+check "the parts of the memory that is held add up" memory_adds_up
+check "a report can be made and played if firmware refuses QUERY_HCA" report_without_query_hca
 check "status says that a cable is down" cable_down
 check "status says that there is no subnet manager" no_sm
 check "status says that the memlock limit is low" low_memlock
