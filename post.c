@@ -427,7 +427,11 @@ static __always_inline void write_scatter(struct hermon_data_seg *segs, u32 room
 	struct hermon_data_seg *seg = segs;
 	u32 left = wr->num_sge;
 
-	if (likely(left == 1 && sge->length)) {
+	if (likely(left == 1)) {
+		if (unlikely(!sge->length)) {
+			end_list(seg);
+			return;
+		}
 		add_buffer(seg, sge);
 		if (room > 1)
 			end_list(seg + 1);
