@@ -107,7 +107,7 @@ class Row:
 
 
 def places(value: float) -> int:
-    return 0 if value >= 1000 else 1 if value >= 10 else 2
+    return 0 if value >= 1000 else 1 if value >= 10 else 3
 
 
 def rows(ours: Driver, theirs: Driver) -> Iterator[Row]:
