@@ -54,7 +54,7 @@ static int get_memory(struct hermon_dev *dev, struct hermon_cq *cq, struct ib_ud
 	*prefilled = dev->caps.sw_cq_init &&
 		     (!udata || fill_user_ring(req.buf_addr, cq->cqes.ring->umem->length));
 	err = hermon_record_get(dev, &cq->record, udata, req.db_addr,
-				sizeof(struct hermon_cq_record));
+				sizeof(struct hermon_cq_db));
 	if (err)
 		hermon_ring_free(dev, cq->cqes.ring);
 	return err;
@@ -72,7 +72,7 @@ static int give_to_card(struct hermon_dev *dev, struct hermon_cq *cq, u32 uar, b
 		.flags = cpu_to_be32(timestamps ? HERMON_CQC_TIMESTAMPS : 0),
 		.size_uar = encode_size(cq->cqes.entries) | cpu_to_be32(uar),
 		.eqn = cq->queue.eq->eqn,
-		.ring = hermon_ring_addr(cq->cqes.ring),
+		.ring = hermon_buf_addr(cq->cqes.ring),
 		.db_addr = cpu_to_be64(cq->record.bus),
 	};
 	struct hermon_cmd cmd = {
@@ -250,7 +250,7 @@ static int switch_ring(struct hermon_dev *dev, struct hermon_cq *cq, struct herm
 {
 	struct hermon_cqc ctx = {
 		.size_uar = encode_size(entries),
-		.ring = hermon_ring_addr(ring),
+		.ring = hermon_buf_addr(ring),
 	};
 	bool lost = false;
 	int err;

@@ -43,7 +43,7 @@ static void cq_event(struct hermon_queue *queue, enum hermon_event type)
  */
 static bool user_event_is_due(const struct hermon_cq *cq)
 {
-	struct hermon_cq_record record;
+	struct hermon_cq_db record;
 	u32 arm, armed_at;
 	size_t end;
 	u8 owner;
@@ -55,7 +55,7 @@ static bool user_event_is_due(const struct hermon_cq *cq)
 	if (!FIELD_GET(HERMON_CQ_ARM_CMD, arm) ||
 	    FIELD_GET(HERMON_CQ_ARM_SEQ, arm) != (cq->sequence & FIELD_MAX(HERMON_CQ_ARM_SEQ)))
 		return false;
-	if ((be32_to_cpu(record.consumer) & HERMON_24BIT) != armed_at)
+	if ((be32_to_cpu(record.set_ci) & HERMON_24BIT) != armed_at)
 		return true;
 
 	end = (size_t)((armed_at & (cq->cqes.entries - 1)) + 1) * cq->cqes.stride;

@@ -77,7 +77,7 @@ static struct hermon_eq *add_eq(struct hermon_irq *irq, u64 owner, u32 entries, 
 	err = hermon_pool_alloc_lowest(dev, &dev->eqs, &eq->eqn);
 	if (err)
 		goto free_ring;
-	ctx.ring = hermon_ring_addr(eq->eqes.ring);
+	ctx.ring = hermon_buf_addr(eq->eqes.ring);
 	err = hermon_fw_give(dev, HERMON_CMD_SW2HW_EQ, eq->eqn, &ctx, sizeof(ctx));
 	if (err)
 		goto free_number;

@@ -71,14 +71,14 @@ int hermon_fw_take_back(struct hermon_dev *dev, enum hermon_command op, u32 in_m
 int hermon_fw_map(struct hermon_dev *dev, enum hermon_command op, const struct hermon_dma *dma,
 		  u64 icm_addr)
 {
-	struct hermon_map_record *records = kmalloc(HERMON_MAILBOX_SIZE, GFP_KERNEL);
+	struct hermon_map_entry *records = kmalloc(HERMON_MAILBOX_SIZE, GFP_KERNEL);
 	size_t offset = 0, given = 0;
 	int err = records ? 0 : -ENOMEM;
 
 	while (!err && offset < dma->size) {
 		u32 n;
 
-		for (n = 0; n < HERMON_MAP_RECORDS && offset < dma->size; n++) {
+		for (n = 0; n < HERMON_MAP_ENTRIES && offset < dma->size; n++) {
 			size_t within = offset & (BIT(dma->shift) - 1);
 			u64 bus = dma->blocks[offset >> dma->shift].bus + within;
 			/* The largest piece that is aligned to its length. */

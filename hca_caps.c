@@ -54,7 +54,7 @@ static const struct field fw_fields[] = {
 	FW(cmd_interface_rev,	cmd_if_rev,	ALL, VITAL, 3, 3),
 	FW(max_commands,	log_max_cmds,	ALL, LOG, 1, BIT(15)),
 	FW(fw_pages,		pages,		ALL, VITAL, 1, U16_MAX),
-	FW(error_buffer_dwords,	err_buf_dwords,	ALL, PLAIN, 1, 1024),
+	FW(error_buffer_dwords,	catas_dwords,	ALL, PLAIN, 1, 1024),
 };
 
 static const struct field dev_fields[] = {
@@ -126,7 +126,7 @@ static const struct field dev_fields[] = {
 };
 
 static const struct field blueflame_fields[] = {
-	CAP(bf_reg_size,	log_bf_reg_size, LOG5, LOG, 2 * HERMON_BLOCK_SIZE, 4096),
+	CAP(bf_reg_size,	log_bf_reg_size, LOG5, LOG, 2 * HERMON_WQEBB_SIZE, 4096),
 	CAP(bf_regs_per_page,	log_bf_regs_per_page, LOG6, LOG, 1, BIT(15)),
 };
 
@@ -195,16 +195,16 @@ static void decode_place(const struct hermon_caps *caps, struct hermon_place *pl
 	place->mapped = IS_ALIGNED(at, sizeof(u32)) && at < mapped && len <= mapped - at;
 }
 
-struct hermon_bad_cap hermon_decode_fw(struct hermon_caps *caps, const struct hermon_query_fw *raw)
+struct hermon_bad_cap hermon_decode_fw(struct hermon_caps *caps, const struct hermon_query_fw_out *raw)
 {
 	struct hermon_bad_cap bad = decode(caps, caps, raw, fw_fields, ARRAY_SIZE(fw_fields));
 
 	if (bad.field)
 		return bad;
-	decode_place(caps, &caps->error_buffer, raw->err_buf_bar, raw->err_buf_offset,
+	decode_place(caps, &caps->error_buffer, raw->catas_bar, raw->catas_offset,
 		     caps->error_buffer_dwords * sizeof(u32));
 	if (!caps->error_buffer.mapped)
-		note_clamped(caps, "error_buffer", be64_to_cpu(raw->err_buf_offset));
+		note_clamped(caps, "error_buffer", be64_to_cpu(raw->catas_offset));
 	decode_place(caps, &caps->clear_int, raw->clr_int_bar, raw->clr_int_offset, sizeof(u64));
 	if (!caps->clear_int.mapped)
 		note_clamped(caps, "clear_int", be64_to_cpu(raw->clr_int_offset));
@@ -241,10 +241,10 @@ static struct hermon_bad_cap cross_check(struct hermon_caps *caps)
 		CLAMP_CAP(caps, max_xrcds, caps->reserved_xrcds + 2, U32_MAX);
 	CLAMP_CAP(caps, max_rq_sge, 0, caps->max_rq_desc_size / HERMON_SEG_SIZE);
 	/* Do without the key that bypasses translation, if some region could be given it too. */
-	if ((caps->mm_flags & HERMON_MM_RESERVED_LKEY) &&
+	if ((caps->mm_flags & HERMON_BMME_RESERVED_LKEY) &&
 	    caps->reserved_lkey >> 8 >= caps->reserved_mrws) {
 		note_clamped(caps, "reserved_lkey", caps->reserved_lkey);
-		caps->mm_flags &= ~HERMON_MM_RESERVED_LKEY;
+		caps->mm_flags &= ~HERMON_BMME_RESERVED_LKEY;
 	}
 
 	/* BlueFlame pages follow the UARs. A firmware setting can leave no room for them. */
@@ -258,7 +258,7 @@ static struct hermon_bad_cap cross_check(struct hermon_caps *caps)
 }
 
 struct hermon_bad_cap hermon_decode_dev_cap(struct hermon_caps *caps,
-					    const struct hermon_dev_cap *raw)
+					    const struct hermon_query_dev_cap_out *raw)
 {
 	struct hermon_bad_cap bad = decode(caps, caps, raw, dev_fields, ARRAY_SIZE(dev_fields));
 
@@ -286,7 +286,7 @@ struct hermon_bad_cap hermon_decode_dev_cap(struct hermon_caps *caps,
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_decode_dev_cap);
 
-void hermon_decode_port(struct hermon_caps *caps, u32 number, const struct hermon_query_port *raw)
+void hermon_decode_port(struct hermon_caps *caps, u32 number, const struct hermon_query_port_out *raw)
 {
 	struct hermon_port_caps *port = &caps->ports[number - 1];
 
@@ -300,7 +300,7 @@ void hermon_decode_port(struct hermon_caps *caps, u32 number, const struct hermo
 EXPORT_SYMBOL_IF_KUNIT(hermon_decode_port);
 
 struct hermon_bad_cap hermon_decode_func(struct hermon_caps *caps,
-					 const struct hermon_query_func *raw)
+					 const struct hermon_query_func_out *raw)
 {
 	u32 end = be16_to_cpu(raw->max_eqs);
 
@@ -309,7 +309,7 @@ struct hermon_bad_cap hermon_decode_func(struct hermon_caps *caps,
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_decode_func);
 
-void hermon_decode_adapter(struct hermon_caps *caps, const struct hermon_query_adapter *raw)
+void hermon_decode_adapter(struct hermon_caps *caps, const struct hermon_query_adapter_out *raw)
 {
 	bool topspin = be16_to_cpu(raw->vsd_sig1) == HERMON_VSD_TOPSPIN &&
 		       be16_to_cpu(raw->vsd_tail[7]) == HERMON_VSD_TOPSPIN;
@@ -389,7 +389,7 @@ static int ask(struct hermon_dev *dev, enum hermon_command op, u32 in_mod, void 
 int hermon_query_fw(struct hermon_dev *dev)
 {
 	const enum hermon_command op = HERMON_CMD_QUERY_FW;
-	struct hermon_query_fw raw;
+	struct hermon_query_fw_out raw;
 
 	return ask(dev, op, 0, &raw, sizeof(raw)) ?:
 	       verdict(dev, op, hermon_decode_fw(&dev->caps, &raw));
@@ -397,7 +397,7 @@ int hermon_query_fw(struct hermon_dev *dev)
 
 static int query_port(struct hermon_dev *dev, u32 number)
 {
-	struct hermon_query_port raw;
+	struct hermon_query_port_out raw;
 	int err;
 
 	err = ask(dev, HERMON_CMD_QUERY_PORT, number, &raw, sizeof(raw));
@@ -416,7 +416,7 @@ static int query_port(struct hermon_dev *dev, u32 number)
 int hermon_query_caps(struct hermon_dev *dev)
 {
 	const enum hermon_command op = HERMON_CMD_QUERY_DEV_CAP;
-	struct hermon_dev_cap raw;
+	struct hermon_query_dev_cap_out raw;
 	u32 port;
 	int err;
 
@@ -429,7 +429,7 @@ int hermon_query_caps(struct hermon_dev *dev)
 
 static int query_eq_range(struct hermon_dev *dev)
 {
-	struct hermon_query_func raw;
+	struct hermon_query_func_out raw;
 	int err;
 
 	err = ask(dev, HERMON_CMD_QUERY_FUNC, 0, &raw, sizeof(raw));
@@ -451,7 +451,7 @@ static void query_clock(struct hermon_dev *dev, const struct hermon_init_hca *as
 
 static int query_adapter(struct hermon_dev *dev)
 {
-	struct hermon_query_adapter raw;
+	struct hermon_query_adapter_out raw;
 	int err;
 
 	err = ask(dev, HERMON_CMD_QUERY_ADAPTER, 0, &raw, sizeof(raw));

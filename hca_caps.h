@@ -89,13 +89,13 @@ struct hermon_caps {
  * These touch nothing but their arguments. Those with a result return the field
  * that makes the card unusable, if there is one.
  */
-struct hermon_bad_cap hermon_decode_fw(struct hermon_caps *caps, const struct hermon_query_fw *raw);
+struct hermon_bad_cap hermon_decode_fw(struct hermon_caps *caps, const struct hermon_query_fw_out *raw);
 struct hermon_bad_cap hermon_decode_dev_cap(struct hermon_caps *caps,
-					    const struct hermon_dev_cap *raw);
-void hermon_decode_port(struct hermon_caps *caps, u32 number, const struct hermon_query_port *raw);
+					    const struct hermon_query_dev_cap_out *raw);
+void hermon_decode_port(struct hermon_caps *caps, u32 number, const struct hermon_query_port_out *raw);
 struct hermon_bad_cap hermon_decode_func(struct hermon_caps *caps,
-					 const struct hermon_query_func *raw);
-void hermon_decode_adapter(struct hermon_caps *caps, const struct hermon_query_adapter *raw);
+					 const struct hermon_query_func_out *raw);
+void hermon_decode_adapter(struct hermon_caps *caps, const struct hermon_query_adapter_out *raw);
 void hermon_decode_hca(struct hermon_caps *caps, const struct hermon_init_hca *asked,
 		       const struct hermon_init_hca *taken);
 

@@ -469,7 +469,7 @@ struct hermon_ring *hermon_ring_alloc(struct hermon_dev *dev, size_t size,
 struct hermon_ring *hermon_ring_pin(struct hermon_dev *dev, u64 addr, size_t size, u64 iova,
 				    int access, unsigned int max_page_shift);
 void hermon_ring_free(struct hermon_dev *dev, struct hermon_ring *ring);
-struct hermon_ring_addr hermon_ring_addr(const struct hermon_ring *ring);
+struct hermon_buf_addr hermon_buf_addr(const struct hermon_ring *ring);
 int hermon_reader_alloc(struct hermon_dev *dev, struct hermon_reader *reader,
 			unsigned int max_page_shift);
 void hermon_reader_seek(struct hermon_reader *reader, u32 n);

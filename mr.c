@@ -35,7 +35,7 @@ static struct hermon_mpt region_mpt(struct ib_pd *pd, int access, const struct h
 	u64 offset = mtt ? hermon_mtt_offset(mtt) : 0;
 
 	return (struct hermon_mpt) {
-		.flags = cpu_to_be32(FIELD_PREP(HERMON_MPT_STATUS, HERMON_MPT_SOFTWARE) |
+		.flags = cpu_to_be32(FIELD_PREP(HERMON_MPT_STATUS, HERMON_MPT_SW_OWNS) |
 				     HERMON_MPT_MIO | HERMON_MPT_REGION | hermon_rights(access) |
 				     (access & IB_ACCESS_MW_BIND ? HERMON_MPT_BIND : 0) |
 				     (mtt ? 0 : HERMON_MPT_PHYSICAL)),
@@ -52,7 +52,7 @@ static size_t list_size(const struct hermon_mr *mr)
 {
 	/* kmalloc() aligns a power of two to itself, so the list stays within one page. */
 	return max_t(size_t, roundup_pow_of_two(mr->max_list_len * sizeof(*mr->list)),
-		     HERMON_BLOCK_SIZE);
+		     HERMON_WQEBB_SIZE);
 }
 
 static void free_mr(struct hermon_dev *dev, struct hermon_mr *mr)
@@ -308,7 +308,7 @@ int hermon_alloc_mw(struct ib_mw *ibmw, struct ib_udata *udata)
 	struct hermon_mw *mw = to_hmw(ibmw);
 	int err;
 
-	if (ibmw->type == IB_MW_TYPE_2 && (dev->caps.mm_flags & HERMON_MM_MW_TYPE2)) {
+	if (ibmw->type == IB_MW_TYPE_2 && (dev->caps.mm_flags & HERMON_BMME_MW_TYPE2)) {
 		mpt.flags = cpu_to_be32(FIELD_PREP(HERMON_MPT_STATUS, HERMON_MPT_FREE));
 		mpt.qpn = cpu_to_be32(HERMON_MPT_TYPE2);
 		mpt.pd |= cpu_to_be32(HERMON_MPT_INVALIDATE);

@@ -90,7 +90,7 @@ struct hermon_cq {
 };
 
 struct hermon_srq_slot {
-	struct hermon_srq_link *wqe;
+	struct hermon_srq_next_seg *wqe;
 	u64 wr_id;
 	struct hermon_srq_slot *next;	/* free after this one; itself while it is posted */
 };
@@ -243,12 +243,12 @@ static inline struct hermon_cqe *hermon_cqe_at(const struct hermon_cq *cq, u32 n
 /* Send slots that stay empty, because the card reads that far ahead. */
 static inline u32 hermon_sq_spare(u32 shift)
 {
-	return (HERMON_PREFETCH >> shift) + 1;
+	return (HERMON_SQ_PREFETCH >> shift) + 1;
 }
 
 static inline u32 hermon_max_qp_wr(const struct hermon_dev *dev)
 {
-	return dev->caps.max_qp_wqes - hermon_sq_spare(HERMON_BLOCK_SHIFT);
+	return dev->caps.max_qp_wqes - hermon_sq_spare(HERMON_WQEBB_SHIFT);
 }
 
 /* Verbs have one limit for both sides. */
@@ -336,10 +336,10 @@ void hermon_cq_purge(struct hermon_cq *cq, struct hermon_qp *qp);
 /* Tells the card how far the consumer has read. Under the CQ's lock. */
 static inline void hermon_cq_consumed(struct hermon_cq *cq)
 {
-	struct hermon_cq_record *record = cq->record.cpu;
+	struct hermon_cq_db *record = cq->record.cpu;
 
 	/* Reads of the entries must be over before the card may write them again. */
-	virt_store_release(&record->consumer, cpu_to_be32(cq->cqes.consumer & HERMON_24BIT));
+	virt_store_release(&record->set_ci, cpu_to_be32(cq->cqes.consumer & HERMON_24BIT));
 }
 
 /* srq.c */

@@ -275,7 +275,7 @@ int hermon_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 {
 	struct hermon_dev *dev = to_hdev(ibcq->device);
 	struct hermon_cq *cq = to_hcq(ibcq);
-	struct hermon_cq_record *record = cq->record.cpu;
+	struct hermon_cq_db *record = cq->record.cpu;
 	u32 consumer = READ_ONCE(cq->cqes.consumer) & HERMON_24BIT;
 	u32 arm = FIELD_PREP(HERMON_CQ_ARM_SEQ, READ_ONCE(cq->sequence)) |
 		  FIELD_PREP(HERMON_CQ_ARM_CMD, (flags & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED ?

@@ -78,7 +78,7 @@ static __always_inline void add_fast_reg(struct wqe *wqe, const struct ib_reg_wr
 	struct hermon_fast_reg_seg *seg = add_seg(wqe, sizeof(*seg));
 	const struct ib_mr *mr = wr->mr;
 
-	seg->rights = cpu_to_be32(hermon_rights(wr->access) << HERMON_WQE_RIGHTS_SHIFT);
+	seg->rights = cpu_to_be32(hermon_rights(wr->access) << HERMON_WQE_ACCESS_SHIFT);
 	seg->key = cpu_to_be32(wr->key);
 	seg->page_list = cpu_to_be64(to_hmr(mr)->list_bus);
 	seg->start = cpu_to_be64(mr->iova);
@@ -193,7 +193,7 @@ static __always_inline int build_lso(struct hermon_qp *qp, const struct ib_ud_wr
 	if (unlikely(wr->hlen < 0 || wqe->size + wr->wr.num_sge * HERMON_SEG_SIZE > room))
 		return -EINVAL;
 	/* A header that runs into the next block cannot keep its stamp, so the card is warned. */
-	wqe->op = OP(LSO) | cpu_to_be32(size > HERMON_BLOCK_SIZE ? HERMON_WQE_BIG_LSO_HEADER : 0);
+	wqe->op = OP(LSO) | cpu_to_be32(size > HERMON_WQEBB_SIZE ? HERMON_WQE_BIG_LSO_HEADER : 0);
 	memcpy(seg->header, wr->header, wr->hlen);
 	add_data(wqe, &wr->wr);
 	/* This segment begins a block: the header and data first. */
@@ -253,7 +253,7 @@ static void seal_inline(__be32 *head, size_t len)
 static int build_special(struct hermon_qp *qp, const struct ib_send_wr *wr, struct wqe *wqe)
 {
 	/* An inline segment may not leave its block, which the control segment began. */
-	const size_t room = HERMON_BLOCK_SIZE - sizeof(*wqe->ctrl) - sizeof(__be32);
+	const size_t room = HERMON_WQEBB_SIZE - sizeof(*wqe->ctrl) - sizeof(__be32);
 	struct hermon_special special;
 	__be32 *rest = NULL;
 	struct wqe tail;
@@ -292,11 +292,11 @@ static __always_inline void restamp(void *wqe)
 {
 	u32 used = be32_get_bits(((struct hermon_ctrl_seg *)wqe)->size, HERMON_WQE_SEGS), at;
 
-	if (used * HERMON_SEG_SIZE > HERMON_BLOCK_SIZE)
-		*(__be32 *)(wqe + HERMON_BLOCK_SIZE) = cpu_to_be32(HERMON_STAMP);
-	for (at = 2 * HERMON_BLOCK_SIZE; unlikely(at < used * HERMON_SEG_SIZE);
-	     at += HERMON_BLOCK_SIZE)
-		*(__be32 *)(wqe + at) = cpu_to_be32(HERMON_STAMP);
+	if (used * HERMON_SEG_SIZE > HERMON_WQEBB_SIZE)
+		*(__be32 *)(wqe + HERMON_WQEBB_SIZE) = cpu_to_be32(HERMON_SQ_STAMP);
+	for (at = 2 * HERMON_WQEBB_SIZE; unlikely(at < used * HERMON_SEG_SIZE);
+	     at += HERMON_WQEBB_SIZE)
+		*(__be32 *)(wqe + at) = cpu_to_be32(HERMON_SQ_STAMP);
 }
 
 /* The number of the first request that there is no room for. */
@@ -416,7 +416,7 @@ static __always_inline void add_buffer(struct hermon_data_seg *seg, const struct
 
 static __always_inline void end_list(struct hermon_data_seg *seg)
 {
-	*seg = (struct hermon_data_seg) { .lkey = cpu_to_be32(HERMON_LKEY_END) };
+	*seg = (struct hermon_data_seg) { .lkey = cpu_to_be32(HERMON_INVALID_LKEY) };
 }
 
 /* Empty buffers are left out, since the card may take their length for 2 GiB. */

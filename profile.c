@@ -211,7 +211,7 @@ void hermon_profile_to_hca(const struct hermon_profile *profile, const struct he
 			   struct hermon_init_hca *hca)
 {
 	const struct hermon_table_layout *t = profile->tables;
-	bool windows = (caps->flags & HERMON_CAP_MW) || (caps->mm_flags & HERMON_MM_MW_TYPE2);
+	bool windows = (caps->flags & HERMON_CAP_MW) || (caps->mm_flags & HERMON_BMME_MW_TYPE2);
 	u32 flags = HERMON_HCA_AV_PORT_CHECK;
 
 	if (IS_ENABLED(CONFIG_CPU_BIG_ENDIAN))

@@ -104,7 +104,7 @@ static int size_kernel_sq(struct hermon_dev *dev, struct hermon_qp *qp, struct i
 	if (size > dev->caps.max_sq_desc_size)
 		return -EINVAL;
 
-	sq->shift = max_t(u32, order_base_2(size), HERMON_BLOCK_SHIFT);
+	sq->shift = max_t(u32, order_base_2(size), HERMON_WQEBB_SHIFT);
 	sq->wqes = roundup_pow_of_two(cap->max_send_wr + hermon_sq_spare(sq->shift));
 	sq->max_wrs = sq->wqes - hermon_sq_spare(sq->shift);
 	size = min_t(u32, BIT(sq->shift), dev->caps.max_sq_desc_size);
@@ -122,7 +122,7 @@ static int size_user_sq(struct hermon_dev *dev, struct hermon_qp *qp,
 	if (req->inl_recv_sz)
 		return -EOPNOTSUPP;
 	if (req->log_sq_bb_count > ilog2(dev->caps.max_qp_wqes) ||
-	    req->log_sq_stride < HERMON_BLOCK_SHIFT ||
+	    req->log_sq_stride < HERMON_WQEBB_SHIFT ||
 	    req->log_sq_stride > order_base_2(dev->caps.max_sq_desc_size))
 		return -EINVAL;
 	qp->sq.wqes = BIT(req->log_sq_bb_count);
@@ -153,8 +153,8 @@ static void clear_kernel_rings(struct hermon_qp *qp)
 
 		ctrl->owner_op = cpu_to_be32(HERMON_WQE_OWNER);
 		ctrl->size = 0;
-		for (at = HERMON_BLOCK_SIZE; at < BIT(qp->sq.shift); at += HERMON_BLOCK_SIZE)
-			*(__be32 *)((void *)ctrl + at) = cpu_to_be32(HERMON_STAMP);
+		for (at = HERMON_WQEBB_SIZE; at < BIT(qp->sq.shift); at += HERMON_WQEBB_SIZE)
+			*(__be32 *)((void *)ctrl + at) = cpu_to_be32(HERMON_SQ_STAMP);
 	}
 	qp->sq.head = 0;
 	qp->sq.tail = 0;

@@ -36,8 +36,8 @@ static const struct {
 	{ IB_QP_RETRY_CNT,		HERMON_OPT_RETRIES },
 	{ IB_QP_RNR_RETRY,		HERMON_OPT_RNR_RETRIES },
 	{ IB_QP_MIN_RNR_TIMER,		HERMON_OPT_RNR_TIMER },
-	{ IB_QP_MAX_QP_RD_ATOMIC,	HERMON_OPT_INIT_RD },
-	{ IB_QP_MAX_DEST_RD_ATOMIC,	HERMON_OPT_RESP_RD },
+	{ IB_QP_MAX_QP_RD_ATOMIC,	HERMON_OPT_SRA_MAX },
+	{ IB_QP_MAX_DEST_RD_ATOMIC,	HERMON_OPT_RRA_MAX },
 	{ IB_QP_MAX_DEST_RD_ATOMIC | IB_QP_ACCESS_FLAGS,
 	  HERMON_OPT_REMOTE_READ | HERMON_OPT_REMOTE_WRITE | HERMON_OPT_REMOTE_ATOMIC },
 };
@@ -123,12 +123,12 @@ static void encode_path(struct hermon_qp *qp, struct hermon_path *path,
 	path->hop_limit = av.hop_limit;
 	path->flow = av.flow & ~cpu_to_be32(HERMON_FLOW_SL);
 	memcpy(path->dgid, av.dgid, sizeof(path->dgid));
-	path->sched = schedule_queue(qp, port, rdma_ah_get_sl(attr));
+	path->sched_queue = schedule_queue(qp, port, rdma_ah_get_sl(attr));
 }
 
 static void decode_path(const struct hermon_path *path, struct rdma_ah_attr *attr)
 {
-	u32 port = path->sched & HERMON_SCHED_PORT2 ? 2 : 1;
+	u32 port = path->sched_queue & HERMON_SCHED_PORT2 ? 2 : 1;
 	struct hermon_av av = {
 		.port_pd = be32_encode_bits(port, HERMON_AV_PORT),
 		.grh_path_bits = path->grh_path_bits,
@@ -139,7 +139,7 @@ static void decode_path(const struct hermon_path *path, struct rdma_ah_attr *att
 		.flow = path->flow,
 	};
 
-	be32p_replace_bits(&av.flow, FIELD_GET(HERMON_SCHED_SL, path->sched), HERMON_FLOW_SL);
+	be32p_replace_bits(&av.flow, FIELD_GET(HERMON_SCHED_SL, path->sched_queue), HERMON_FLOW_SL);
 	memcpy(av.dgid, path->dgid, sizeof(av.dgid));
 	hermon_decode_av(&av, attr);
 }
@@ -159,10 +159,10 @@ static void encode_paths(struct hermon_qp *qp, const struct change *c,
 		encode_path(qp, &ctx->path, &attr->ah_attr, c->port);
 	} else if (c->to == IB_QPS_RTR) {
 		/* Only now does the card learn the port of a datagram QP. */
-		ctx->path.sched = schedule_queue(qp, c->port, 0);
+		ctx->path.sched_queue = schedule_queue(qp, c->port, 0);
 	} else if (c->to == IB_QPS_SQD && (c->mask & IB_QP_PORT)) {
-		ctx->path.sched = schedule_queue(qp, c->port, qp->sl);
-		box->optional |= cpu_to_be32(HERMON_OPT_SCHED);
+		ctx->path.sched_queue = schedule_queue(qp, c->port, qp->sl);
+		box->opt_param_mask |= cpu_to_be32(HERMON_OPT_SCHED);
 	}
 	/* The last set of counters is a sink. On a card with none, that index wraps to 0xff. */
 	if (c->to == IB_QPS_RTR)
@@ -244,8 +244,8 @@ static void encode(struct hermon_dev *dev, struct hermon_qp *qp, const struct ch
 				 FIELD_PREP(HERMON_QPC_MIG_STATE, mig_state));
 	ctx->pd = cpu_to_be32(qp->pdn);
 	ctx->mtu_msg = mtu_and_message(dev, qp, c);
-	ctx->rq_shape = qp->rq.wqes ? ring_shape(&qp->rq) : NO_RQ_SHAPE;
-	ctx->sq_shape = ring_shape(&qp->sq);
+	ctx->rq_size_stride = qp->rq.wqes ? ring_shape(&qp->rq) : NO_RQ_SHAPE;
+	ctx->sq_size_stride = ring_shape(&qp->sq);
 	ctx->uar = cpu_to_be32(qp->uar);
 	ctx->qpn = cpu_to_be32(qp->queue.number);
 	ctx->remote_qpn = cpu_to_be32(GIVEN(c, IB_QP_DEST_QPN, dest_qp_num) & HERMON_24BIT);
@@ -262,16 +262,16 @@ static void encode(struct hermon_dev *dev, struct hermon_qp *qp, const struct ch
 	encode_paths(qp, c, box);
 
 	if (c->from == IB_QPS_RESET) {
-		ctx->sq_shape |= qp->no_prefetch ? HERMON_QPC_NO_PREFETCH : 0;
-		if (is_privileged(qp) && (dev->caps.mm_flags & HERMON_MM_RESERVED_LKEY))
-			ctx->privileges = HERMON_QPC_RESERVED_LKEY;
+		ctx->sq_size_stride |= qp->no_prefetch ? HERMON_QPC_NO_PREFETCH : 0;
+		if (is_privileged(qp) && (dev->caps.mm_flags & HERMON_BMME_RESERVED_LKEY))
+			ctx->rlkey = HERMON_QPC_RESERVED_LKEY;
 		ctx->xrcd = cpu_to_be32(qp->xrcdn);
 		ctx->db_addr = cpu_to_be64(qp->record.bus);
-		ctx->ring = hermon_ring_addr(qp->ring);
+		ctx->ring = hermon_buf_addr(qp->ring);
 	}
 	for (i = 0; i < ARRAY_SIZE(optional_parts); i++)
 		if (c->mask & optional_parts[i].attributes)
-			box->optional |= cpu_to_be32(optional_parts[i].options);
+			box->opt_param_mask |= cpu_to_be32(optional_parts[i].options);
 }
 
 static void remember(struct hermon_qp *qp, const struct change *c)
@@ -430,7 +430,7 @@ static int decode(struct hermon_qp *qp, const struct hermon_qpc *ctx, struct ib_
 	attr->alt_timeout = FIELD_GET(HERMON_PATH_TIMEOUT, ctx->alt_path.timeout);
 	attr->alt_port_num = rdma_ah_get_port_num(&attr->alt_ah_attr);
 	/* The path may have migrated. One that was never given reads as port 1. */
-	if (ctx->path.sched)
+	if (ctx->path.sched_queue)
 		attr->port_num = rdma_ah_get_port_num(&attr->ah_attr);
 	return 0;
 }

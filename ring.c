@@ -61,11 +61,11 @@ void hermon_ring_free(struct hermon_dev *dev, struct hermon_ring *ring)
 	kfree(ring);
 }
 
-struct hermon_ring_addr hermon_ring_addr(const struct hermon_ring *ring)
+struct hermon_buf_addr hermon_buf_addr(const struct hermon_ring *ring)
 {
 	u64 offset = hermon_mtt_offset(&ring->mtt);
 
-	return (struct hermon_ring_addr) {
+	return (struct hermon_buf_addr) {
 		.log_pages = ring->mtt.page_shift - HERMON_PAGE_SHIFT,
 		.mtt_hi = upper_32_bits(offset),
 		.mtt_lo = cpu_to_be32(lower_32_bits(offset)),

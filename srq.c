@@ -111,7 +111,7 @@ static int get_memory(struct hermon_dev *dev, struct hermon_srq *srq, struct ib_
 
 		/* A full list ends here, if the slot does not. */
 		if (1 + srq->max_sge < BIT(srq->shift) / sizeof(*segs))
-			segs[1 + srq->max_sge].lkey = cpu_to_be32(HERMON_LKEY_END);
+			segs[1 + srq->max_sge].lkey = cpu_to_be32(HERMON_INVALID_LKEY);
 		srq->slots[n].wqe = (void *)segs;
 		add_free(srq, &srq->slots[n], n);
 	}
@@ -126,7 +126,7 @@ static int give_to_card(struct hermon_dev *dev, struct hermon_srq *srq,
 					 srq->queue.number),
 		.log_stride = srq->shift - HERMON_SEG_SHIFT,
 		.xrcd = cpu_to_be16(dev->caps.reserved_xrcds),
-		.ring = hermon_ring_addr(srq->ring),
+		.ring = hermon_buf_addr(srq->ring),
 		.pd = cpu_to_be32(to_hpd(srq->ibsrq.pd)->pdn),
 		.db_addr = cpu_to_be64(srq->record.bus),
 	};

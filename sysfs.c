@@ -98,7 +98,7 @@ static u64 get_u64(struct hermon_dev *dev, size_t offset)
 static ssize_t flags_show(struct device *device, struct device_attribute *attr, char *buf)
 {
 #define FLAG(name, flag)	{ #name, HERMON_CAP_##flag }
-#define MM_FLAG(name, flag)	{ #name, 0, HERMON_MM_##flag }
+#define MM_FLAG(name, flag)	{ #name, 0, HERMON_BMME_##flag }
 	static const struct {
 		const char *name;
 		u64 flag;
@@ -169,7 +169,7 @@ static u64 get_max_inline(struct hermon_dev *dev, size_t unused)
 	u32 room = round_down(dev->caps.max_sq_desc_size, HERMON_SEG_SIZE) -
 		   sizeof(struct hermon_ctrl_seg) - sizeof(struct hermon_ud_seg);
 
-	return room - DIV_ROUND_UP(room, HERMON_BLOCK_SIZE) * sizeof(__be32);
+	return room - DIV_ROUND_UP(room, HERMON_WQEBB_SIZE) * sizeof(__be32);
 }
 
 /* The core's copy of query_device, so that these are equal to verbs. */

@@ -4,7 +4,7 @@
 
 #include "objects.h"
 
-#define FAST_REG_FLAGS	(HERMON_MM_LOCAL_INV | HERMON_MM_REMOTE_INV | HERMON_MM_FAST_REG)
+#define FAST_REG_FLAGS	(HERMON_BMME_LOCAL_INV | HERMON_BMME_REMOTE_INV | HERMON_BMME_FAST_REG)
 #define CLOCK_BITS	48
 
 #define FW_VERSION(major, minor, subminor)	((u64)(major) << 32 | (minor) << 16 | (subminor))
@@ -21,7 +21,7 @@ static bool has_fast_reg(const struct hermon_caps *caps)
 
 static bool has_windows(const struct hermon_caps *caps)
 {
-	return (caps->flags & HERMON_CAP_MW) || (caps->mm_flags & HERMON_MM_MW_TYPE2);
+	return (caps->flags & HERMON_CAP_MW) || (caps->mm_flags & HERMON_BMME_MW_TYPE2);
 }
 
 static u64 device_flags(const struct hermon_caps *caps)
@@ -46,8 +46,8 @@ static u64 device_flags(const struct hermon_caps *caps)
 			flags |= features[i].flag;
 	if (has_fast_reg(caps))
 		flags |= IB_DEVICE_MEM_MGT_EXTENSIONS;
-	if (caps->mm_flags & HERMON_MM_MW_TYPE2)
-		flags |= caps->mm_flags & HERMON_MM_MW_TYPE2B ? IB_DEVICE_MEM_WINDOW_TYPE_2B :
+	if (caps->mm_flags & HERMON_BMME_MW_TYPE2)
+		flags |= caps->mm_flags & HERMON_BMME_MW_TYPE2B ? IB_DEVICE_MEM_WINDOW_TYPE_2B :
 								IB_DEVICE_MEM_WINDOW_TYPE_2A;
 	return flags;
 }
@@ -128,7 +128,7 @@ static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 		.hca_core_clock = caps->core_clock_khz,
 		.timestamp_mask = caps->core_clock_khz ? GENMASK_ULL(CLOCK_BITS - 1, 0) : 0,
 	};
-	if (caps->mm_flags & HERMON_MM_RESERVED_LKEY)
+	if (caps->mm_flags & HERMON_BMME_RESERVED_LKEY)
 		attr->kernel_cap_flags |= IBK_LOCAL_DMA_LKEY;
 	fill_limits(dev, attr);
 	return udata ? answer_provider(dev, udata) : 0;

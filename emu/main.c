@@ -154,7 +154,7 @@ static void parse_options(int argc, char **argv, struct settings *s)
 static struct card_model chosen_model(const struct settings *s)
 {
 	struct card_model model = *s->model;
-	u32 *ports = &model.dev_cap[offsetof(struct hermon_dev_cap, ports) / 4];
+	u32 *ports = &model.dev_cap[offsetof(struct hermon_query_dev_cap_out, ports) / 4];
 
 	if (s->ports)
 		*ports = (*ports & ~HERMON_NIBBLE_LO) | s->ports;

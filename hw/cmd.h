@@ -7,7 +7,7 @@
 
 #define HERMON_MAILBOX_SIZE		4096
 
-/* Lists rather than enums, so that each side can also print the names. */
+/* X-macros rather than enums, so that the driver and the emulator can also print the names. */
 #define HERMON_COMMANDS(X)		\
 	X(QUERY_DEV_CAP,	0x003)	\
 	X(QUERY_FW,		0x004)	\
@@ -99,7 +99,7 @@ enum hermon_status { HERMON_STATUSES(HERMON_DEFINE_STATUS) };
 /* Opcode modifiers */
 #define HERMON_HW2SW_NO_MAILBOX		1
 #define HERMON_2RST_NO_MAILBOX		2
-#define HERMON_2RST_DIRECT		3	/* likewise, and not by way of the error state */
+#define HERMON_2RST_DIRECT		3	/* no mailbox, and not through the error state */
 #define HERMON_SW2HW_CQ_PREFILLED	1
 #define HERMON_MODIFY_CQ_RESIZE		0
 #define HERMON_MODIFY_CQ_MODERATE	1
@@ -124,13 +124,13 @@ enum hermon_status { HERMON_STATUSES(HERMON_DEFINE_STATUS) };
 #define HERMON_MAD_IFC_PORT		GENMASK(7, 0)
 
 /* One block of MAP_FA, MAP_ICM_AUX or MAP_ICM, aligned to its own length. */
-struct hermon_map_record {
+struct hermon_map_entry {
 	__be64	icm_addr;
 	__be64	bus_addr;
 #define HERMON_MAP_LOG_PAGES		GENMASK(11, 0)
 };
 
-#define HERMON_MAP_RECORDS	(HERMON_MAILBOX_SIZE / sizeof(struct hermon_map_record))
+#define HERMON_MAP_ENTRIES	(HERMON_MAILBOX_SIZE / sizeof(struct hermon_map_entry))
 
 /* Input of WRITE_MTT, whose modifier counts the entries. mlx4 writes MTTs straight to ICM. */
 struct hermon_write_mtt {
@@ -142,7 +142,7 @@ struct hermon_write_mtt {
 /* The bar fields hold half the BAR's number. */
 #define HERMON_FW_BAR			GENMASK(7, 6)
 
-struct hermon_query_fw {
+struct hermon_query_fw_out {
 	__be16	pages;
 	__be16	major;
 	__be16	subminor;
@@ -155,9 +155,9 @@ struct hermon_query_fw {
 	__be64	clr_int_offset;
 	__u8	clr_int_bar;
 	__u8	rsvd29[7];
-	__be64	err_buf_offset;
-	__be32	err_buf_dwords;
-	__u8	err_buf_bar;
+	__be64	catas_offset;		/* of the catastrophic error buffer */
+	__be32	catas_dwords;
+	__u8	catas_bar;
 	__u8	rsvd3d[3];
 	__be64	comm_offset;
 	__u8	comm_bar;
@@ -167,7 +167,7 @@ struct hermon_query_fw {
 	__u8	rsvd59[0xa7];
 };
 
-static_assert(sizeof(struct hermon_query_fw) == 0x100);
+static_assert(sizeof(struct hermon_query_fw_out) == 0x100);
 
 /* The flags of QUERY_DEV_CAP */
 #define HERMON_CAP_RC			BIT_ULL(0)
@@ -192,21 +192,21 @@ static_assert(sizeof(struct hermon_query_fw) == 0x100);
 #define HERMON_CAP_EQE64		BIT_ULL(61)
 #define HERMON_CAP_CQE64		BIT_ULL(62)
 
-/* Its memory-management flags */
-#define HERMON_MM_MW_TYPE2B		BIT(1)
-#define HERMON_MM_LOCAL_INV		BIT(6)
-#define HERMON_MM_REMOTE_INV		BIT(7)
-#define HERMON_MM_MW_TYPE2		BIT(9)
-#define HERMON_MM_RESERVED_LKEY		BIT(10)
-#define HERMON_MM_FAST_REG		BIT(11)
+/* Its flags for the base memory management extensions (BMME) */
+#define HERMON_BMME_MW_TYPE2B		BIT(1)
+#define HERMON_BMME_LOCAL_INV		BIT(6)
+#define HERMON_BMME_REMOTE_INV		BIT(7)
+#define HERMON_BMME_MW_TYPE2		BIT(9)
+#define HERMON_BMME_RESERVED_LKEY		BIT(10)
+#define HERMON_BMME_FAST_REG		BIT(11)
 
-/* Most counts share their byte with something else. */
+/* Masks for the counts of QUERY_DEV_CAP, most of which fill only a part of their byte. */
 #define HERMON_NIBBLE_HI		GENMASK(7, 4)
 #define HERMON_NIBBLE_LO		GENMASK(3, 0)
 #define HERMON_LOG5			GENMASK(4, 0)
 #define HERMON_LOG6			GENMASK(5, 0)
 
-struct hermon_dev_cap {
+struct hermon_query_dev_cap_out {
 	__u8	rsvd00[0x10];
 	__u8	log_max_srq_wqes;	/* 0x10 */
 	__u8	log_max_qp_wqes;
@@ -300,11 +300,11 @@ struct hermon_dev_cap {
 	__u8	rsvdc2[0x3e];
 };
 
-static_assert(offsetof(struct hermon_dev_cap, flags) == 0x40);
-static_assert(offsetof(struct hermon_dev_cap, rdmarc_size) == 0x80);
-static_assert(sizeof(struct hermon_dev_cap) == 0x100);
+static_assert(offsetof(struct hermon_query_dev_cap_out, flags) == 0x40);
+static_assert(offsetof(struct hermon_query_dev_cap_out, rdmarc_size) == 0x80);
+static_assert(sizeof(struct hermon_query_dev_cap_out) == 0x100);
 
-struct hermon_query_port {
+struct hermon_query_port_out {
 	__u8	type;
 #define HERMON_PORT_CAN_IB		BIT(0)
 #define HERMON_PORT_CAN_ETH		BIT(1)
@@ -322,10 +322,10 @@ struct hermon_query_port {
 	__u8	rsvd0c[0x34];
 };
 
-static_assert(sizeof(struct hermon_query_port) == 0x40);
+static_assert(sizeof(struct hermon_query_port_out) == 0x40);
 
 /* On firmware with system EQs, these replace the counts of QUERY_DEV_CAP. */
-struct hermon_query_func {
+struct hermon_query_func_out {
 	__u8	rsvd00[4];
 	__be16	rsvd_eqs;
 	__be16	max_eqs;
@@ -337,7 +337,7 @@ struct hermon_query_func {
 /* Boards made for Topspin carry this twice, and their id as plain text. */
 #define HERMON_VSD_TOPSPIN		0x05ad
 
-struct hermon_query_adapter {
+struct hermon_query_adapter_out {
 	__u8	rsvd00[0x10];
 	__u8	inta_pin;
 	__u8	rsvd11[0xf];
@@ -351,7 +351,7 @@ struct hermon_query_adapter {
 	};
 };
 
-static_assert(sizeof(struct hermon_query_adapter) == 0x100);
+static_assert(sizeof(struct hermon_query_adapter_out) == 0x100);
 
 /* The cMPT table has four parts of 2^24 entries, one for each kind of queue. */
 #define HERMON_CMPT_LOG_PART		24
@@ -464,12 +464,12 @@ struct hermon_set_port {
 #define HERMON_SET_PORT_MTU		GENMASK(15, 12)
 #define HERMON_SET_PORT_VLS		GENMASK(7, 4)	/* a count, not the IB code */
 #define HERMON_SET_PORT_CLEAR_QKEY	BIT(0)
-	__be32	cap_mask;		/* always taken */
+	__be32	cap_mask;		/* applied by every SET_PORT */
 };
 
 #define HERMON_MAD_SIZE			256
 
-/* Input of MAD_IFC. What follows the MAD counts only with FROM_WIRE. */
+/* Input of MAD_IFC. Firmware reads what follows the MAD only with HERMON_MAD_IFC_FROM_WIRE. */
 struct hermon_mad_ifc {
 	__u8	mad[HERMON_MAD_SIZE];
 	__be32	qpn;

@@ -8,8 +8,8 @@
 /* An MTT entry is a page's bus address with this bit set. */
 #define HERMON_MTT_PRESENT		BIT_ULL(0)
 
-/* Where a queue's ring is. All four kinds of context say it the same way. */
-struct hermon_ring_addr {
+/* Locates a queue's buffer through the MTT table. The same in EQ, CQ, SRQ and QP contexts. */
+struct hermon_buf_addr {
 	__u8	log_pages;		/* log2 of the page size, less 12 */
 	__u8	rsvd[2];
 	__u8	mtt_hi;			/* byte offset into the MTT table */
@@ -30,7 +30,7 @@ struct hermon_eqc {
 	__u8	log_entries;
 	__u8	rsvd0d[0xa];
 	__u8	vector;
-	struct hermon_ring_addr ring;
+	struct hermon_buf_addr ring;
 	__u8	rsvd20[8];
 	__be32	consumer_counter;	/* 24 bits; QUERY_EQ only */
 	__be32	producer_counter;	/* likewise */
@@ -55,17 +55,17 @@ struct hermon_cqc {
 	__be16	max_count;
 	__u8	rsvd14[3];
 	__u8	eqn;
-	struct hermon_ring_addr ring;
+	struct hermon_buf_addr ring;
 	__u8	rsvd20[0x18];
 	__be64	db_addr;
 };
 
 static_assert(sizeof(struct hermon_cqc) == 0x40);
 
-/* A CQ's doorbell record in host memory. RQs and SRQs have one dword. */
-struct hermon_cq_record {
-	__be32	consumer;
-	__be32	arm;
+/* A CQ's doorbell record, in host memory. That of an RQ or SRQ is one dword, its WQE counter. */
+struct hermon_cq_db {
+	__be32	set_ci;			/* the consumer index, 24 bits */
+	__be32	arm;			/* see HERMON_CQ_ARM_CMD */
 };
 
 struct hermon_srqc {
@@ -75,9 +75,9 @@ struct hermon_srqc {
 	__u8	rsvd05;
 	__be16	xrcd;
 	__be32	cqn;
-#define HERMON_SRQC_PAGE_OFFSET		GENMASK(29, 24)	/* in blocks; not used by mlx4 */
+#define HERMON_SRQC_PAGE_OFFSET		GENMASK(29, 24)	/* in WQEBBs; not used by mlx4 */
 	__u8	rsvd0c[4];
-	struct hermon_ring_addr ring;
+	struct hermon_buf_addr ring;
 	__be32	pd;
 	__be16	limit;
 	__u8	rsvd1e[0xa];
@@ -117,11 +117,11 @@ enum hermon_mig_state {
 /* Static rates are the IB code plus this, or zero for the port's own. */
 #define HERMON_RATE_OFFSET		5
 
-/* These two serve paths, address vectors and MAD_IFC alike. */
+/* The bits of grh_path_bits, in a QP's path, an address vector and MAD_IFC's input. */
 #define HERMON_HAS_GRH			BIT(7)
 #define HERMON_PATH_BITS		GENMASK(6, 0)
 
-/* The second word of a GRH, with the SL on top in an address vector. */
+/* The "flow" word of a path or an address vector. Only an address vector has its SL here. */
 #define HERMON_FLOW_SL			GENMASK(31, 28)
 #define HERMON_FLOW_TCLASS		GENMASK(27, 20)
 #define HERMON_FLOW_LABEL		GENMASK(19, 0)
@@ -141,7 +141,7 @@ struct hermon_path {
 	__u8	hop_limit;
 	__be32	flow;
 	__u8	dgid[16];
-	__u8	sched;
+	__u8	sched_queue;
 #define HERMON_SCHED_PORT2		BIT(6)
 #define HERMON_SCHED_SL			GENMASK(5, 2)
 #define HERMON_SCHED_DATA		0x83
@@ -161,21 +161,21 @@ struct hermon_qpc {
 	__u8	mtu_msg;
 #define HERMON_QPC_MTU			GENMASK(7, 5)
 #define HERMON_QPC_LOG_MSG		GENMASK(4, 0)
-	__u8	rq_shape;
-	__u8	sq_shape;
+	__u8	rq_size_stride;
+	__u8	sq_size_stride;
 #define HERMON_QPC_NO_PREFETCH		BIT(7)
 #define HERMON_QPC_LOG_WQES		GENMASK(6, 3)
 #define HERMON_QPC_LOG_STRIDE		GENMASK(2, 0)	/* in units of 16 bytes */
-	__u8	privileges;
+	__u8	rlkey;
 #define HERMON_QPC_RESERVED_LKEY	BIT(4)
 	__be32	uar;
 	__be32	qpn;
 	__be32	remote_qpn;
 	struct hermon_path path;	/* 0x18 */
 	struct hermon_path alt_path;
-	__be32	requester;		/* 0x70 */
+	__be32	requester;		/* 0x70; mlx4's params1 */
 #define HERMON_QPC_LOG_ACK_FREQ		GENMASK(31, 28)
-#define HERMON_QPC_LOG_RD		GENMASK(23, 21)	/* in the responder's word too */
+#define HERMON_QPC_LOG_RD		GENMASK(23, 21)	/* sra_max; in responder, rra_max */
 #define HERMON_QPC_RETRIES		GENMASK(18, 16)
 #define HERMON_QPC_RNR_RETRIES		GENMASK(15, 13)
 #define HERMON_QPC_FAST_REG		BIT(11)
@@ -183,11 +183,11 @@ struct hermon_qpc {
 	__be32	send_psn;
 	__be32	send_cqn;
 	__u8	rsvd80[0x10];
-	__be32	responder;		/* 0x90 */
+	__be32	responder;		/* 0x90; mlx4's params2 */
 #define HERMON_QPC_REMOTE_READ		BIT(15)
 #define HERMON_QPC_REMOTE_WRITE		BIT(14)
 #define HERMON_QPC_REMOTE_ATOMIC	BIT(13)
-#define HERMON_QPC_PAGE_OFFSET		GENMASK(11, 6)	/* in blocks; not used by mlx4 */
+#define HERMON_QPC_PAGE_OFFSET		GENMASK(11, 6)	/* in WQEBBs; not used by mlx4 */
 #define HERMON_QPC_NO_CREDITS		BIT(4)
 	__be32	rnr_psn;
 #define HERMON_QPC_RNR_TIMER		GENMASK(28, 24)
@@ -200,13 +200,13 @@ struct hermon_qpc {
 	__u8	rsvdb0[0x10];
 	__be32	offloads;		/* 0xc0: VLAN stripping, inline receive */
 	__u8	rsvdc4[4];
-	struct hermon_ring_addr ring;
+	struct hermon_buf_addr ring;
 	__u8	rsvdd0[0x28];
 };
 
 static_assert(sizeof(struct hermon_qpc) == 0xf8);
 
-/* Fields that a transition takes only when asked to. */
+/* Bits of opt_param_mask: the optional fields of the context that a transition is to apply. */
 #define HERMON_OPT_ALT_PATH		BIT(0)
 #define HERMON_OPT_REMOTE_READ		BIT(1)
 #define HERMON_OPT_REMOTE_ATOMIC	BIT(2)
@@ -215,8 +215,8 @@ static_assert(sizeof(struct hermon_qpc) == 0xf8);
 #define HERMON_OPT_QKEY			BIT(5)
 #define HERMON_OPT_RNR_TIMER		BIT(6)
 #define HERMON_OPT_PATH			BIT(7)
-#define HERMON_OPT_INIT_RD		BIT(8)
-#define HERMON_OPT_RESP_RD		BIT(9)
+#define HERMON_OPT_SRA_MAX		BIT(8)
+#define HERMON_OPT_RRA_MAX		BIT(9)
 #define HERMON_OPT_MIG_STATE		BIT(10)
 #define HERMON_OPT_RETRIES		BIT(12)
 #define HERMON_OPT_RNR_RETRIES		BIT(13)
@@ -226,21 +226,22 @@ static_assert(sizeof(struct hermon_qpc) == 0xf8);
 
 /* The mailbox of every QP transition, and of QUERY_QP. */
 struct hermon_qp_mailbox {
-	__be32	optional;
+	__be32	opt_param_mask;
 	__u8	rsvd04[4];
 	struct hermon_qpc qpc;
 };
 
 /*
- * A region or window. Its key field is the key that WQEs and packets carry,
- * rotated right by 8 bits, so that the table index is in the low bits.
+ * An entry of the memory protection table (dMPT): a memory region or window. Its key
+ * field is the key that WQEs and packets carry, rotated right by 8 bits, so that the
+ * table index is in the low bits.
  */
 struct hermon_mpt {
 	__be32	flags;
 #define HERMON_MPT_STATUS		GENMASK(31, 28)
-#define HERMON_MPT_LIVE			0x0
+#define HERMON_MPT_HW_OWNS			0x0
 #define HERMON_MPT_FREE			0x3
-#define HERMON_MPT_SOFTWARE		0xf
+#define HERMON_MPT_SW_OWNS		0xf
 #define HERMON_MPT_MIO			BIT(17)
 #define HERMON_MPT_BIND			BIT(15)
 #define HERMON_MPT_ATOMIC		BIT(14)
@@ -264,7 +265,7 @@ struct hermon_mpt {
 	__be32	windows;		/* not used by mlx4 */
 	__be32	flags2;
 #define HERMON_MPT_LEN64		BIT(22)		/* bit 64 of length; not used by mlx4 */
-	__be32	mtt_hi;			/* these two: byte offset into the MTT table */
+	__be32	mtt_hi;			/* with mtt_lo: byte offset into the MTT table */
 	__be32	mtt_lo;
 	__be32	max_mtts;
 	__be32	page_shift;
@@ -273,7 +274,10 @@ struct hermon_mpt {
 
 static_assert(sizeof(struct hermon_mpt) == 0x40);
 
-/* A multicast group, as long as INIT_HCA said. No members means unused. */
+/*
+ * An entry of the multicast group table (MGM). INIT_HCA sets its size, and so how many
+ * QPs it holds. An entry with no members is unused.
+ */
 struct hermon_mgm {
 	__be32	next;
 #define HERMON_MGM_NEXT			GENMASK(31, 6)

@@ -9,7 +9,7 @@
 #define HERMON_BAR_CTRL_SIZE		0x100000
 #define HERMON_BAR_UAR			2
 
-/* Both semaphores are taken by a read that returns zero. */
+/* OWNER and FLASH_SEM are semaphores: a read that returns zero has taken one. */
 #define HERMON_REG_HCR			0x80680
 #define HERMON_REG_OWNER		0x8069c
 #define HERMON_REG_RESET		0xf0010
@@ -17,7 +17,7 @@
 
 #define HERMON_RESET_GO			BIT(0)
 
-/* The command register, as offsets from HERMON_REG_HCR. Whole dwords only. */
+/* The host command register (HCR), as offsets from HERMON_REG_HCR. Access whole dwords only. */
 #define HERMON_HCR_IN_HI		0x00
 #define HERMON_HCR_IN_LO		0x04
 #define HERMON_HCR_IN_MOD		0x08
@@ -45,15 +45,16 @@
 #define HERMON_SEND_DB_QPN		GENMASK(31, 8)
 
 /*
- * The arm word of a CQ's record has the consumer counter in its low bits. The
- * doorbell has the CQ number there, and the counter as a second dword.
+ * Arming a CQ writes these bits twice. In the doorbell record's arm word, the low 24 bits
+ * are the consumer index. In the UAR doorbell they are the CQN, and the consumer index
+ * follows as a second dword.
  */
 #define HERMON_CQ_ARM_SEQ		GENMASK(29, 28)
 #define HERMON_CQ_ARM_CMD		GENMASK(26, 24)
 #define HERMON_CQ_ARM_SOLICITED		1
 #define HERMON_CQ_ARM_ANY		2
 
-/* EQ n rings in UAR n / 4, which makes the lowest UARs unfit for processes. */
+/* The doorbell of EQ n is in UAR page n / 4, so no process may be given the lowest UARs. */
 #define HERMON_EQS_PER_UAR		4
 #define HERMON_EQ_DB_STRIDE		8
 #define HERMON_EQ_DB_ARM		BIT(31)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What rings hold: WQEs, CQEs and EQEs. Entry n of a send queue, CQ or EQ is
- * valid when its owner bit equals the parity of its lap, n / ring size.
+ * What rings hold: WQEs, CQEs and EQEs. The owner bit flips on each pass through a ring:
+ * entry n of a send queue, CQ or EQ is valid when that bit equals (n / ring size) % 2.
  */
 #ifndef HERMON_HW_RING_H
 #define HERMON_HW_RING_H
@@ -12,13 +12,15 @@
 #define HERMON_SEG_SIZE			16U
 
 /*
- * The card fetches send WQEs in blocks, up to 2 KiB before their turn. A block
- * that begins with the stamp is fetched again later; any other is believed.
+ * The HCA prefetches the send queue in WQE basic blocks (WQEBBs), up to 2 KiB ahead of
+ * the WQE that it is executing. It fetches a WQEBB again later if its first dword is
+ * the stamp, and otherwise uses what it has prefetched. So software must stamp free
+ * WQEBBs before they enter that window.
  */
-#define HERMON_BLOCK_SHIFT		6
-#define HERMON_BLOCK_SIZE		64U
-#define HERMON_PREFETCH			2048
-#define HERMON_STAMP			0xffffffff
+#define HERMON_WQEBB_SHIFT		6
+#define HERMON_WQEBB_SIZE		64U
+#define HERMON_SQ_PREFETCH			2048
+#define HERMON_SQ_STAMP			0xffffffff
 
 #define HERMON_MAX_READ_WQE		512
 #define HERMON_MAX_FAST_REG_PAGES	511
@@ -26,12 +28,12 @@
 enum hermon_send_op {
 	HERMON_OP_NOP			= 0x00,
 	HERMON_OP_SEND_INV		= 0x01,
-	HERMON_OP_WRITE			= 0x08,
-	HERMON_OP_WRITE_IMM		= 0x09,
+	HERMON_OP_RDMA_WRITE			= 0x08,
+	HERMON_OP_RDMA_WRITE_IMM		= 0x09,
 	HERMON_OP_SEND			= 0x0a,
 	HERMON_OP_SEND_IMM		= 0x0b,
 	HERMON_OP_LSO			= 0x0e,
-	HERMON_OP_READ			= 0x10,
+	HERMON_OP_RDMA_READ			= 0x10,
 	HERMON_OP_CMP_SWAP		= 0x11,
 	HERMON_OP_FETCH_ADD		= 0x12,
 	HERMON_OP_MASKED_CMP_SWAP	= 0x14,
@@ -71,11 +73,11 @@ struct hermon_data_seg {
 	__be64	addr;
 };
 
-/* Set in len, it makes the bytes after len the data. They stay in one block. */
+/* In len, marks an inline segment: the data follows len, and must not cross a WQEBB. */
 #define HERMON_SEG_INLINE		BIT(31)
 
-/* Ends a receive WQE that does not fill its slot. */
-#define HERMON_LKEY_END			0x100
+/* A data segment with this L_Key ends the scatter list of a receive WQE. */
+#define HERMON_INVALID_LKEY			0x100
 
 struct hermon_raddr_seg {
 	__be64	addr;
@@ -125,13 +127,13 @@ struct hermon_lso_seg {
 	__u8	header[];
 };
 
-/* Rights in fast-register and bind segments: those of an MPT, moved up. */
-#define HERMON_WQE_RIGHTS_SHIFT		17
+/* Fast-register and bind segments carry an MPT's access flags, shifted left by this. */
+#define HERMON_WQE_ACCESS_SHIFT		17
 
 struct hermon_fast_reg_seg {
 	__be32	rights;
 	__be32	key;
-	__be64	page_list;		/* aligned to a block, inside one page */
+	__be64	page_list;		/* 64-byte aligned, inside one page */
 	__be64	start;
 	__be64	length;
 	__be32	offset;
@@ -158,17 +160,17 @@ struct hermon_bind_seg {
 	__be64	length;
 };
 
-/* Heads each SRQ WQE. The card follows these links, starting at slot 0. */
-struct hermon_srq_link {
+/* The first segment of an SRQ WQE. The HCA follows this linked list, starting at WQE 0. */
+struct hermon_srq_next_seg {
 	__be16	rsvd00;
 	__be16	next;
 	__be32	rsvd04[3];
 };
 
-/* The last byte of a CQE or EQE. In a 64-byte slot, the entry is the second half. */
+/* In the last byte of a CQE or EQE. With a 64-byte stride, the entry is the second 32 bytes. */
 #define HERMON_ENTRY_OWNER		BIT(7)
 #define HERMON_ENTRY_SIZE		32
-/* Firmware fills a new ring with this byte. It has the owner bit, and is no type of event. */
+/* Firmware fills a new ring with this byte. It has the owner bit set, and is no event type. */
 #define HERMON_ENTRY_FILL		0xcc
 
 enum hermon_recv_op {

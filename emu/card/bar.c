@@ -31,12 +31,12 @@ static u32 read_error_buffer(const struct card *card, u32 offset)
 
 static u32 read_register(struct card *card, u32 offset)
 {
-	const struct hermon_query_fw *fw = &card->fw;
+	const struct hermon_query_fw_out *fw = &card->fw;
 
 	if (within(offset, HERMON_REG_HCR, HERMON_HCR_SIZE))
 		return card->chip.hcr[(offset - HERMON_REG_HCR) / 4];
-	if (within(offset, be64(fw->err_buf_offset), be32(fw->err_buf_dwords) * 4))
-		return read_error_buffer(card, offset - be64(fw->err_buf_offset));
+	if (within(offset, be64(fw->catas_offset), be32(fw->catas_dwords) * 4))
+		return read_error_buffer(card, offset - be64(fw->catas_offset));
 	if (within(offset, be64(fw->clock_offset), 8))
 		return chip_clock(card) >> (offset == be64(fw->clock_offset) ? 32 : 0);
 

@@ -138,9 +138,9 @@ struct card {
 	const struct card_model *model;
 	unsigned int index;
 	struct host *host;
-	struct hermon_query_fw fw;
-	struct hermon_dev_cap cap;
-	struct hermon_query_port port_caps[HERMON_MAX_PORTS + 1];
+	struct hermon_query_fw_out fw;
+	struct hermon_query_dev_cap_out cap;
+	struct hermon_query_port_out port_caps[HERMON_MAX_PORTS + 1];
 	struct faults faults;
 	unsigned long violations[VIOLATIONS];
 	struct log_limit violation_logs[VIOLATIONS];
@@ -251,7 +251,7 @@ bool mtt_write(struct card *card, const struct mtt_range *range, const __be64 *e
 /* span.c */
 bool span_read(struct card *card, const struct span *span, u64 at, void *buf, size_t len);
 bool span_write(struct card *card, const struct span *span, u64 at, const void *buf, size_t len);
-bool span_of_ring(struct card *card, const struct hermon_ring_addr *addr, u32 offset, u64 len,
+bool span_of_ring(struct card *card, const struct hermon_buf_addr *addr, u32 offset, u64 len,
 		  struct span *span);
 void check_page_size(struct card *card, const struct span *ring, unsigned int max_shift);
 bool check_record(struct card *card, __be64 addr, size_t size);
@@ -283,7 +283,7 @@ struct out_ring {
 };
 
 /* out_ring.c */
-bool out_ring_init(struct card *card, struct out_ring *ring, const struct hermon_ring_addr *addr,
+bool out_ring_init(struct card *card, struct out_ring *ring, const struct hermon_buf_addr *addr,
 		   __be32 page_offset, unsigned int log_entries, bool wide);
 bool out_ring_clear(struct card *card, const struct out_ring *ring, u8 filler);
 bool out_ring_put(struct card *card, struct out_ring *ring, const void *entry);

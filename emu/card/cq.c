@@ -58,7 +58,7 @@ static void notify(struct cq *cq, u32 cqes)
 /* The doorbell may have waited on its way, so the record can be newer than it, but not older. */
 static void check_arm_record(struct cq *cq, u32 command)
 {
-	struct hermon_cq_record record;
+	struct hermon_cq_db record;
 	u32 lead;
 
 	if (!dma_read(cq->card, cq->record, &record, sizeof(record)))
@@ -209,7 +209,7 @@ enum hermon_status cmd_sw2hw_cq(struct card *card, struct command *cmd)
 	if ((be32(ctx->flags) & ~(HERMON_CQC_TIMESTAMPS | HERMON_CQC_STATE)) ||
 	    (state && state != HERMON_CQ_FIRED))
 		return bad_param(card, "flags %#x is not supported", be32(ctx->flags));
-	if (!check_record(card, ctx->db_addr, sizeof(struct hermon_cq_record)) ||
+	if (!check_record(card, ctx->db_addr, sizeof(struct hermon_cq_db)) ||
 	    !read_ring(card, ctx, &cq.ring))
 		return HERMON_STAT_BAD_PARAM;
 	if (cmd->op_mod != HERMON_SW2HW_CQ_PREFILLED)

@@ -76,7 +76,7 @@ static void write_doorbell(struct card *card, u32 uar, u32 offset, u32 value)
 /* A card may ignore the copy and fetch the WQE from the ring. This one compares, then does. */
 static void write_blueflame(struct card *card, u32 number, u32 offset, u32 value)
 {
-	u32 half = MAX(BIT(card->cap.log_bf_reg_size & HERMON_LOG5) / 2, HERMON_BLOCK_SIZE);
+	u32 half = MAX(BIT(card->cap.log_bf_reg_size & HERMON_LOG5) / 2, HERMON_WQEBB_SIZE);
 	struct uar *uar = uar_state(card, number);
 	u32 word, size;
 
@@ -97,7 +97,7 @@ static void write_blueflame(struct card *card, u32 number, u32 offset, u32 value
 	uar->filled += 4;
 	word = load_be(uar->copy + offsetof(struct hermon_ctrl_seg, size), 4);
 	size = FIELD_GET(HERMON_WQE_SEGS, word) * HERMON_SEG_SIZE;
-	if (uar->filled % HERMON_BLOCK_SIZE || uar->filled < size)
+	if (uar->filled % HERMON_WQEBB_SIZE || uar->filled < size)
 		return;
 	record_doorbell(card, number, RECORD_BLUEFLAME, uar->filled);
 	uar->filled = 0;

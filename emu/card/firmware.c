@@ -52,7 +52,7 @@ enum hermon_status cmd_query_dev_cap(struct card *card, struct command *cmd)
 
 enum hermon_status cmd_query_func(struct card *card, struct command *cmd)
 {
-	struct hermon_query_func *func = (void *)cmd->box;
+	struct hermon_query_func_out *func = (void *)cmd->box;
 
 	if (!system_eqs(card))
 		return refuse(card, HERMON_STAT_BAD_OP, "this firmware has no system EQs");
@@ -66,7 +66,7 @@ enum hermon_status cmd_query_func(struct card *card, struct command *cmd)
 
 enum hermon_status cmd_query_adapter(struct card *card, struct command *cmd)
 {
-	struct hermon_query_adapter *adapter = (void *)cmd->box;
+	struct hermon_query_adapter_out *adapter = (void *)cmd->box;
 
 	adapter->inta_pin = card->model->inta_pin;
 	for (int i = 0; i < HERMON_BOARD_ID_LEN; i++)
@@ -119,7 +119,7 @@ static struct table counted_table(__be64 base_log, __be16 entry_size, u32 reserv
 static void read_tables(struct card *card, const struct hermon_init_hca *hca, struct table *t)
 {
 	u32 reads_per_qp = BIT(be64(hca->rdmarc_base_log) & HERMON_BASE_LOG_RD);
-	const struct hermon_dev_cap *cap = &card->cap;
+	const struct hermon_query_dev_cap_out *cap = &card->cap;
 
 	t[T_QPC] = counted_table(hca->qpc_base_log, cap->qpc_size,
 				 BIT(nibble_lo(cap->log_rsvd_qps)));

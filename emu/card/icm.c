@@ -70,21 +70,21 @@ enum hermon_status cmd_set_icm_size(struct card *card, struct command *cmd)
 	return HERMON_STAT_OK;
 }
 
-static u64 record_pages(const struct hermon_map_record *record)
+static u64 record_pages(const struct hermon_map_entry *record)
 {
 	return BIT_ULL(be64(record->bus_addr) & HERMON_MAP_LOG_PAGES);
 }
 
-static u64 record_bus_addr(const struct hermon_map_record *record)
+static u64 record_bus_addr(const struct hermon_map_entry *record)
 {
 	return be64(record->bus_addr) & ~HERMON_MAP_LOG_PAGES;
 }
 
 static enum hermon_status check_blocks(struct card *card, const struct command *cmd)
 {
-	const struct hermon_map_record *record = (void *)cmd->box;
+	const struct hermon_map_entry *record = (void *)cmd->box;
 
-	if (!cmd->in_mod || cmd->in_mod > HERMON_MAP_RECORDS)
+	if (!cmd->in_mod || cmd->in_mod > HERMON_MAP_ENTRIES)
 		return bad_param(card, "in_mod is no possible count of blocks");
 	for (u32 i = 0; i < cmd->in_mod; i++, record++) {
 		u64 len, addr = record_bus_addr(record);
@@ -106,7 +106,7 @@ static enum hermon_status check_blocks(struct card *card, const struct command *
 
 enum hermon_status map_area(struct card *card, struct command *cmd, struct area *area)
 {
-	const struct hermon_map_record *records = (void *)cmd->box;
+	const struct hermon_map_entry *records = (void *)cmd->box;
 	enum hermon_status status = check_blocks(card, cmd);
 
 	for (u32 i = 0; !status && i < cmd->in_mod; i++)
@@ -128,12 +128,12 @@ enum hermon_status cmd_unmap_icm_aux(struct card *card, struct command *cmd)
 	return HERMON_STAT_OK;
 }
 
-static u64 record_first_page(const struct hermon_map_record *record)
+static u64 record_first_page(const struct hermon_map_entry *record)
 {
 	return be64(record->icm_addr) / HERMON_PAGE_SIZE;
 }
 
-static enum hermon_status map_block(struct card *card, const struct hermon_map_record *record)
+static enum hermon_status map_block(struct card *card, const struct hermon_map_entry *record)
 {
 	u64 first = record_first_page(record), end = first + record_pages(record);
 	u64 addr = record_bus_addr(record);
@@ -188,7 +188,7 @@ enum hermon_status icm_check_ready(struct card *card)
 /* Maps all of the blocks or none. */
 enum hermon_status cmd_map_icm(struct card *card, struct command *cmd)
 {
-	const struct hermon_map_record *records = (void *)cmd->box;
+	const struct hermon_map_entry *records = (void *)cmd->box;
 	enum hermon_status status;
 	u32 done = 0;
 
@@ -319,7 +319,7 @@ void icm_hold(struct card *card, u64 addr, u64 len, int change)
 
 static void hold_entry(struct card *card, u64 addr, u32 size, int change)
 {
-	u8 noise[HERMON_BLOCK_SIZE];
+	u8 noise[HERMON_WQEBB_SIZE];
 
 	icm_hold(card, addr, size, change);
 	if (change > 0 && temper.unkind)

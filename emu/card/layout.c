@@ -11,7 +11,7 @@
 #define PAGE_BITS			GENMASK(63, HERMON_PAGE_SHIFT)
 
 /* The page size follows the memory that the host happened to have. */
-#define THIS struct hermon_ring_addr
+#define THIS struct hermon_buf_addr
 static const struct field ring[] = { ASIDE(log_pages), ASIDE(mtt_hi), ASIDE(mtt_lo), {} };
 
 #undef THIS
@@ -40,14 +40,14 @@ static const struct field srqc[] = {
 #define THIS struct hermon_path
 static const struct field path[] = {
 	VALUE(pkey_index), VALUE(counter), VALUE(grh_path_bits), VALUE(dlid), VALUE(timeout),
-	VALUE(sgid_index), VALUE(static_rate), VALUE(hop_limit), VALUE(flow), VALUE(sched), {}
+	VALUE(sgid_index), VALUE(static_rate), VALUE(hop_limit), VALUE(flow), VALUE(sched_queue), {}
 };
 
 #undef THIS
 #define THIS struct hermon_qpc
 static const struct field qpc[] = {
-	VALUE(flags), BITS_ASIDE(pd, pd, HERMON_24BIT), VALUE(mtu_msg), VALUE(rq_shape),
-	VALUE(sq_shape), VALUE(privileges), BITS_ASIDE(uar, uar, HERMON_24BIT),
+	VALUE(flags), BITS_ASIDE(pd, pd, HERMON_24BIT), VALUE(mtu_msg), VALUE(rq_size_stride),
+	VALUE(sq_size_stride), VALUE(rlkey), BITS_ASIDE(uar, uar, HERMON_24BIT),
 	BITS_ASIDE(qpn, qpn, HERMON_24BIT), BITS_ASIDE(remote_qpn, remote_qpn, HERMON_24BIT),
 	INNER(path, path), INNER(alt_path, path), VALUE(requester), VALUE(send_psn),
 	BITS_ASIDE(send_cqn, send_cqn, HERMON_24BIT), VALUE(responder), VALUE(rnr_psn), ASIDE(xrcd),
@@ -58,7 +58,7 @@ static const struct field qpc[] = {
 
 #undef THIS
 #define THIS struct hermon_qp_mailbox
-const struct field qp_layout[] = { VALUE(optional), { "", AT(qpc), .inner = qpc }, {} };
+const struct field qp_layout[] = { VALUE(opt_param_mask), { "", AT(qpc), .inner = qpc }, {} };
 
 #undef THIS
 #define THIS struct hermon_mpt
@@ -74,7 +74,7 @@ static const struct field mgm[] = { BITS_ASIDE(next, next, HERMON_MGM_NEXT), VAL
 static const struct field member[] = { { "qpn", 0, 4, HERMON_24BIT, true }, {} };
 
 #undef THIS
-#define THIS struct hermon_map_record
+#define THIS struct hermon_map_entry
 const struct field block_layout[] = {
 	BITS_ASIDE(icm_addr, icm_addr, PAGE_BITS), BITS_ASIDE(bus_addr, bus_addr, PAGE_BITS),
 	BITS_ASIDE(log_pages, bus_addr, GENMASK(4, 0)), {}
@@ -137,7 +137,7 @@ const struct field raddr_layout[] = { ASIDE(addr), ASIDE(rkey), {} };
 const struct field data_layout[] = { VALUE(len), ASIDE(lkey), ASIDE(addr), {} };
 
 #undef THIS
-#define THIS struct hermon_srq_link
+#define THIS struct hermon_srq_next_seg
 const struct field link_layout[] = { ASIDE(next), {} };
 
 #undef THIS
@@ -164,7 +164,7 @@ const struct field global_header_layout[] = { { "psn", LRH_SIZE + GRH_SIZE + 9, 
 
 #define NUMBER		HERMON_24BIT
 #define CMD(name, ...)	{ HERMON_CMD_##name, __VA_ARGS__ }
-#define MAP(name)	CMD(name, NUMBER, .item = block_layout, sizeof(struct hermon_map_record))
+#define MAP(name)	CMD(name, NUMBER, .item = block_layout, sizeof(struct hermon_map_entry))
 
 const struct command_layout *command_layout(u16 opcode)
 {

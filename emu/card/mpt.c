@@ -95,7 +95,7 @@ static bool find(struct card *card, const struct accessor *who, u32 key, struct 
 static bool find_live(struct card *card, const struct accessor *who, u32 key, struct entry *e)
 {
 	return find(card, who, key, e) && e->mpt.key == key_field(key) &&
-	       status_of(e) == HERMON_MPT_LIVE;
+	       status_of(e) == HERMON_MPT_HW_OWNS;
 }
 
 static bool covers(const struct entry *e, u64 addr, u64 len)
@@ -200,7 +200,7 @@ static bool copy_page_list(struct card *card, const struct mtt_range *mtts, u64 
 {
 	__be64 list[HERMON_MAX_FAST_REG_PAGES];
 
-	if (pages > MIN(mtts->count, ARRAY_SIZE(list)) || addr % HERMON_BLOCK_SIZE ||
+	if (pages > MIN(mtts->count, ARRAY_SIZE(list)) || addr % HERMON_WQEBB_SIZE ||
 	    addr % HERMON_PAGE_SIZE + pages * sizeof(*list) > HERMON_PAGE_SIZE) {
 		violate(card, V_FAST_REG, "a list of %lu pages at %#lx is too long or out of line",
 			pages, addr);
@@ -221,7 +221,7 @@ static bool copy_page_list(struct card *card, const struct mtt_range *mtts, u64 
 bool key_fast_register(struct card *card, const struct accessor *who,
 		       const struct hermon_fast_reg_seg *seg)
 {
-	u32 rights = be32(seg->rights) >> HERMON_WQE_RIGHTS_SHIFT & ALL_RIGHTS;
+	u32 rights = be32(seg->rights) >> HERMON_WQE_ACCESS_SHIFT & ALL_RIGHTS;
 	u64 length = be64(seg->length), pages;
 	u32 shift = be32(seg->page_shift);
 	struct entry e;
@@ -243,7 +243,7 @@ bool key_fast_register(struct card *card, const struct accessor *who,
 		return false;
 
 	be32_replace(&e.mpt.flags, ALL_RIGHTS, rights);
-	set_status(&e, HERMON_MPT_LIVE);
+	set_status(&e, HERMON_MPT_HW_OWNS);
 	e.mpt.start = seg->start;
 	e.mpt.length = seg->length;
 	e.mpt.page_shift = seg->page_shift;
@@ -252,7 +252,7 @@ bool key_fast_register(struct card *card, const struct accessor *who,
 
 bool key_bind(struct card *card, const struct accessor *who, const struct hermon_bind_seg *seg)
 {
-	u32 rights = be32(seg->rights) >> HERMON_WQE_RIGHTS_SHIFT & REMOTE_RIGHTS;
+	u32 rights = be32(seg->rights) >> HERMON_WQE_ACCESS_SHIFT & REMOTE_RIGHTS;
 	u32 flags = be32(seg->flags), needed = HERMON_MPT_REGION | HERMON_MPT_BIND;
 	bool type2 = flags & HERMON_BIND_TYPE2;
 	struct entry e, parent;
@@ -278,7 +278,7 @@ bool key_bind(struct card *card, const struct accessor *who, const struct hermon
 	}
 	be32_replace(&e.mpt.flags, ALL_RIGHTS, rights);
 	be32_replace(&e.mpt.qpn, HERMON_MPT_QPN, FIELD_PREP(HERMON_MPT_QPN, who->qpn));
-	set_status(&e, HERMON_MPT_LIVE);
+	set_status(&e, HERMON_MPT_HW_OWNS);
 	e.mpt.start = flags & HERMON_BIND_ZERO_BASED ? 0 : seg->start;
 	e.mpt.length = seg->length;
 	e.mpt.mtt_hi = to_be32(be64(seg->start) >> 32);
@@ -365,7 +365,7 @@ enum hermon_status cmd_sw2hw_mpt(struct card *card, struct command *cmd)
 		return bad_param(card, "flags make a window, which INIT_HCA did not enable");
 
 	if (status_of(&e) != HERMON_MPT_FREE)
-		set_status(&e, HERMON_MPT_LIVE);
+		set_status(&e, HERMON_MPT_HW_OWNS);
 	e.mpt.parent_key = 0;
 	e.mpt.windows = 0;
 	take_over(card, &e);
@@ -387,7 +387,7 @@ enum hermon_status cmd_hw2sw_mpt(struct card *card, struct command *cmd)
 		return refuse(card, HERMON_STAT_HAS_WINDOWS, "in_mod names a region with %u",
 			      be32(e.mpt.windows));
 	unbind(card, &e);
-	set_status(&e, HERMON_MPT_SOFTWARE);
+	set_status(&e, HERMON_MPT_SW_OWNS);
 	status = store(card, &e) ? HERMON_STAT_OK : HERMON_STAT_ICM_ERROR;
 	let_go(card, e.index);
 	memcpy(cmd->box, &e.mpt, sizeof(e.mpt));
@@ -407,7 +407,7 @@ enum hermon_status cmd_sync_tpt(struct card *card, struct command *cmd)
 		if (table_check(card, T_DMPT, index) || !read_memory(card, index, &e) ||
 		    index_of(card, e.mpt.key) != index) {
 			card->chip.mpt_owner[index] = NEVER_USED;
-		} else if (status_of(&e) != HERMON_MPT_SOFTWARE) {
+		} else if (status_of(&e) != HERMON_MPT_SW_OWNS) {
 			take_over(card, &e);
 			store(card, &e);
 		}

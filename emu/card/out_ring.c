@@ -4,7 +4,7 @@
 
 #define OWNER_BYTE	(HERMON_ENTRY_SIZE - 1)
 
-bool out_ring_init(struct card *card, struct out_ring *ring, const struct hermon_ring_addr *addr,
+bool out_ring_init(struct card *card, struct out_ring *ring, const struct hermon_buf_addr *addr,
 		   __be32 page_offset, unsigned int log_entries, bool wide)
 {
 	/* The counters have 24 bits, and must tell one lap from the next. */

@@ -179,7 +179,7 @@ void card_set_narrow_counters(struct card *card, bool narrow)
 
 enum hermon_status cmd_query_port(struct card *card, struct command *cmd)
 {
-	struct hermon_query_port *out = (void *)cmd->box;
+	struct hermon_query_port_out *out = (void *)cmd->box;
 
 	if (!cmd->in_mod || cmd->in_mod > card_num_ports(card))
 		return bad_param(card, "in_mod names no port");

@@ -11,7 +11,7 @@
 #define LOOK_ONCE_IN	4
 #define RETURN_ONCE_IN	16
 #define MAX_AWAY_US	200
-#define TWO_BLOCKS	(2 * HERMON_BLOCK_SIZE)
+#define TWO_BLOCKS	(2 * HERMON_WQEBB_SIZE)
 
 struct prefetch {
 	u32 wqe;
@@ -36,7 +36,7 @@ bool sq_is_ready(struct qp *qp, u32 n)
 /* Stock mlx4 and its provider never stamp the widest slots: the size overflows their field. */
 static bool has_stamps(const struct qp *qp)
 {
-	return !(qp->ctx.sq_shape & HERMON_QPC_NO_PREFETCH) && qp->sq.stride < MAX_WQE_SIZE;
+	return !(qp->ctx.sq_size_stride & HERMON_QPC_NO_PREFETCH) && qp->sq.stride < MAX_WQE_SIZE;
 }
 
 /*
@@ -52,12 +52,12 @@ static bool lacks_stamp(struct qp *qp, u32 n, u32 at)
 {
 	__be32 first;
 
-	return read_slot(qp, n, at, &first, sizeof(first)) && be32(first) != HERMON_STAMP;
+	return read_slot(qp, n, at, &first, sizeof(first)) && be32(first) != HERMON_SQ_STAMP;
 }
 
 static bool is_empty(struct qp *qp, u32 n, bool stamped)
 {
-	for (u32 at = HERMON_BLOCK_SIZE; stamped && at < qp->sq.stride; at += HERMON_BLOCK_SIZE)
+	for (u32 at = HERMON_WQEBB_SIZE; stamped && at < qp->sq.stride; at += HERMON_WQEBB_SIZE)
 		if (lacks_stamp(qp, n, at))
 			return false;
 	return !sq_is_ready(qp, n);
@@ -79,7 +79,7 @@ void sq_check_cleared(struct qp *qp)
 static void check_stamps(struct qp *qp)
 {
 	struct requester *req = &qp->req;
-	u32 reach = MIN(HERMON_PREFETCH / qp->sq.stride, qp->sq.wqes);
+	u32 reach = MIN(HERMON_SQ_PREFETCH / qp->sq.stride, qp->sq.wqes);
 
 	if ((int)(req->checked - req->fetched) <= 0)
 		req->checked = req->fetched + 1;
@@ -104,11 +104,11 @@ static void prefetch(struct qp *qp)
 	if (p->wqe != qp->req.fetched)
 		p->believed = 0;
 	p->wqe = qp->req.fetched;
-	for (u32 block = 1; block < qp->sq.stride / HERMON_BLOCK_SIZE; block++) {
-		u32 at = block * HERMON_BLOCK_SIZE;
+	for (u32 block = 1; block < qp->sq.stride / HERMON_WQEBB_SIZE; block++) {
+		u32 at = block * HERMON_WQEBB_SIZE;
 
 		if (!(p->believed & BIT(block)) && lacks_stamp(qp, p->wqe, at) &&
-		    read_slot(qp, p->wqe, at, p->bytes + at, HERMON_BLOCK_SIZE))
+		    read_slot(qp, p->wqe, at, p->bytes + at, HERMON_WQEBB_SIZE))
 			p->believed |= BIT(block);
 	}
 }
@@ -126,7 +126,7 @@ static void come_back(struct timer *timer)
 /* For when the next slot is not ready. */
 void sq_look_ahead(struct qp *qp)
 {
-	if (qp->state != HERMON_QP_RTS || (qp->ctx.sq_shape & HERMON_QPC_NO_PREFETCH))
+	if (qp->state != HERMON_QP_RTS || (qp->ctx.sq_size_stride & HERMON_QPC_NO_PREFETCH))
 		return;
 	check_stamps(qp);
 	if (keeps_stamps(qp) && unkind_once_in(LOOK_ONCE_IN))
@@ -152,15 +152,15 @@ void sq_use_prefetch(struct qp *qp, struct send_wqe *wqe, u32 n)
 
 	if (!p || p->wqe != n || is_read_again(qp, wqe))
 		return;
-	for (u32 at = HERMON_BLOCK_SIZE; at < wqe->size; at += HERMON_BLOCK_SIZE) {
-		size_t len = MIN(wqe->size - at, HERMON_BLOCK_SIZE);
+	for (u32 at = HERMON_WQEBB_SIZE; at < wqe->size; at += HERMON_WQEBB_SIZE) {
+		size_t len = MIN(wqe->size - at, HERMON_WQEBB_SIZE);
 
-		if (!(p->believed & BIT(at / HERMON_BLOCK_SIZE)) ||
+		if (!(p->believed & BIT(at / HERMON_WQEBB_SIZE)) ||
 		    !memcmp(wqe->bytes + at, p->bytes + at, len))
 			continue;
 		violate(qp->card, V_WQE_WRITTEN_LATE,
 			"block %u of a WQE of QP %#x changed after it had lost its stamp",
-			at / HERMON_BLOCK_SIZE, qp->qpn);
+			at / HERMON_WQEBB_SIZE, qp->qpn);
 		memcpy(wqe->bytes + at, p->bytes + at, len);
 	}
 }

@@ -22,9 +22,9 @@ static const struct transition {
 	{ HERMON_CMD_RST2INIT_QP, FROM(RST), HERMON_QP_INIT },
 	{ HERMON_CMD_INIT2INIT_QP, FROM(INIT), HERMON_QP_INIT },
 	{ HERMON_CMD_INIT2RTR_QP, FROM(INIT), HERMON_QP_RTR,
-	  HERMON_OPT_PATH | HERMON_OPT_SCHED | HERMON_OPT_RNR_TIMER | HERMON_OPT_RESP_RD },
+	  HERMON_OPT_PATH | HERMON_OPT_SCHED | HERMON_OPT_RNR_TIMER | HERMON_OPT_RRA_MAX },
 	{ HERMON_CMD_RTR2RTS_QP, FROM(RTR), HERMON_QP_RTS,
-	  HERMON_OPT_RETRIES | HERMON_OPT_RNR_RETRIES | HERMON_OPT_TIMEOUT | HERMON_OPT_INIT_RD },
+	  HERMON_OPT_RETRIES | HERMON_OPT_RNR_RETRIES | HERMON_OPT_TIMEOUT | HERMON_OPT_SRA_MAX },
 	{ HERMON_CMD_RTS2RTS_QP, FROM(RTS), HERMON_QP_RTS },
 	{ HERMON_CMD_SQERR2RTS_QP, FROM(SQE), HERMON_QP_RTS },
 	{ HERMON_CMD_RTS2SQD_QP, FROM(RTS), HERMON_QP_DRAINING },
@@ -43,17 +43,17 @@ static const struct optional_field {
 #define AT(member)	offsetof(struct hermon_qpc, member)
 	{ HERMON_OPT_ALT_PATH, AT(alt_path), sizeof(struct hermon_path) },
 	{ HERMON_OPT_PATH, AT(path.grh_path_bits), AT(path.timeout) - AT(path.grh_path_bits) },
-	{ HERMON_OPT_PATH, AT(path.sgid_index), AT(path.sched) - AT(path.sgid_index) },
-	{ HERMON_OPT_SCHED, AT(path.sched), 1 },
+	{ HERMON_OPT_PATH, AT(path.sgid_index), AT(path.sched_queue) - AT(path.sgid_index) },
+	{ HERMON_OPT_SCHED, AT(path.sched_queue), 1 },
 	{ HERMON_OPT_TIMEOUT, AT(path.timeout), 1 },
 	{ HERMON_OPT_PKEY_INDEX, AT(path.pkey_index), 1 },
 	{ HERMON_OPT_COUNTER, AT(path.counter), 1 },
 	{ HERMON_OPT_QKEY, AT(qkey), 4 },
 	{ HERMON_OPT_MIG_STATE, AT(flags), 4, HERMON_QPC_MIG_STATE },
-	{ HERMON_OPT_INIT_RD, AT(requester), 4, HERMON_QPC_LOG_RD },
+	{ HERMON_OPT_SRA_MAX, AT(requester), 4, HERMON_QPC_LOG_RD },
 	{ HERMON_OPT_RETRIES, AT(requester), 4, HERMON_QPC_RETRIES },
 	{ HERMON_OPT_RNR_RETRIES, AT(requester), 4, HERMON_QPC_RNR_RETRIES },
-	{ HERMON_OPT_RESP_RD, AT(responder), 4, HERMON_QPC_LOG_RD },
+	{ HERMON_OPT_RRA_MAX, AT(responder), 4, HERMON_QPC_LOG_RD },
 	{ HERMON_OPT_REMOTE_READ, AT(responder), 4, HERMON_QPC_REMOTE_READ },
 	{ HERMON_OPT_REMOTE_WRITE, AT(responder), 4, HERMON_QPC_REMOTE_WRITE },
 	{ HERMON_OPT_REMOTE_ATOMIC, AT(responder), 4, HERMON_QPC_REMOTE_ATOMIC },
@@ -281,9 +281,9 @@ static enum hermon_status place_rings(struct qp *qp)
 	u32 max_wqes = BIT(qp->card->cap.log_max_qp_wqes & HERMON_LOG5);
 	struct work_ring *sq = &qp->sq, *rq = &qp->rq;
 
-	*sq = ring_shape(qp->ctx.sq_shape);
+	*sq = ring_shape(qp->ctx.sq_size_stride);
 	if (!qp_has_srq(qp) && qp->service != HERMON_ST_XRC)
-		*rq = ring_shape(qp->ctx.rq_shape);
+		*rq = ring_shape(qp->ctx.rq_size_stride);
 	/* An XRC target never sends. Drivers give it no ring, or one too narrow for a WQE. */
 	if (qp->service == HERMON_ST_XRC &&
 	    (sq->stride < MIN_SQ_STRIDE || (!qp->ctx.ring.mtt_hi && !qp->ctx.ring.mtt_lo))) {
@@ -295,9 +295,11 @@ static enum hermon_status place_rings(struct qp *qp)
 	else
 		rq->offset = sq->wqes * sq->stride;
 	if (sq->stride < MIN_SQ_STRIDE || sq->stride > MAX_WQE_SIZE || sq->wqes > max_wqes)
-		return bad_param(qp->card, "sq_shape is %u WQEs of %u bytes", sq->wqes, sq->stride);
+		return bad_param(qp->card, "sq_size_stride is %u WQEs of %u bytes",
+				 sq->wqes, sq->stride);
 	if (rq->stride > MAX_RQ_STRIDE || rq->wqes > max_wqes)
-		return bad_param(qp->card, "rq_shape is %u WQEs of %u bytes", rq->wqes, rq->stride);
+		return bad_param(qp->card, "rq_size_stride is %u WQEs of %u bytes",
+				 rq->wqes, rq->stride);
 	if ((rq->wqes && !check_record(qp->card, qp->ctx.db_addr, sizeof(__be32))) ||
 	    !span_of_ring(qp->card, &qp->ctx.ring, be32(qp->ctx.responder) & HERMON_QPC_PAGE_OFFSET,
 			  sq->wqes * sq->stride + rq->wqes * rq->stride, &qp->ring))
@@ -338,7 +340,7 @@ static enum hermon_status configure(struct qp *qp, const struct hermon_qpc *ctx)
 	qp->who = (struct accessor) {
 		.pd = be32(ctx->pd) & HERMON_24BIT,
 		.qpn = qp->qpn,
-		.privileged = ctx->privileges & HERMON_QPC_RESERVED_LKEY,
+		.privileged = ctx->rlkey & HERMON_QPC_RESERVED_LKEY,
 	};
 	if (!cq_exists(card, be32(ctx->send_cqn)))
 		return refuse(card, HERMON_STAT_BAD_RESOURCE, "send_cqn names no CQ");
@@ -376,7 +378,7 @@ static enum hermon_status check_context(struct card *card, const struct hermon_q
 	if (log_msg > MIN(card->cap.log_max_msg, MAX_LOG_MSG) && log_msg != LOG_MSG_UNLIMITED)
 		return bad_param(card, "mtu_msg allows messages of 2^%u bytes", log_msg);
 	if (path_port(card, &ctx->path)->number > card_num_ports(card))
-		return bad_param(card, "path.sched names no port");
+		return bad_param(card, "path.sched_queue names no port");
 	if (FIELD_GET(HERMON_QPC_LOG_RD, be32(ctx->responder)) >
 	    (be64(card->chip.hca.rdmarc_base_log) & HERMON_BASE_LOG_RD))
 		return bad_param(card, "responder allows more reads than the RDMARC table holds");
@@ -389,7 +391,7 @@ static enum hermon_status advance(struct qp *qp, const struct transition *t,
 	bool was_armed = qp_mig_state(qp) == HERMON_MIG_ARMED;
 	struct hermon_qpc ctx = qp->ctx;
 
-	merge(&ctx, &in->qpc, be32(in->optional) | t->implied);
+	merge(&ctx, &in->qpc, be32(in->opt_param_mask) | t->implied);
 	if (t->opcode == HERMON_CMD_INIT2RTR_QP) {
 		ctx.mtu_msg = in->qpc.mtu_msg;
 		ctx.remote_qpn = in->qpc.remote_qpn;

@@ -166,7 +166,7 @@ bool sq_slot_differs(struct qp *qp, u32 n, const void *bytes, size_t size);
 
 /* record.c */
 void record_send(const struct qp *qp, const struct send_wqe *wqe);
-void record_receive(const struct qp *qp, const struct hermon_srq_link *link,
+void record_receive(const struct qp *qp, const struct hermon_srq_next_seg *link,
 		    const struct hermon_data_seg *segs, unsigned int count);
 
 /* sg.c */
@@ -217,7 +217,7 @@ void wire_receive(struct ib_port *port, struct packet *pkt);
 
 static inline struct ib_port *path_port(struct card *card, const struct hermon_path *path)
 {
-	return &card->ports[path->sched & HERMON_SCHED_PORT2 ? 2 : 1];
+	return &card->ports[path->sched_queue & HERMON_SCHED_PORT2 ? 2 : 1];
 }
 
 static inline struct ib_port *qp_port(const struct qp *qp)

@@ -175,7 +175,7 @@ static void name_command(const struct command *cmd, const struct field *layout, 
 }
 
 /* What laying the blocks of a MAP command over each other would hide. */
-static void put_block_sizes(const struct hermon_map_record *blocks, u32 count)
+static void put_block_sizes(const struct hermon_map_entry *blocks, u32 count)
 {
 	u64 first = UINT64_MAX, least = UINT64_MAX, most = 0, pages = 0;
 
@@ -199,7 +199,7 @@ static void put_block_sizes(const struct hermon_map_record *blocks, u32 count)
 /* A list of blocks, or of a group's members, is as many records laid over each other. */
 static void put_list(const struct command_layout *layout, u8 *box, u32 count)
 {
-	u8 merged[sizeof(struct hermon_map_record)] = {};
+	u8 merged[sizeof(struct hermon_map_entry)] = {};
 	u8 *item = box + layout->list_at;
 
 	for (; count-- && item < box + HERMON_MAILBOX_SIZE; item += layout->item_size) {
@@ -300,7 +300,7 @@ void record_send(const struct qp *qp, const struct send_wqe *wqe)
 }
 
 /* @count includes the segment that ends a short list. */
-void record_receive(const struct qp *qp, const struct hermon_srq_link *link,
+void record_receive(const struct qp *qp, const struct hermon_srq_next_seg *link,
 		    const struct hermon_data_seg *segs, unsigned int count)
 {
 	char prefix[24];
@@ -310,7 +310,7 @@ void record_receive(const struct qp *qp, const struct hermon_srq_link *link,
 	begin(qp->card, "receive", link ? "SRQ" : service_name(qp->service));
 	put_segment("link.", link_layout, link, sizeof(*link));
 	for (unsigned int i = 0; i < count; i++) {
-		bool last = be32(segs[i].lkey) == HERMON_LKEY_END;
+		bool last = be32(segs[i].lkey) == HERMON_INVALID_LKEY;
 
 		snprintf(prefix, sizeof(prefix), "sge%u.", i);
 		put_bytes(prefix, last ? NULL : data_layout, &segs[i], sizeof(*segs));

@@ -207,9 +207,9 @@ static void read_mailboxes(struct reader *r, struct card_model *model)
 	}
 	if (read_part(r, "query_hca", offsetof(struct hermon_init_hca, clock_mhz), w, 1))
 		model->clock_mhz = w[0] >> 16;
-	if (read_part(r, "query_adapter", offsetof(struct hermon_query_adapter, inta_pin), w, 1))
+	if (read_part(r, "query_adapter", offsetof(struct hermon_query_adapter_out, inta_pin), w, 1))
 		model->inta_pin = w[0] >> 24;
-	if (read_part(r, "query_adapter", offsetof(struct hermon_query_adapter, board_id), w, 4))
+	if (read_part(r, "query_adapter", offsetof(struct hermon_query_adapter_out, board_id), w, 4))
 		for (int i = 0; i < HERMON_BOARD_ID_LEN; i++)
 			model->board_id[i] = w[i / 4] >> 8 * (i % 4);
 }

@@ -49,7 +49,7 @@ static u16 available(struct card *card, __be64 record, u16 consumed)
 
 /* If the slot cannot be read the WQE has no buffers, and fails like any that is too short. */
 static struct recv_wqe *read_wqe(struct qp *qp, const struct span *ring, u64 at, u32 len,
-				 const struct hermon_srq_link *link)
+				 const struct hermon_srq_next_seg *link)
 {
 	struct hermon_data_seg segs[MAX_SRQ_STRIDE / HERMON_SEG_SIZE];
 	struct recv_wqe *wqe = xcalloc(1, sizeof(*wqe));
@@ -59,7 +59,7 @@ static struct recv_wqe *read_wqe(struct qp *qp, const struct span *ring, u64 at,
 	wqe->who = qp->who;
 	if (!span_read(qp->card, ring, at, segs, len))
 		return wqe;
-	for (u32 i = 0; i < len / sizeof(*segs) && be32(segs[i].lkey) != HERMON_LKEY_END; i++) {
+	for (u32 i = 0; i < len / sizeof(*segs) && be32(segs[i].lkey) != HERMON_INVALID_LKEY; i++) {
 		list->sges[list->count++] = (struct sge) {
 			be64(segs[i].addr), be32(segs[i].len), be32(segs[i].lkey)
 		};
@@ -72,7 +72,7 @@ static struct recv_wqe *read_wqe(struct qp *qp, const struct span *ring, u64 at,
 static struct recv_wqe *srq_take(struct qp *qp, struct srq *srq)
 {
 	u16 left = srq ? available(qp->card, srq->ctx.db_addr, srq->consumed) : 0;
-	struct hermon_srq_link link = {};
+	struct hermon_srq_next_seg link = {};
 	struct recv_wqe *wqe;
 	bool linked;
 	u64 at;
@@ -157,7 +157,7 @@ enum hermon_status cmd_sw2hw_srq(struct card *card, struct command *cmd)
 		return bad_param(card, "size_srqn asks for %u WQEs", srq.wqes);
 	if (!check_record(card, srq.ctx.db_addr, sizeof(__be32)) ||
 	    !span_of_ring(card, &srq.ctx.ring,
-			  FIELD_GET(HERMON_SRQC_PAGE_OFFSET, be32(srq.ctx.cqn)) * HERMON_BLOCK_SIZE,
+			  FIELD_GET(HERMON_SRQC_PAGE_OFFSET, be32(srq.ctx.cqn)) * HERMON_WQEBB_SIZE,
 			  srq.wqes * srq.stride, &srq.ring))
 		return HERMON_STAT_BAD_PARAM;
 	check_page_size(card, &srq.ring, MAX_SRQ_PAGE_SHIFT);

@@ -44,7 +44,7 @@ bool span_write(struct card *card, const struct span *span, u64 at, const void *
 }
 
 /* False unless every page of the ring is there. Else the caller releases its MTTs in the end. */
-bool span_of_ring(struct card *card, const struct hermon_ring_addr *addr, u32 offset, u64 len,
+bool span_of_ring(struct card *card, const struct hermon_buf_addr *addr, u32 offset, u64 len,
 		  struct span *span)
 {
 	bool good;

@@ -15,9 +15,9 @@ static const struct {
 	[HERMON_OP_SEND_IMM]		= { EVERY, IS_SEND | HAS_IMM },
 	[HERMON_OP_SEND_INV]		= { RELIABLE, IS_SEND | HAS_INV },
 	[HERMON_OP_LSO]			= { BIT(HERMON_ST_UD), IS_SEND },
-	[HERMON_OP_WRITE]		= { CONNECTED, IS_WRITE },
-	[HERMON_OP_WRITE_IMM]		= { CONNECTED, IS_WRITE | HAS_IMM },
-	[HERMON_OP_READ]		= { RELIABLE, IS_READ },
+	[HERMON_OP_RDMA_WRITE]		= { CONNECTED, IS_WRITE },
+	[HERMON_OP_RDMA_WRITE_IMM]		= { CONNECTED, IS_WRITE | HAS_IMM },
+	[HERMON_OP_RDMA_READ]		= { RELIABLE, IS_READ },
 	[HERMON_OP_CMP_SWAP]		= { RELIABLE, IS_ATOMIC },
 	[HERMON_OP_FETCH_ADD]		= { RELIABLE, IS_ATOMIC },
 	[HERMON_OP_MASKED_CMP_SWAP]	= { RELIABLE, IS_ATOMIC | HAS_MASKS },
@@ -35,7 +35,7 @@ struct cursor {
 /* Runs past the end when the WQE is too short, but never past its buffer. */
 static const void *take(struct cursor *c, size_t len)
 {
-	const void *seg = c->wqe->bytes + MIN(c->at, MAX_WQE_SIZE - HERMON_BLOCK_SIZE);
+	const void *seg = c->wqe->bytes + MIN(c->at, MAX_WQE_SIZE - HERMON_WQEBB_SIZE);
 
 	c->at += len;
 	return seg;
@@ -50,7 +50,7 @@ static bool parse_data(struct qp *qp, struct cursor *c, struct sg_list *list)
 
 		if (len & HERMON_SEG_INLINE) {
 			len &= ~HERMON_SEG_INLINE;
-			if (c->at % HERMON_BLOCK_SIZE + sizeof(seg->len) + len > HERMON_BLOCK_SIZE)
+			if (c->at % HERMON_WQEBB_SIZE + sizeof(seg->len) + len > HERMON_WQEBB_SIZE)
 				return false;
 			*sge = (struct sge) { .len = len, .inline_data = (const u8 *)&seg->lkey };
 			c->at += roundup(sizeof(seg->len) + len, HERMON_SEG_SIZE);

@@ -22,7 +22,7 @@ static u16 qp_pkey(const struct qp *qp)
 void path_headers(const struct qp *qp, struct headers *h)
 {
 	const struct hermon_path *path = &qp->ctx.path;
-	u8 sl = FIELD_GET(HERMON_SCHED_SL, path->sched);
+	u8 sl = FIELD_GET(HERMON_SCHED_SL, path->sched_queue);
 	struct ib_port *port = qp_port(qp);
 
 	*h = (struct headers) {

@@ -46,7 +46,7 @@ TEST(a_hung_command_never_ends)
 TEST(a_corrupt_answer_differs_once)
 {
 	struct machine *m = machine_boot(0);
-	struct hermon_dev_cap good;
+	struct hermon_query_dev_cap_out good;
 
 	assert_ok(FW(m, QUERY_DEV_CAP, 0, 0, 0));
 	memcpy(&good, m->outbox, sizeof(good));
@@ -223,7 +223,7 @@ TEST(stray_cqes_go_to_the_cqs_of_others)
 TEST(a_small_guid_cap_refuses_the_later_blocks)
 {
 	struct machine *m = machine_boot(0);
-	const struct hermon_query_port *port = m->outbox;
+	const struct hermon_query_port_out *port = m->outbox;
 	u8 block[SMP_DATA_SIZE];
 
 	card_set_guid_cap(m->card, 32);

@@ -23,14 +23,14 @@ struct side {
 
 static bool needs_receive(const struct work *work)
 {
-	return work->op == HERMON_OP_SEND_IMM || work->op == HERMON_OP_WRITE_IMM;
+	return work->op == HERMON_OP_SEND_IMM || work->op == HERMON_OP_RDMA_WRITE_IMM;
 }
 
 static void post_batch(struct side *side)
 {
 	static const enum hermon_send_op ops[] = {
-		HERMON_OP_SEND_IMM, HERMON_OP_WRITE, HERMON_OP_WRITE_IMM, HERMON_OP_READ,
-		HERMON_OP_READ, HERMON_OP_FETCH_ADD,
+		HERMON_OP_SEND_IMM, HERMON_OP_RDMA_WRITE, HERMON_OP_RDMA_WRITE_IMM, HERMON_OP_RDMA_READ,
+		HERMON_OP_RDMA_READ, HERMON_OP_FETCH_ADD,
 	};
 	const struct hermon_atomic_seg one = { .swap_add = to_be64(1) };
 	struct test_qp *qp = &side->qp, *peer = &side->peer->qp;
@@ -44,7 +44,7 @@ static void post_batch(struct side *side)
 			.raddr = data_addr(peer, PEERS(n)), .rkey = peer->key,
 		};
 		fill_random(side->expected[n], work->len);
-		memcpy(work->op == HERMON_OP_READ ? peer->data + PEERS(n) : qp->data + OWN(n),
+		memcpy(work->op == HERMON_OP_RDMA_READ ? peer->data + PEERS(n) : qp->data + OWN(n),
 		       side->expected[n], work->len);
 		if (work->op == HERMON_OP_SEND_IMM)
 			work->rkey = 0;

@@ -14,14 +14,14 @@ static struct machine *firmware_running(void)
 TEST(query_fw_is_the_real_answer)
 {
 	struct machine *m = machine_create(0);
-	const struct hermon_query_fw *fw = m->outbox;
+	const struct hermon_query_fw_out *fw = m->outbox;
 
 	enable_pci(m);
 	assert_ok(FW(m, QUERY_FW, 0, 0, 0));
 	assert_memory_equal(fw, "\x06\x06\0\x02\x13\x88\0\x2a\0\0\0\x03\0\0\0\x04", 16);
 	assert_int_equal(be64(fw->clr_int_offset), 0xf0058);
-	assert_int_equal(be64(fw->err_buf_offset), 0x1f020);
-	assert_int_equal(be32(fw->err_buf_dwords), 16);
+	assert_int_equal(be64(fw->catas_offset), 0x1f020);
+	assert_int_equal(be32(fw->catas_dwords), 16);
 	assert_int_equal(be64(fw->clock_offset), 0x78f50);
 }
 
@@ -29,7 +29,7 @@ TEST(query_fw_is_the_real_answer)
 TEST(query_dev_cap_has_the_real_limits)
 {
 	struct machine *m = firmware_running();
-	const struct hermon_dev_cap *cap = m->outbox;
+	const struct hermon_query_dev_cap_out *cap = m->outbox;
 	static const u16 entry_sizes[] = { 32, 256, 1, 64, 128, 128, 128, 64, 8, 64 };
 
 	assert_ok(FW(m, QUERY_DEV_CAP, 0, 0, 0));
@@ -61,9 +61,9 @@ TEST(query_dev_cap_has_the_real_limits)
 TEST(the_other_queries)
 {
 	struct machine *m = machine_boot(0);
-	const struct hermon_query_adapter *adapter = m->outbox;
-	const struct hermon_query_func *func = m->outbox;
-	const struct hermon_query_port *port = m->outbox;
+	const struct hermon_query_adapter_out *adapter = m->outbox;
+	const struct hermon_query_func_out *func = m->outbox;
+	const struct hermon_query_port_out *port = m->outbox;
 
 	assert_ok(FW(m, QUERY_FUNC, 0, 0, 0));
 	assert_int_equal(be16(func->max_eqs), 156);
@@ -102,10 +102,10 @@ TEST(capabilities_change_only_while_firmware_is_down)
 {
 	struct machine *m = machine_create(0);
 
-	assert_true(card_patch_cap(m->card, offsetof(struct hermon_dev_cap, ports), 1));
+	assert_true(card_patch_cap(m->card, offsetof(struct hermon_query_dev_cap_out, ports), 1));
 	enable_pci(m);
 	start_firmware(m);
-	assert_false(card_patch_cap(m->card, offsetof(struct hermon_dev_cap, ports), 2));
+	assert_false(card_patch_cap(m->card, offsetof(struct hermon_query_dev_cap_out, ports), 2));
 	assert_ok(FW(m, QUERY_PORT, 0, 1, 0));
 	assert_status(FW(m, QUERY_PORT, 0, 2, 0), BAD_PARAM);
 }

@@ -20,14 +20,14 @@ TEST(bad_blocks_are_refused)
 	assert_status(map_icm(m, VACANT, NOWHERE, 0), INTERNAL);
 	assert_status(map_icm(m, VACANT - PAGE, RAM_BUS, 1), ICM_ERROR);
 	assert_status(FW(m, MAP_ICM, 0, 0, bus(m, m->inbox)), BAD_PARAM);
-	assert_status(FW(m, MAP_ICM, 0, HERMON_MAP_RECORDS + 1, bus(m, m->inbox)), BAD_PARAM);
+	assert_status(FW(m, MAP_ICM, 0, HERMON_MAP_ENTRIES + 1, bus(m, m->inbox)), BAD_PARAM);
 	assert_status(FW(m, UNMAP_ICM, 0, 1, VACANT), BAD_PARAM);
 	assert_ok(map_icm(m, VACANT, RAM_BUS, 0));
 }
 
 TEST(blocks_that_overlap_each_other_map_nothing)
 {
-	const struct hermon_map_record records[] = {
+	const struct hermon_map_entry records[] = {
 		{ to_be64(VACANT), to_be64(RAM_BUS | 1) },
 		{ to_be64(VACANT + PAGE), to_be64(RAM_BUS) },
 	};

@@ -2,7 +2,7 @@
 /* What iPXE does to real cards and mlx4 does not. None of it may be a violation. */
 #include "rig/probe.h"
 
-#define OFFSET	(PAGE - HERMON_BLOCK_SIZE)
+#define OFFSET	(PAGE - HERMON_WQEBB_SIZE)
 
 TEST(write_mtt_fills_the_table)
 {
@@ -79,7 +79,7 @@ TEST(an_eq_table_need_not_reach_past_the_reserved_uars)
 }
 
 /* Moves a ring so that it begins near the end of one page, and goes on in the next. */
-static struct hermon_ring_addr straddle(struct machine *m, u8 **ring, size_t len)
+static struct hermon_buf_addr straddle(struct machine *m, u8 **ring, size_t len)
 {
 	*ring = memcpy((u8 *)ram_alloc(m, OFFSET + len) + OFFSET, *ring, len);
 	return ring_addr(m, *ring, len);
@@ -143,7 +143,7 @@ TEST(a_region_may_cover_all_64_bits)
 	assert_memory_equal(probe_take()->payload, qp.data, 8);
 }
 
-#define SMALL_STRIDE	(2 * HERMON_BLOCK_SIZE)
+#define SMALL_STRIDE	(2 * HERMON_WQEBB_SIZE)
 
 /* Sends two laps of NOPs through slots of two blocks. Only slot @restamped is stamped again. */
 static struct machine *go_round_small_slots(u32 restamped)
@@ -152,7 +152,7 @@ static struct machine *go_round_small_slots(u32 restamped)
 	struct test_qp qp;
 
 	qp_prepare(m, &qp, HERMON_ST_UC);
-	qp.ctx.sq_shape = FIELD_PREP(HERMON_QPC_LOG_WQES, __builtin_ctz(WQES)) |
+	qp.ctx.sq_size_stride = FIELD_PREP(HERMON_QPC_LOG_WQES, __builtin_ctz(WQES)) |
 			  __builtin_ctz(SMALL_STRIDE / HERMON_SEG_SIZE);
 	memset(qp.sq, 0xff, WQES * SMALL_STRIDE);
 	probe_connect(&qp);
@@ -164,7 +164,7 @@ static struct machine *go_round_small_slots(u32 restamped)
 		ctrl->owner_op = to_be32(HERMON_OP_NOP | (n & WQES ? HERMON_WQE_OWNER : 0));
 		sq_ring(&qp);
 		if (n == restamped)
-			memset((u8 *)ctrl + HERMON_BLOCK_SIZE, 0xff, sizeof(__be32));
+			memset((u8 *)ctrl + HERMON_WQEBB_SIZE, 0xff, sizeof(__be32));
 	}
 	return m;
 }

@@ -135,7 +135,7 @@ TEST(the_reserved_lkey_needs_privilege)
 
 	qp_prepare(m, &user, HERMON_ST_RC);
 	qp_prepare(m, &kernel, HERMON_ST_RC);
-	kernel.ctx.privileges = HERMON_QPC_RESERVED_LKEY;
+	kernel.ctx.rlkey = HERMON_QPC_RESERVED_LKEY;
 	probe_connect(&user);
 	probe_connect(&kernel);
 	post_send(&user, WORK(SEND, SEG(seg)));
@@ -158,7 +158,7 @@ static struct hermon_fast_reg_seg fast_region(struct machine *m, u8 *buf)
 	list[0] = to_be64(bus(m, buf + PAGE) | HERMON_MTT_PRESENT);
 	list[1] = to_be64(bus(m, buf) | HERMON_MTT_PRESENT);
 	return (struct hermon_fast_reg_seg) {
-		.rights = to_be32(ALL_RIGHTS << HERMON_WQE_RIGHTS_SHIFT),
+		.rights = to_be32(ALL_RIGHTS << HERMON_WQE_ACCESS_SHIFT),
 		.key = to_be32(mpt_enable(m, &mpt) | 0x5a),
 		.page_list = to_be64(bus(m, list)),
 		.start = to_be64(PAGE),

@@ -186,7 +186,7 @@ TEST(a_guest_cannot_flood_the_log)
 TEST(the_interrupt_line_stays_up_until_it_is_cleared)
 {
 	struct machine *m = machine_boot(0);
-	const struct hermon_query_fw *fw = m->outbox;
+	const struct hermon_query_fw_out *fw = m->outbox;
 
 	assert_ok(FW(m, QUERY_FW, 0, 0, 0));
 	assert_false(card_asserts_line(m->card));

@@ -54,9 +54,9 @@ TEST(bad_contexts_are_refused)
 #define AT(member, byte)	(offsetof(struct hermon_qpc, member) + (byte))
 		{ AT(flags, 1), 2, HERMON_STAT_BAD_PARAM },
 		{ AT(flags, 1), HERMON_ST_MLX, HERMON_STAT_BAD_PARAM },
-		{ AT(sq_shape, 0), 0x31, HERMON_STAT_BAD_PARAM },	/* a stride of 32 */
-		{ AT(sq_shape, 0), 0x7a, HERMON_STAT_BAD_PARAM },	/* 2^15 WQEs */
-		{ AT(rq_shape, 0), 0x06, HERMON_STAT_BAD_PARAM },
+		{ AT(sq_size_stride, 0), 0x31, HERMON_STAT_BAD_PARAM },	/* a stride of 32 */
+		{ AT(sq_size_stride, 0), 0x7a, HERMON_STAT_BAD_PARAM },	/* 2^15 WQEs */
+		{ AT(rq_size_stride, 0), 0x06, HERMON_STAT_BAD_PARAM },
 		{ AT(db_addr, 7), 2, HERMON_STAT_BAD_PARAM },
 		{ AT(ring, 0), 60, HERMON_STAT_BAD_PARAM },
 		{ AT(send_cqn, 3), 200, HERMON_STAT_BAD_RESOURCE },
@@ -187,7 +187,7 @@ TEST(blueflame_needs_no_doorbell)
 
 		ctrl->owner_op |= to_be32(n << 8);
 		ctrl->size |= to_be32(qp.qpn << 8);
-		for (u32 at = 0; at < HERMON_BLOCK_SIZE; at += 8)
+		for (u32 at = 0; at < HERMON_WQEBB_SIZE; at += 8)
 			card_bar_write(m->card, HERMON_BAR_UAR, half + at, (u8 *)ctrl + at, 8);
 		settle();
 		assert_memory_equal(expect_packet(OP_SEND_ONLY, FIRST_PSN + n, 5)->payload,
@@ -228,7 +228,7 @@ TEST(malformed_wqes_complete_in_error)
 
 TEST(a_full_ring_costs_the_host_little)
 {
-	const u32 wqes = 16384, size = wqes * HERMON_BLOCK_SIZE;
+	const u32 wqes = 16384, size = wqes * HERMON_WQEBB_SIZE;
 	struct machine *m = machine_with_probe();
 	struct hermon_ctrl_seg *ring = ram_alloc(m, size + PAGE);
 	struct test_qp qp;
@@ -236,10 +236,10 @@ TEST(a_full_ring_costs_the_host_little)
 
 	/* A send that is never acknowledged, and then nothing but NOPs. */
 	for (u32 n = 0; n < wqes; n++)
-		ring[n * HERMON_BLOCK_SIZE / sizeof(*ring)].size = to_be32(1);
+		ring[n * HERMON_WQEBB_SIZE / sizeof(*ring)].size = to_be32(1);
 	ring->owner_op = to_be32(HERMON_OP_SEND);
 	qp_prepare(m, &qp, HERMON_ST_RC);
-	qp.ctx.sq_shape = FIELD_PREP(HERMON_QPC_LOG_WQES, 14) | 2;
+	qp.ctx.sq_size_stride = FIELD_PREP(HERMON_QPC_LOG_WQES, 14) | 2;
 	qp.ctx.ring = ring_addr(m, ring, size + PAGE);
 	before = __sanitizer_get_current_allocated_bytes();
 	probe_connect(&qp);

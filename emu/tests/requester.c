@@ -98,8 +98,8 @@ TEST(psns_wrap_and_one_ack_completes_many)
 	inject_ack(&qp, 3, AETH_ACK);
 	assert_null(ring_peek(&qp.send_cq));
 	inject_ack(&qp, 2, AETH_ACK);
-	assert_int_equal(be16(expect_send(&qp, HERMON_OP_WRITE)->wqe_index), 0);
-	assert_int_equal(be16(expect_send(&qp, HERMON_OP_WRITE_IMM)->wqe_index), 2);
+	assert_int_equal(be16(expect_send(&qp, HERMON_OP_RDMA_WRITE)->wqe_index), 0);
+	assert_int_equal(be16(expect_send(&qp, HERMON_OP_RDMA_WRITE_IMM)->wqe_index), 2);
 }
 
 TEST(a_long_message_waits_for_acks)
@@ -115,7 +115,7 @@ TEST(a_long_message_waits_for_acks)
 		inject_ack(&qp, FIRST_PSN + sent - 1, AETH_ACK);
 	}
 	assert_int_equal(sent, DATA_SIZE / MTU);
-	expect_send(&qp, HERMON_OP_WRITE);
+	expect_send(&qp, HERMON_OP_RDMA_WRITE);
 }
 
 TEST(a_sequence_nak_sends_the_rest_again_once)
@@ -231,7 +231,7 @@ TEST(a_read_asks_again_for_what_was_lost)
 	answer(&qp, OP_DATA_FIRST, FIRST_PSN + 1, data + MTU, MTU);
 	answer(&qp, OP_DATA_FIRST, FIRST_PSN, data + 1, MTU);
 	answer(&qp, OP_DATA_LAST, FIRST_PSN + 2, data + 2 * MTU, 9);
-	assert_int_equal(be32(expect_send(&qp, HERMON_OP_READ)->len), sizeof(data));
+	assert_int_equal(be32(expect_send(&qp, HERMON_OP_RDMA_READ)->len), sizeof(data));
 	assert_memory_equal(qp.data, data, sizeof(data));
 }
 

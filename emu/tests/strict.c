@@ -48,10 +48,10 @@ static void post_command(u32 ctrl, u64 in, u16 token)
 /* Firmware then takes over a millisecond for this, by event. */
 static void post_slow_command(u64 page, u16 token)
 {
-	struct hermon_map_record *record = ram_alloc(m, PAGE);
+	struct hermon_map_entry *record = ram_alloc(m, PAGE);
 
 	temper.delays = true;
-	*record = (struct hermon_map_record) {
+	*record = (struct hermon_map_entry) {
 		to_be64(TABLE_BASE(MTT) + CHUNK + page * PAGE), to_be64(bus(m, ram_alloc(m, PAGE)))
 	};
 	m->inbox = record;
@@ -278,7 +278,7 @@ PROVOKE(MPT_CHANGED, an_edit_that_counts_only_after_sync_tpt)
 PROVOKE(RING_NOT_CLEARED, a_missing_stamp)
 {
 	qp_prepare(m, &other, HERMON_ST_RC);
-	other.sq[WQES * SQ_STRIDE - HERMON_BLOCK_SIZE] = 0;
+	other.sq[WQES * SQ_STRIDE - HERMON_WQEBB_SIZE] = 0;
 	assert_ok(qp_modify(&other, HERMON_CMD_RST2INIT_QP, 0));
 }
 
@@ -294,7 +294,7 @@ PROVOKE(STAMP_MISSING, the_second_lap)
 	for (int n = 0; n < WQES; n++) {
 		sq_write(&qp, WORK(NOP, .unsignalled = true));
 		if (qp.sends == WQES - 2)
-			qp.sq[6 * SQ_STRIDE + HERMON_BLOCK_SIZE] = 0;
+			qp.sq[6 * SQ_STRIDE + HERMON_WQEBB_SIZE] = 0;
 		assert_false(was_violated(m) && n < WQES - 1);
 		sq_ring(&qp);
 	}
@@ -310,7 +310,7 @@ PROVOKE(WQE_WRITTEN_LATE, a_block_that_was_prefetched)
 
 	temper.unkind = true;
 	fill_random(qp.data, PAGE);
-	memcpy(qp.sq + HERMON_BLOCK_SIZE, &segs[3], sizeof(*segs));
+	memcpy(qp.sq + HERMON_WQEBB_SIZE, &segs[3], sizeof(*segs));
 	for (int n = 0; n < 50; n++)
 		sq_ring(&qp);
 	segs[3] = data_seg(&qp, 3, 1);
@@ -582,9 +582,9 @@ PROVOKE(EQ_NUMBER, the_129th_without_system_eqs)
 	make_eqs_127_and_128("cx2");
 }
 
-static struct hermon_ring_addr one_page_of(unsigned int kib)
+static struct hermon_buf_addr one_page_of(unsigned int kib)
 {
-	struct hermon_ring_addr addr = ring_addr(m, ram_alloc(m, kib * 1024), PAGE);
+	struct hermon_buf_addr addr = ring_addr(m, ram_alloc(m, kib * 1024), PAGE);
 
 	addr.log_pages = __builtin_ctz(kib * 1024 / PAGE);
 	return addr;

@@ -132,7 +132,7 @@ static void run_with(int memory, u16 opcode, u32 in_mod, const void *box, size_t
 
 static void map_pages(int memory, u16 opcode, u64 icm, u64 offset, unsigned int log_pages)
 {
-	const struct hermon_map_record record = {
+	const struct hermon_map_entry record = {
 		to_be64(icm), to_be64((BASE + offset) | log_pages)
 	};
 
@@ -292,7 +292,7 @@ TEST(a_bad_eventfd_neither_kills_nor_blocks)
 
 TEST(control_commands_reach_the_card)
 {
-	const struct hermon_query_port *port = (void *)reply.body;
+	const struct hermon_query_port_out *port = (void *)reply.body;
 	int memory, control;
 
 	start();

@@ -8,7 +8,7 @@ static void fill(void *raw, size_t size, const u32 *dwords, size_t count)
 	cpu_to_be32_array(raw, dwords, count);
 }
 
-void real_dev_cap(struct hermon_dev_cap *raw)
+void real_dev_cap(struct hermon_query_dev_cap_out *raw)
 {
 	static const u32 dwords[] = {
 		0x00000000, 0x00000000, 0x00000000, 0x00000000, 0x0e0e0618, 0x60180508, 0x08160718,
@@ -23,7 +23,7 @@ void real_dev_cap(struct hermon_dev_cap *raw)
 	fill(raw, sizeof(*raw), dwords, ARRAY_SIZE(dwords));
 }
 
-static void real_fw(struct hermon_query_fw *raw)
+static void real_fw(struct hermon_query_fw_out *raw)
 {
 	static const u32 dwords[] = {
 		0x06060002, 0x1388002a, 3, 4, [0x24 / 4] = 0xf0058, [0x34 / 4] = 0x1f020, 0x10,
@@ -42,7 +42,7 @@ static void blank_caps(struct hermon_caps *caps)
 
 void real_caps(struct kunit *test, struct hermon_caps *caps)
 {
-	struct hermon_dev_cap raw;
+	struct hermon_query_dev_cap_out raw;
 
 	blank_caps(caps);
 	real_dev_cap(&raw);
@@ -109,7 +109,7 @@ static void names_the_impossible_field(struct kunit *test)
 		{ 0x91, 0x10, "mtt_entry_size" },	{ 0x93, 0x20, "dmpt_entry_size" },
 		{ 0x4b, 0x0d, "min_page_size" },	{ 0x49, 0x04, "uar_mib" },
 	};
-	struct hermon_dev_cap raw;
+	struct hermon_query_dev_cap_out raw;
 	struct hermon_caps caps;
 	size_t i;
 
@@ -140,9 +140,9 @@ static void clamps_what_mlx4_would_not_refuse(struct kunit *test)
 		{ 0x55, 0x1f, BECOMES(max_rq_sge, 16) },
 		{ 0x47, 0xee, "flags", offsetof(struct hermon_caps, num_ports), 2 },
 		{ 0x99, 0x01, "reserved_lkey", offsetof(struct hermon_caps, mm_flags),
-		  0x3d5b8ec2 & ~HERMON_MM_RESERVED_LKEY },
+		  0x3d5b8ec2 & ~HERMON_BMME_RESERVED_LKEY },
 	};
-	struct hermon_dev_cap raw;
+	struct hermon_query_dev_cap_out raw;
 	struct hermon_caps caps;
 	size_t i;
 
@@ -159,7 +159,7 @@ static void clamps_what_mlx4_would_not_refuse(struct kunit *test)
 /* Firmware 2.6: no system EQs, and more BlueFlame registers than fit in a page. */
 static void copes_with_old_firmware(struct kunit *test)
 {
-	struct hermon_dev_cap raw;
+	struct hermon_query_dev_cap_out raw;
 	struct hermon_caps caps;
 
 	blank_caps(&caps);
@@ -183,7 +183,7 @@ static void copes_with_old_firmware(struct kunit *test)
 
 static void decodes_fw(struct kunit *test)
 {
-	struct hermon_query_fw raw;
+	struct hermon_query_fw_out raw;
 	struct hermon_caps caps;
 
 	blank_caps(&caps);
@@ -210,7 +210,7 @@ static void decodes_fw(struct kunit *test)
 	expect_noted(test, &caps, "clear_int");
 	KUNIT_EXPECT_FALSE(test, caps.clear_int.mapped || caps.clock.mapped);
 	KUNIT_EXPECT_TRUE(test, caps.error_buffer.mapped);
-	raw.err_buf_offset = cpu_to_be64(SZ_1M - 4);
+	raw.catas_offset = cpu_to_be64(SZ_1M - 4);
 	KUNIT_ASSERT_NULL(test, hermon_decode_fw(&caps, &raw).field);
 	expect_noted(test, &caps, "error_buffer");
 	KUNIT_EXPECT_FALSE(test, caps.error_buffer.mapped);
@@ -221,8 +221,8 @@ static void decodes_fw(struct kunit *test)
 
 static void decodes_port_and_function(struct kunit *test)
 {
-	struct hermon_query_port port = { .type = 3, .mtu = 5, .log_gids_pkeys = 0x76, .vls = 8 };
-	struct hermon_query_func func = {
+	struct hermon_query_port_out port = { .type = 3, .mtu = 5, .log_gids_pkeys = 0x76, .vls = 8 };
+	struct hermon_query_func_out func = {
 		.rsvd_eqs = cpu_to_be16(28), .max_eqs = cpu_to_be16(156),
 	};
 	struct hermon_caps caps;
@@ -250,7 +250,7 @@ static void decodes_port_and_function(struct kunit *test)
 
 static void keeps_the_board_id_printable(struct kunit *test)
 {
-	struct hermon_query_adapter raw = { .inta_pin = 63 };
+	struct hermon_query_adapter_out raw = { .inta_pin = 63 };
 	struct hermon_caps caps = {};
 
 	memcpy(raw.board_id, "1_TM0011\033111\0\0\0009", HERMON_BOARD_ID_LEN);

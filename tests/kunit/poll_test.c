@@ -41,7 +41,7 @@ static void expect_none(struct kunit *test)
 	struct ib_wc wc;
 
 	KUNIT_EXPECT_EQ(test, hermon_poll_cq(&f->cq.ibcq, 1, &wc), 0);
-	KUNIT_EXPECT_EQ(test, be32_to_cpu(f->cq_record.consumer), f->produced);
+	KUNIT_EXPECT_EQ(test, be32_to_cpu(f->cq_record.set_ci), f->produced);
 }
 
 static void decodes_a_datagram(struct kunit *test)
@@ -192,7 +192,7 @@ static void purges_one_qp_across_the_wrap(struct kunit *test)
 			fake_complete(f, SEND_DONE(FAKE_QPN + 1, 0, 0x0a));
 	}
 	hermon_cq_purge(&f->cq, other);
-	KUNIT_EXPECT_EQ(test, be32_to_cpu(f->cq_record.consumer), 9);
+	KUNIT_EXPECT_EQ(test, be32_to_cpu(f->cq_record.set_ci), 9);
 	for (n = 6; n < 9; n++)
 		expect_one(test, 100 + n, IB_WC_SUCCESS);
 	expect_none(test);

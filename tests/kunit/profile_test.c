@@ -132,7 +132,7 @@ static u32 below(struct rnd_state *rng, u32 limit)
 	return prandom_u32_state(rng) % limit;
 }
 
-static void make_up_card(struct rnd_state *rng, struct hermon_dev_cap *raw)
+static void make_up_card(struct rnd_state *rng, struct hermon_query_dev_cap_out *raw)
 {
 	__be16 *sizes[] = {
 		&raw->rdmarc_size, &raw->qpc_size, &raw->auxc_size, &raw->altc_size, &raw->eqc_size,
@@ -168,7 +168,7 @@ static void lays_out_random_cards(struct kunit *test)
 	struct hermon_caps *caps = kunit_kzalloc(test, sizeof(*caps), GFP_KERNEL);
 	struct hermon_wishes wishes;
 	unsigned int laid_out = 0;
-	struct hermon_dev_cap raw;
+	struct hermon_query_dev_cap_out raw;
 	struct hermon_profile p;
 	struct rnd_state rng;
 	u64 seed;

@@ -9,7 +9,7 @@
 #include "../../objects.h"
 
 /* caps_test.c: the answers of a real ConnectX-3 Pro, raw and decoded. */
-void real_dev_cap(struct hermon_dev_cap *raw);
+void real_dev_cap(struct hermon_query_dev_cap_out *raw);
 void real_caps(struct kunit *test, struct hermon_caps *caps);
 
 #define FAKE_QPN	0x123
@@ -23,7 +23,7 @@ struct fake {
 	struct hermon_dev dev;
 	struct hermon_cq cq;
 	struct hermon_qp qp;
-	struct hermon_cq_record cq_record;
+	struct hermon_cq_db cq_record;
 	__be32 rq_record, doorbell;
 	u32 produced;
 };

@@ -33,7 +33,7 @@ RECORD = """\
 0 command SW2HW_MPT/0 number=@0x100 flags=0xf0000d00 length=0x1000 page_shift=0xc
 0 command SW2HW_CQ/0 number=@0x80 log_entries=0x4 eqn=@0x1d
 0 command RST2INIT_QP/RC number=@0x208 send_cqn=@0x80 recv_cqn=@0x80
-0 command INIT2RTR_QP/RC number=@0x208 optional=0x10000e
+0 command INIT2RTR_QP/RC number=@0x208 opt_param_mask=0x10000e
 0 command RTR2RTS_QP/RC number=@0x208
 0 doorbell cq cqn=@0x80 command=0x2000000
 0 doorbell send qpn=@0x208
@@ -86,8 +86,8 @@ def moved(text: str, before: str) -> str:
 
 # The name of a fault, the record that has it, and what compare.py must say.
 FAULTS = [
-    ('INIT2RTR with no optional bits', changed(' optional=0x10000e', ''),
-     'INIT2RTR_QP/RC | optional | 0x10000e | 0'),
+    ('INIT2RTR with no optional bits', changed(' opt_param_mask=0x10000e', ''),
+     'INIT2RTR_QP/RC | opt_param_mask | 0x10000e | 0'),
     ('an MPT with a page shift of 63', changed('page_shift=0xc', 'page_shift=0x3f'),
      'SW2HW_MPT | page_shift | 0xc | 0x3f'),
     ('a CQ destroyed before its QP', moved('HW2SW_CQ', before='2RST_QP'),
@@ -161,7 +161,7 @@ def run(directory: Path, table: Path, hermon: str) -> str:
 def cases(directory: Path) -> Iterator[tuple[str, bool, str]]:
     """Most rows of the real table are not needed for so short a record, which is not judged."""
     failure = 'not ok - parity: machine:'
-    allowed = changed('optional=0x10000e', 'optional=0xe').replace('@0x200', '@0x40')
+    allowed = changed('opt_param_mask=0x10000e', 'opt_param_mask=0xe').replace('@0x200', '@0x40')
     for name, record in ('the same record', RECORD), ('what the table allows', allowed):
         output = run(directory, TABLE, record)
         yield f'accepts {name}', 'ok - parity: machine:' in output and failure not in output, output

@@ -167,7 +167,7 @@ u64 mailbox(struct machine *m, const void *data, size_t len)
 
 u8 map_block(struct machine *m, u16 opcode, u64 icm, u64 bus_addr, unsigned int log_pages)
 {
-	struct hermon_map_record record = { to_be64(icm), to_be64(bus_addr | log_pages) };
+	struct hermon_map_entry record = { to_be64(icm), to_be64(bus_addr | log_pages) };
 
 	return command(m, opcode, 0, 1, BOX(m, record));
 }

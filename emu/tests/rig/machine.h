@@ -34,7 +34,7 @@ struct ring {
 	struct machine *m;
 	u32 number, entries, stride, consumer;
 	u8 *slots;
-	struct hermon_cq_record *record;
+	struct hermon_cq_db *record;
 };
 
 struct machine {

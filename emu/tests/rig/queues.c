@@ -12,12 +12,12 @@ u64 mtt_map(struct machine *m, const void *buf, size_t len)
 	return first;
 }
 
-struct hermon_ring_addr ring_addr(struct machine *m, const void *buf, size_t len)
+struct hermon_buf_addr ring_addr(struct machine *m, const void *buf, size_t len)
 {
-	return (struct hermon_ring_addr) { .mtt_lo = to_be32(mtt_map(m, buf, len)) };
+	return (struct hermon_buf_addr) { .mtt_lo = to_be32(mtt_map(m, buf, len)) };
 }
 
-static struct hermon_ring_addr ring_alloc(struct machine *m, struct ring *ring, u32 number,
+static struct hermon_buf_addr ring_alloc(struct machine *m, struct ring *ring, u32 number,
 					  u8 log_entries, u32 wide_flag)
 {
 	u32 stride = HERMON_ENTRY_SIZE << !!(be32(m->hca.entry_sizes) & wide_flag);
@@ -99,7 +99,7 @@ const void *ring_take(struct ring *ring)
 		return NULL;
 	ring->consumer++;
 	if (ring->record)
-		ring->record->consumer = to_be32(ring->consumer);
+		ring->record->set_ci = to_be32(ring->consumer);
 	else
 		eq_ring(ring, false);
 	return entry;
@@ -197,8 +197,8 @@ static u8 shape(u32 stride)
 
 static void stamp(struct test_qp *qp, u32 n)
 {
-	for (u32 at = HERMON_BLOCK_SIZE; at < SQ_STRIDE; at += HERMON_BLOCK_SIZE)
-		store_be(qp->sq + n % WQES * SQ_STRIDE + at, 4, HERMON_STAMP);
+	for (u32 at = HERMON_WQEBB_SIZE; at < SQ_STRIDE; at += HERMON_WQEBB_SIZE)
+		store_be(qp->sq + n % WQES * SQ_STRIDE + at, 4, HERMON_SQ_STAMP);
 }
 
 void sq_clear(struct test_qp *qp)
@@ -227,11 +227,11 @@ void qp_prepare(struct machine *m, struct test_qp *qp, enum hermon_service servi
 		.flags = to_be32(FIELD_PREP(HERMON_QPC_SERVICE, service) | HERMON_QPC_MIG_STATE),
 		.pd = to_be32(PD),
 		.mtu_msg = FIELD_PREP(HERMON_QPC_MTU, service == HERMON_ST_UD ? 4 : 1) | 30,
-		.rq_shape = shape(RQ_STRIDE),
-		.sq_shape = shape(SQ_STRIDE),
+		.rq_size_stride = shape(RQ_STRIDE),
+		.sq_size_stride = shape(SQ_STRIDE),
 		.uar = to_be32(UAR),
 		.path.timeout = FIELD_PREP(HERMON_PATH_TIMEOUT, 10),
-		.path.sched = HERMON_SCHED_DATA,
+		.path.sched_queue = HERMON_SCHED_DATA,
 		.requester = to_be32(depth | HERMON_QPC_RETRIES | HERMON_QPC_RNR_RETRIES |
 				     HERMON_QPC_FAST_REG),
 		.send_psn = to_be32(FIRST_PSN),
@@ -248,7 +248,7 @@ void qp_prepare(struct machine *m, struct test_qp *qp, enum hermon_service servi
 
 u8 qp_modify(struct test_qp *qp, u16 opcode, u32 optional)
 {
-	struct hermon_qp_mailbox box = { .optional = to_be32(optional), .qpc = qp->ctx };
+	struct hermon_qp_mailbox box = { .opt_param_mask = to_be32(optional), .qpc = qp->ctx };
 
 	return command(qp->m, opcode, opcode == HERMON_CMD_2RST_QP ? HERMON_2RST_NO_MAILBOX : 0,
 		       qp->qpn, BOX(qp->m, box));
@@ -316,7 +316,7 @@ struct hermon_ctrl_seg *sq_write(struct test_qp *qp, const struct work *work)
 	if (work->op == HERMON_OP_FAST_REG || work->op == HERMON_OP_LOCAL_INV ||
 	    work->op == HERMON_OP_BIND)
 		ctrl->flags |= to_be32(HERMON_WQE_STRONG_ORDER);
-	stamp(qp, qp->sends + HERMON_PREFETCH / SQ_STRIDE);
+	stamp(qp, qp->sends + HERMON_SQ_PREFETCH / SQ_STRIDE);
 	return ctrl;
 }
 
@@ -337,7 +337,7 @@ struct hermon_data_seg *post_receive(struct test_qp *qp, u32 at, u32 len)
 
 	segs[0] = data_seg(qp, at, len);
 	for (size_t i = 1; i < RQ_STRIDE / sizeof(*segs); i++)
-		segs[i] = (struct hermon_data_seg) { .lkey = to_be32(HERMON_LKEY_END) };
+		segs[i] = (struct hermon_data_seg) { .lkey = to_be32(HERMON_INVALID_LKEY) };
 	*qp->record = to_be32(++qp->receives & UINT16_MAX);
 	return segs;
 }

@@ -53,7 +53,7 @@ struct work {
 
 /* Returns the offset of the first entry. */
 u64 mtt_map(struct machine *m, const void *buf, size_t len);
-struct hermon_ring_addr ring_addr(struct machine *m, const void *buf, size_t len);
+struct hermon_buf_addr ring_addr(struct machine *m, const void *buf, size_t len);
 
 /* Each "prepare" returns a context that the test may change before it hands it over. */
 struct hermon_eqc eq_prepare(struct machine *m, struct ring *eq, u8 log_entries, u8 vector);

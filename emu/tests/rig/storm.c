@@ -48,7 +48,7 @@ static void try_transition(struct test_qp *qp, u16 opcode, bool spoilt)
 	struct hermon_qp_mailbox box = { .qpc = qp->ctx };
 
 	if (spoilt) {
-		box.optional = to_be32(odd_number());
+		box.opt_param_mask = to_be32(odd_number());
 		spoil(&box, sizeof(box));
 	}
 	try_command(opcode, 0, qp->qpn, BOX(m, box));
@@ -74,8 +74,8 @@ static void restart_qp(struct test_qp *qp)
 static void bad_wqe(struct test_qp *qp)
 {
 	static const enum hermon_send_op ops[] = {
-		HERMON_OP_SEND, HERMON_OP_SEND, HERMON_OP_SEND_INV, HERMON_OP_WRITE_IMM,
-		HERMON_OP_READ, HERMON_OP_CMP_SWAP, HERMON_OP_MASKED_CMP_SWAP, HERMON_OP_LSO,
+		HERMON_OP_SEND, HERMON_OP_SEND, HERMON_OP_SEND_INV, HERMON_OP_RDMA_WRITE_IMM,
+		HERMON_OP_RDMA_READ, HERMON_OP_CMP_SWAP, HERMON_OP_MASKED_CMP_SWAP, HERMON_OP_LSO,
 		HERMON_OP_BIND, HERMON_OP_FAST_REG, HERMON_OP_LOCAL_INV,
 	};
 	const struct hermon_ud_seg ud = ud_seg(CARD_LID, qp->qpn);
@@ -92,7 +92,7 @@ static void bad_wqe(struct test_qp *qp)
 	} else if (work.op != HERMON_OP_SEND && work.op != HERMON_OP_SEND_INV) {
 		work.raddr = data_addr(qp, 0);
 		work.rkey = qp->key;
-		if (work.op > HERMON_OP_READ) {
+		if (work.op > HERMON_OP_RDMA_READ) {
 			work.seg = keys;
 			work.seg_len = work.op == HERMON_OP_CMP_SWAP ? 16 : 32;
 			work.len = 8;
@@ -147,7 +147,7 @@ static void bad_memory(struct test_qp *qp)
 {
 	const struct { void *at; size_t len; } places[] = {
 		{ qp->record, sizeof(*qp->record) },
-		{ qp->send_cq.record, sizeof(struct hermon_cq_record) },
+		{ qp->send_cq.record, sizeof(struct hermon_cq_db) },
 		{ m->tables[DMPT] + (qp->key >> 8) * sizeof(struct hermon_mpt),
 		  sizeof(struct hermon_mpt) },
 		{ m->tables[MTT], m->next_mtt * sizeof(__be64) },
