@@ -42,11 +42,11 @@ hermon-features := \
 	$(call hermon-has,VM_FLAGS_CLEAR,vm_flags_clear,linux/mm.h)
 subdir-ccflags-y += $(hermon-features)
 
-obj-$(CONFIG_INFINIBAND_HERMON_KUNIT_TEST) += tests/kunit/
+obj-$(CONFIG_INFINIBAND_HERMON_KUNIT_TEST) += tests/unit/
 
 # The lab also builds the modules that tests load.
-obj-$(HERMON_LAB) += tests/kernel/
+obj-$(HERMON_LAB) += tests/verbs/kernel/
 ifeq ($(HERMON_LAB)$(CONFIG_KUNIT),yy)
-obj-y += tests/kunit/
+obj-y += tests/unit/
 endif
 GCOV_PROFILE := $(HERMON_LAB)

@@ -3,11 +3,14 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 USER_SPARSE = sparse -std=gnu11 -D_GNU_SOURCE -Wsparse-error \
 	-gcc-base-dir $$($(CC) -print-file-name=) -multiarch-dir $$($(CC) -print-multiarch)
+# For every program that runs outside the kernel.
+USER_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wmissing-prototypes -Wshadow \
+	-Wno-unused-parameter -Wno-missing-field-initializers -Wno-sign-compare
 
 VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
-DRIVER_FILES := Kbuild Kconfig $(filter-out %.mod.c,$(wildcard *.[ch])) $(wildcard hw/*.h)
+DRIVER_FILES := $(shell tools/driver-files)
 
-.PHONY: module emu hermonctl docs demo test parity bench fuzz lint clean help guest-programs
+.PHONY: module emu hermonctl docs demo lint clean help
 
 module: ## build ib_hermon.ko against KDIR (the default target)
 	@test -f "$(KDIR)/Makefile" || { \
@@ -20,18 +23,6 @@ hermonctl: build/hermonctl ## build the administrator's tool
 
 demo: ## boot the driver on emulated cards, and run IPoIB and NVMe-oF
 	@tools/lab run -- tools/demo
-
-test: ## run the tests, on ib_hermon and on mlx4
-	@tests/run
-
-test-%: ## run one suite of tests/suites: test-debug, test-scale, test-hosts...
-	@tests/run $*
-
-parity: test-parity ## compare, bit by bit, what ib_hermon and mlx4 do to the card
-
-bench: test-bench ## measure what ib_hermon and mlx4 cost their host; writes build/bench.json
-
-fuzz: test-fuzz ## fuzz each of the emulator's parsers for FUZZ_SECONDS (600)
 
 lint: ## run checkpatch, sparse, W=1, shellcheck, flake8, mypy and Sphinx
 	@tools/lab exec --packages "flake8 mypy python3-sphinx" -- tools/lint
@@ -51,4 +42,4 @@ help: ## list these targets
 include emu/emu.mk
 include ctl/ctl.mk
 include packaging/install.mk
-include tests/programs.mk
+include tests/tests.mk

@@ -3,8 +3,7 @@
 
 CTL_SOURCES := $(wildcard ctl/*.c)
 CHOSEN_SOURCES := $(addprefix ctl/,chosen.c choices.c identity.c cards.c text.c fail.c)
-CTL_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wmissing-prototypes -Wshadow \
-	-Wno-unused-parameter -Wno-missing-field-initializers -Wno-sign-compare
+CTL_FLAGS := $(USER_FLAGS)
 CTL_CFLAGS ?= -O2 -g
 
 build/obj/ctl/%.o: ctl/%.c $(wildcard ctl/*.h)

@@ -3,8 +3,7 @@
 
 EMU_SOURCES := $(wildcard emu/*.c emu/card/*.c emu/fabric/*.c)
 EMU_TESTS := $(wildcard emu/tests/*.c emu/tests/rig/*.c)
-EMU_FLAGS := -std=gnu11 -D_GNU_SOURCE -fno-strict-aliasing -Wall -Wextra -Wmissing-prototypes \
-	-Wshadow -Wno-unused-parameter -Wno-missing-field-initializers -Wno-sign-compare
+EMU_FLAGS := $(USER_FLAGS) -fno-strict-aliasing
 # checkpatch allows no mixed-case name, not even a library's.
 EMU_FLAGS += -Dcmocka_test=CMUnitTest
 EMU_CFLAGS ?= -O2 -g

@@ -8,7 +8,7 @@
 # figure NAME NUMBER...
 figure() { echo "$*" >>"/share/$DRIVER.$SCENARIO${MACHINE:+-$MACHINE}.figures"; }
 
-# user_case CASE: prints the figures of that case of tests/verbs/bench.c.
+# user_case CASE: prints the figures of that case of tests/verbs/user/bench.c.
 user_case() {
 	local out second=$B
 

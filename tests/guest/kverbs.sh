@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# The cases of tests/kernel, with CQEs and EQEs of 64 bytes and then of 32.
+# The cases of tests/verbs/kernel, with CQEs and EQEs of 64 bytes and then of 32.
 
 readonly CASES=/sys/kernel/debug/kverbs
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Runs build/verbs-test, whose cases are in tests/verbs.
+# Runs build/verbs-test, whose cases are in tests/verbs/user.
 
 # What a process could leave behind in the kernel.
 holdings() {

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """port-change.py DEVICE: moves a drained RC QP to port 2, and gives it no new path.
 
-This is a workload for the record. No case of tests/verbs asks for that transition.
+This is a workload for the record. No case of tests/verbs/user asks for that transition.
 """
 # pyverbs has no type hints.
 # mypy: disable-error-code="import-untyped, attr-defined"

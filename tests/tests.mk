@@ -1,12 +1,27 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# Programs that run in a guest. The lab builds them before each run.
+# The tests' targets, and the programs that run in a guest. Included by the top-level Makefile.
 
-VERBS_OBJECTS := $(patsubst %.c,build/obj/%.o,$(wildcard tests/verbs/*.c))
+.PHONY: test parity bench fuzz guest-programs
+
+test: ## run the tests, on ib_hermon and on mlx4
+	@tests/run
+
+test-%: ## run one suite of tests/suites: test-debug, test-scale, test-hosts...
+	@tests/run $*
+
+parity: test-parity ## compare, bit by bit, what ib_hermon and mlx4 do to the card
+
+bench: test-bench ## measure what ib_hermon and mlx4 cost their host; writes build/bench.json
+
+fuzz: test-fuzz ## fuzz each of the emulator's parsers for FUZZ_SECONDS (600)
+
+# The lab builds guest-programs before each run.
+
+VERBS_OBJECTS := $(patsubst %.c,build/obj/%.o,$(wildcard tests/verbs/user/*.c))
 # Without inlining and at a fixed address, so that a failure can name the lines that led to it.
-VERBS_FLAGS := -std=gnu11 -D_GNU_SOURCE -Og -g -fno-pie -Wall -Wextra -Werror -Wshadow \
-	-Wmissing-prototypes -Wno-unused-parameter -Wno-missing-field-initializers -Wno-sign-compare
+VERBS_FLAGS := $(USER_FLAGS) -Werror -Og -g -fno-pie
 
-build/obj/tests/verbs/%.o: tests/verbs/%.c $(wildcard tests/verbs/*.h)
+build/obj/tests/verbs/user/%.o: tests/verbs/user/%.c $(wildcard tests/verbs/user/*.h)
 	@mkdir -p $(@D)
 	$(CC) $(VERBS_FLAGS) -c -o $@ $<
 
