@@ -20,14 +20,14 @@ static const struct command_info {
 #define ROW(name, op_mods, ...)	{ HERMON_CMD_##name, op_mods, __VA_ARGS__ }
 #define CMD(name, ...)		ROW(name, BIT(0), __VA_ARGS__)
 #define MOD(name, mod, ...)	ROW(name, BIT(HERMON_##mod), __VA_ARGS__)
-	CMD(QUERY_FW,		ANY,		cmd_query_fw, 0, SIZE(query_fw)),
+	CMD(QUERY_FW,		ANY,		cmd_query_fw, 0, SIZE(query_fw_out)),
 	CMD(MAP_FA,		FW_BOOT,	cmd_map_fa, PAGE),
 	CMD(UNMAP_FA,		FW_BOOT | FW_RUNNING, cmd_unmap_fa),
 	CMD(RUN_FW,		FW_BOOT,	cmd_run_fw),
-	CMD(QUERY_DEV_CAP,	UP,		cmd_query_dev_cap, 0, SIZE(dev_cap)),
-	CMD(QUERY_FUNC,		UP,		cmd_query_func, 0, SIZE(query_func)),
-	CMD(QUERY_ADAPTER,	UP,		cmd_query_adapter, 0, SIZE(query_adapter)),
-	CMD(QUERY_PORT,		UP,		cmd_query_port, 0, SIZE(query_port)),
+	CMD(QUERY_DEV_CAP,	UP,		cmd_query_dev_cap, 0, SIZE(query_dev_cap_out)),
+	CMD(QUERY_FUNC,		UP,		cmd_query_func, 0, SIZE(query_func_out)),
+	CMD(QUERY_ADAPTER,	UP,		cmd_query_adapter, 0, SIZE(query_adapter_out)),
+	CMD(QUERY_PORT,		UP,		cmd_query_port, 0, SIZE(query_port_out)),
 	CMD(QUERY_HCA,		UP,		cmd_query_hca, 0, SIZE(init_hca)),
 	MOD(MOD_STAT_CFG, STAT_CFG_SET, FW_RUNNING, cmd_mod_stat_cfg, SIZE(stat_cfg)),
 	MOD(MOD_STAT_CFG, STAT_CFG_PORT_GUID, UP, cmd_mod_stat_cfg, 0, SIZE(stat_cfg_guid)),
@@ -141,7 +141,7 @@ static u16 mailbox_length(const struct card *card, const struct command *cmd, u1
 	case HERMON_CMD_MAP_FA:
 	case HERMON_CMD_MAP_ICM_AUX:
 	case HERMON_CMD_MAP_ICM:
-		return MIN(most, cmd->in_mod * SIZE(map_record));
+		return MIN(most, cmd->in_mod * SIZE(map_entry));
 	case HERMON_CMD_WRITE_MTT:
 		return MIN(most, SIZE(write_mtt) + cmd->in_mod * sizeof(__be64));
 	case HERMON_CMD_READ_MCG:

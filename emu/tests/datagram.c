@@ -79,7 +79,7 @@ TEST(a_bad_send_stops_only_the_send_queue)
 		{ *WORK(SEND, SEG(good), .len = UD_MTU + 1), HERMON_SYN_LOCAL_LENGTH },
 		{ *WORK(SEND, SEG(other_pd)), HERMON_SYN_LOCAL_QP_OP },
 		{ *WORK(SEND, SEG(other_port)), HERMON_SYN_LOCAL_QP_OP },
-		{ *WORK(WRITE, SEG(good)), HERMON_SYN_LOCAL_QP_OP },
+		{ *WORK(RDMA_WRITE, SEG(good)), HERMON_SYN_LOCAL_QP_OP },
 	};
 	struct test_qp qp;
 

@@ -29,7 +29,8 @@ static bool needs_receive(const struct work *work)
 static void post_batch(struct side *side)
 {
 	static const enum hermon_send_op ops[] = {
-		HERMON_OP_SEND_IMM, HERMON_OP_RDMA_WRITE, HERMON_OP_RDMA_WRITE_IMM, HERMON_OP_RDMA_READ,
+		HERMON_OP_SEND_IMM, HERMON_OP_RDMA_WRITE, HERMON_OP_RDMA_WRITE_IMM,
+		HERMON_OP_RDMA_READ,
 		HERMON_OP_RDMA_READ, HERMON_OP_FETCH_ADD,
 	};
 	const struct hermon_atomic_seg one = { .swap_add = to_be64(1) };

@@ -83,9 +83,9 @@ TEST(psns_wrap_and_one_ack_completes_many)
 	qp_prepare(machine_with_probe(), &qp, HERMON_ST_RC);
 	qp.ctx.send_psn = to_be32(0xffffff);
 	probe_connect(&qp);
-	post_send(&qp, WORK(WRITE, REMOTE, .len = 2 * MTU));
-	post_send(&qp, WORK(WRITE, REMOTE, .len = MTU, .unsignalled = true));
-	post_send(&qp, WORK(WRITE_IMM, REMOTE));
+	post_send(&qp, WORK(RDMA_WRITE, REMOTE, .len = 2 * MTU));
+	post_send(&qp, WORK(RDMA_WRITE, REMOTE, .len = MTU, .unsignalled = true));
+	post_send(&qp, WORK(RDMA_WRITE_IMM, REMOTE));
 	h = expect_packet(OP_WRITE_FIRST, 0xffffff, MTU);
 	assert_int_equal(h->addr, RADDR);
 	assert_int_equal(h->rkey, RKEY);
@@ -108,7 +108,7 @@ TEST(a_long_message_waits_for_acks)
 	u32 sent = 0;
 
 	qp_with_probe(&qp, HERMON_ST_RC);
-	post_send(&qp, WORK(WRITE, REMOTE, .len = DATA_SIZE));
+	post_send(&qp, WORK(RDMA_WRITE, REMOTE, .len = DATA_SIZE));
 	for (u32 burst; (burst = probe_drain());) {
 		assert_in_range(burst, 1, 256);
 		sent += burst;
@@ -220,7 +220,7 @@ TEST(a_read_asks_again_for_what_was_lost)
 
 	qp_with_probe(&qp, HERMON_ST_RC);
 	fill_random(data, sizeof(data));
-	post_send(&qp, WORK(READ, REMOTE, .len = sizeof(data)));
+	post_send(&qp, WORK(RDMA_READ, REMOTE, .len = sizeof(data)));
 	assert_int_equal(expect_packet(OP_READ, FIRST_PSN, 0)->dma_len, sizeof(data));
 	answer(&qp, OP_DATA_FIRST, FIRST_PSN, data, MTU);
 	answer(&qp, OP_DATA_LAST, FIRST_PSN + 2, data + 2 * MTU, 9);
@@ -240,7 +240,7 @@ TEST(an_ack_cannot_stand_for_read_data)
 	struct test_qp qp;
 
 	qp_with_probe(&qp, HERMON_ST_RC);
-	post_send(&qp, WORK(READ, REMOTE, .len = 2 * MTU));
+	post_send(&qp, WORK(RDMA_READ, REMOTE, .len = 2 * MTU));
 	post_send(&qp, WORK(SEND));
 	probe_drain();
 	inject_ack(&qp, FIRST_PSN + 2, AETH_ACK);
@@ -255,7 +255,7 @@ TEST(depth_and_fences_hold_requests_back)
 
 	qp_with_probe(&qp, HERMON_ST_RC);
 	for (int n = 0; n < 5; n++)
-		post_send(&qp, WORK(READ, REMOTE));
+		post_send(&qp, WORK(RDMA_READ, REMOTE));
 	post_send(&qp, WORK(SEND, .fenced = true));
 	assert_int_equal(probe_drain(), 4);
 	for (int n = 0; n < 4; n++)
@@ -280,7 +280,7 @@ TEST(read_data_needs_a_writable_buffer)
 	struct test_qp qp;
 	struct machine *m = qp_with_probe(&qp, HERMON_ST_RC);
 
-	post_send(&qp, WORK(READ, REMOTE, .len = 4,
+	post_send(&qp, WORK(RDMA_READ, REMOTE, .len = 4,
 			    .lkey = region_create(m, qp.data, 4, HERMON_MPT_LOCAL_READ)));
 	answer(&qp, OP_DATA_ONLY, FIRST_PSN, "data", 4);
 	expect_error(&qp.send_cq, HERMON_SYN_LOCAL_PROT);
