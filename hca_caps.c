@@ -32,10 +32,10 @@ struct field {
 #define FIELD(raw, member, cooked, name, ...)					\
 	{ #name, offsetof(struct raw, member), sizeof_field(struct raw, member),	\
 	  offsetof(struct cooked, name), __VA_ARGS__ }
-#define FW(name, member, ...)	FIELD(hermon_query_fw, member, hermon_caps, name, __VA_ARGS__)
-#define CAP(name, member, ...)	FIELD(hermon_dev_cap, member, hermon_caps, name, __VA_ARGS__)
+#define FW(name, member, ...)	FIELD(hermon_query_fw_out, member, hermon_caps, name, __VA_ARGS__)
+#define CAP(name, member, ...)	FIELD(hermon_query_dev_cap_out, member, hermon_caps, name, __VA_ARGS__)
 #define PORT(name, member, ...)	\
-	FIELD(hermon_query_port, member, hermon_port_caps, name, __VA_ARGS__)
+	FIELD(hermon_query_port_out, member, hermon_port_caps, name, __VA_ARGS__)
 
 #define ALL	U32_MAX
 #define HI	HERMON_NIBBLE_HI

@@ -128,7 +128,7 @@ static __always_inline int build_other(struct hermon_qp *qp, const struct ib_sen
 		wqe->ctrl->imm = cpu_to_be32(wr->ex.invalidate_rkey);
 		break;
 	case IB_WR_RDMA_WRITE_WITH_IMM:
-		wqe->op = OP(WRITE_IMM);
+		wqe->op = OP(RDMA_WRITE_IMM);
 		wqe->ctrl->imm = wr->ex.imm_data;
 		add_remote(wqe, rdma_wr(wr)->remote_addr, rdma_wr(wr)->rkey);
 		break;
@@ -159,11 +159,11 @@ static __always_inline int build_connected(struct hermon_qp *qp, const struct ib
 		wqe->op = OP(SEND);
 		add_data(wqe, wr);
 	} else if (wr->opcode == IB_WR_RDMA_WRITE) {
-		wqe->op = OP(WRITE);
+		wqe->op = OP(RDMA_WRITE);
 		add_remote(wqe, rdma_wr(wr)->remote_addr, rdma_wr(wr)->rkey);
 		add_data(wqe, wr);
 	} else if (wr->opcode == IB_WR_RDMA_READ) {
-		wqe->op = OP(READ);
+		wqe->op = OP(RDMA_READ);
 		add_remote(wqe, rdma_wr(wr)->remote_addr, rdma_wr(wr)->rkey);
 		add_data(wqe, wr);
 	} else {
