@@ -28,17 +28,17 @@ build/obj/tests/verbs/user/%.o: tests/verbs/user/%.c $(wildcard tests/verbs/user
 build/verbs-test: $(VERBS_OBJECTS)
 	$(CC) -no-pie -o $@ $^ -libverbs -lmlx4 -pthread
 
-build/ledger: tests/ledger.c
+build/ledger: tests/helpers/ledger.c
 	$(CC) $(VERBS_FLAGS) -no-pie -o $@ $<
 
-build/each-verb: tests/each-verb.c
+build/each-verb: tests/helpers/each-verb.c
 	$(CC) $(VERBS_FLAGS) -no-pie -o $@ $< -libverbs
 
 guest-programs: build/verbs-test build/ledger build/each-verb
 
 # What iPXE boots. With -N it is one segment at 1 MiB, so its header is near the start of the file.
 guest-programs: build/ipxe/cksum
-build/ipxe/cksum: tests/ipxe/cksum.c
+build/ipxe/cksum: tests/helpers/multiboot-cksum.c
 	@mkdir -p $(@D)
 	$(CC) -m32 -Os -Wall -Wextra -Werror -ffreestanding -nostdlib -static -fno-pie -no-pie \
 		-Wl,-N,-Ttext=0x100000,--build-id=none,--no-warn-rwx-segments -o $@ $<

@@ -8,8 +8,8 @@ readonly BENCH=build/bench
 list_fences() {
 	# An empty run, which builds the module.
 	tools/lab run --driver none -- true &&
-		tools/lab exec -- tests/bench/fences build/kernel-6.12/src/ib_hermon.ko >$BENCH/hermon.fences &&
-		tools/lab exec -- sh -c 'tests/bench/fences $(find /lib/modules -name "mlx4_[ci]*.ko*")' \
+		tools/lab exec -- tests/compare/bench/fences build/kernel-6.12/src/ib_hermon.ko >$BENCH/hermon.fences &&
+		tools/lab exec -- sh -c 'tests/compare/bench/fences $(find /lib/modules -name "mlx4_[ci]*.ko*")' \
 			>$BENCH/mlx4.fences && echo "ok - bench: the fences are listed"
 }
 
@@ -35,4 +35,4 @@ for driver in mlx4 hermon; do
 	guest "--driver $driver --share $BENCH" bench-emulator
 done
 wait
-step "the figures" tools/lab exec -- tests/bench/report.py $BENCH build/bench.json
+step "the figures" tools/lab exec -- tests/compare/bench/report.py $BENCH build/bench.json

@@ -8,7 +8,7 @@ capture_and_read() {
 	dir=$(mktemp -d build/capture.XXXXXX)
 	tools/lab run --card cx --iommu --append 'pci=nomsi MACHINE=cx+iommu+intx' --share "$dir" \
 		--emu '--capture /share/fabric.pcap' -- tests/guest/run tour &&
-		tools/lab exec --packages tshark -- tests/dissect "$dir/fabric.pcap"
+		tools/lab exec --packages tshark -- tests/host/dissect-capture "$dir/fabric.pcap"
 	status=$?
 	rm -r "$dir"
 	return $status

@@ -8,4 +8,4 @@ rm -rf build/coverage
 # shellcheck source=tests/suites/faults.sh
 . tests/suites/faults.sh
 wait
-step "counting lines" tools/lab exec -- tests/coverage.py build/coverage build/kernel-debug/src
+step "counting lines" tools/lab exec -- tests/compare/coverage.py build/coverage build/kernel-debug/src

@@ -2,4 +2,4 @@
 # shellcheck shell=bash
 # The lab's own promises.
 
-step "the lab's promises" tests/lab-promises
+step "the lab's promises" tests/host/lab

@@ -2,13 +2,13 @@
 # shellcheck shell=bash
 # Installing as a user would: from the package and from a clone, on each kernel, and rebooting.
 
-step "hermonctl on made-up machines" tools/lab exec -- tests/choices
+step "hermonctl on made-up machines" tools/lab exec -- tests/host/hermonctl-persist
 for part in debian-12 debian-13 install unsupported clone; do
-	step "packaging: $part" tests/packaging $part
+	step "packaging: $part" tests/host/packaging $part
 done
 deb=$(compgen -G 'build/packaging/hermon-dkms_*.deb')
 for part in boot-12 boot-13; do
-	beside "packaging: $part" tests/packaging $part
+	beside "packaging: $part" tests/host/packaging $part
 done
 guest "--driver installed --packages $deb --systemd" reboots
 guest "--driver installed --packages build/packaging/from-clone.deb --append MACHINE=clone" installed
@@ -16,5 +16,5 @@ for kernel in 6.12 6.1 latest; do
 	guest "--driver installed --packages $deb --kernel $kernel" installed
 done
 for part in upgrade removal initramfs; do
-	beside "packaging: $part" tests/packaging $part
+	beside "packaging: $part" tests/host/packaging $part
 done

@@ -25,5 +25,5 @@ record cx2 few
 record cx few
 wait
 step "looking for LSO" has_used_lso
-step "comparing the records" tools/lab exec -- tests/parity/compare.py tests/parity/differences \
+step "comparing the records" tools/lab exec -- tests/compare/parity/compare.py tests/compare/parity/differences \
 	build/parity/{cx3pro,cx3,cx2,cx}

@@ -2,4 +2,4 @@
 # shellcheck shell=bash
 # The driver inside a kernel's source, built in, under kunit.py.
 
-step "kunit.py in a kernel tree" tests/packaging tree
+step "kunit.py in a kernel tree" tests/host/packaging tree

@@ -210,7 +210,7 @@ static void make_large_cq(long unused)
 	printf("# %lu %lu\n", least_running, least_waiting);
 }
 
-/* tests/guest/bench-lib.sh picks a case by a part of its name, so no name contains another. */
+/* tests/scenarios/lib/bench.sh picks a case by a part of its name, so no name contains another. */
 const struct test_case bench_cases[] = {
 	{ "small pages", register_gib, false },
 	{ "huge pages", register_gib, true },

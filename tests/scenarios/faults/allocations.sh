@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Each allocation fails in turn, of the driver and of the helpers that it calls.
+
+# shellcheck source=tests/scenarios/lib/fail-each.sh
+. tests/scenarios/lib/fail-each.sh
+# shellcheck source=tests/scenarios/lib/fail-alloc.sh
+. tests/scenarios/lib/fail-alloc.sh
+
+arm() {
+	NTH_ALLOCATION=$1
+	echo 1 >$SLAB/times
+	echo 1 >$PAGES/times
+}
+
+struck() {
+	local slab pages
+
+	echo 0 >/proc/self/fail-nth
+	read -r slab <$SLAB/times
+	read -r pages <$PAGES/times
+	((slab + pages < 2))
+}
+
+# Deep enough for coherent memory, and not for the hundreds of files that ib_core makes.
+aim_at_driver 7
+echo 0 >$PAGES/min-order
+each_in_turn "a failed allocation"

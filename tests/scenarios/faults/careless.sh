@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# A program without privileges, which gets everything wrong.
+
+# shellcheck source=tests/scenarios/lib/verbs-test.sh
+. tests/scenarios/lib/verbs-test.sh
+
+# As rdma-core's udev rules have it.
+chmod 666 /dev/infiniband/uverbs*
+FAULTS=1 cases careless

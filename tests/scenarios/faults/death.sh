@@ -1,0 +1,127 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# A card that dies, and what an administrator then sees. For ib_hermon only.
+
+# shellcheck source=tests/scenarios/lib/faults.sh
+. tests/scenarios/lib/faults.sh
+
+# After a reset that the driver knows nothing of, the card's registers read as all ones.
+survives_death() {
+	start_consumers
+	setpci -s "$PCI_A" CAP_EXP+8.w=8000:8000
+	eventually 120 has_recovered "$A" 1
+	contains "$(dmesg)" "$PCI_A: stopping the card: .*left the bus"
+	consumers_are_let_go
+	lab-sm start
+	disk_works 4
+}
+
+# Without a fork, since the state lasts little longer than the second of the reset.
+await_recovering() {
+	local state deadline=$((SECONDS + 60 * LAB_SLOWNESS))
+
+	until read -r state <"/sys/class/infiniband/$1/state" && [[ $state == recovering ]]; do
+		((SECONDS < deadline)) || fail "$1 is $state"
+	done
+}
+
+# health COMMAND...: on card B.
+health() { devlink health "$@" "pci/$PCI_B" reporter fw_fatal; }
+
+firmware_crashes() {
+	local watcher
+
+	rdma dev set "$B" name renamed
+	await_recovering renamed &
+	watcher=$!
+	lab-emu crash 1
+	wait $watcher
+	eventually 60 has_recovered renamed 1
+	rdma dev set renamed name "$B"
+	contains "$(dmesg)" "$PCI_B: stopping the card: firmware has failed: 00328f6f[0-9a-f]{120}$"
+	contains "$(rdma statistic show link "$B/1")" ' recoveries 1 '
+	contains "$(hermonctl status "$B")" "^! $B: the card has died and been restarted"
+	contains "$(health show | xargs)" 'state healthy error 1 recover 1 '
+	contains "$(health dump show)" 'cause: firmware has failed: 00328f6f[0-9a-f]{120} '
+	b_works
+}
+
+keeps_an_object() {
+	lab-emu fail 1 HW2SW_CQ 6
+	one_round_trip
+	eventually 60 has_recovered "$B" 2
+	contains "$(dmesg)" "stopping the card: firmware refused HW2SW_CQ for 0x[0-9a-f]+: BUSY, resource busy"
+	b_works
+}
+
+revive_b() {
+	contains "$(hermonctl status "$PCI_B")" "the card has failed"
+	devlink dev reload "pci/$PCI_B"
+	shows "$B" state=running
+	lab-wait active
+	# The SM may not yet have finished with the switch.
+	eventually 60 perfquery -C "$A" -P 1 "$(value "$B" ports/1/lid)" 1 >/dev/null
+	b_works
+}
+
+cannot_restart() {
+	lab-emu fail 1 RUN_FW 0x0b
+	lab-emu crash 1
+	eventually 60 in_state "$PCI_B" failed
+	contains "$(dmesg)" 'refused RUN_FW for 0x0: BAD_IMAGE, corrupt firmware image'
+	revive_b
+	shows "$B" hw_counters/recoveries=2
+}
+
+recovered_or_failed() { has_recovered "$B" "$1" || in_state "$PCI_B" failed; }
+
+keeps_dying() {
+	local times=2
+
+	until in_state "$PCI_B" failed; do
+		((++times < 12)) || fail "the driver never gives up"
+		lab-emu crash 1
+		eventually 60 recovered_or_failed $times
+	done
+	((times >= 7)) || fail "it gave up at death number $((times - 2))"
+	shows "$B" state=failed
+	contains "$(dmesg)" 'giving up: the card keeps dying'
+	revive_b
+}
+
+left_for_the_administrator() {
+	devlink health set "pci/$PCI_B" reporter fw_fatal auto_recover false
+	lab-emu crash 1
+	eventually 60 in_state "$PCI_B" failed
+	contains "$(health show | xargs)" 'state error '
+	shows "$B" state=failed
+	devlink health set "pci/$PCI_B" reporter fw_fatal auto_recover true
+	health recover
+	shows "$B" state=running
+	contains "$(health show | xargs)" 'state healthy '
+	b_works
+}
+
+name_is_taken() {
+	lab-sm stop
+	lab-emu fail 1 RUN_FW 1
+	lab-emu crash 1
+	eventually 60 in_state "$PCI_B" failed
+	rdma dev set "$A" name "$B"
+	devlink dev reload "pci/$PCI_B"
+	equal "$(pci_of "$A")" "$PCI_B"
+	rdma dev set "$A" name spare
+	rdma dev set "$B" name "$A"
+	rdma dev set spare name "$B"
+	lab-sm start
+	b_works
+}
+
+check "a card that dies under load lets its consumers go, and comes back" survives_death
+check "after a firmware crash the device is recovering, and returns by its name" firmware_crashes
+check "a card that will not give an object back is restarted" keeps_an_object
+check "a card that does not start again has failed, until a reload" cannot_restart
+check "a card that keeps dying is given up, until a reload" keeps_dying
+check "without automatic recovery, a dead card waits for \"devlink health recover\"" \
+	left_for_the_administrator
+check "a device whose name has been taken comes back under another" name_is_taken

@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Firmware crashes under NVMe-oF writes, on the target's card and the host's by turns.
+
+# shellcheck source=tests/scenarios/lib/faults.sh
+. tests/scenarios/lib/faults.sh
+
+has_written() { (($(build/ledger count "$DISK" /tmp/ledger) > $1)); }
+no_writer() { ! pkill -P "$1" && exited "$1"; }
+
+# replaced DEVICE OLD_INDEX
+replaced() { [[ $(rdma dev show "$1" 2>/dev/null) =~ ^([0-9]+): && ${BASH_REMATCH[1]} != "$2" ]]; }
+
+# The new device has a new interface, which a network manager would set up.
+readdress() {
+	local netdev
+
+	eventually 60 netdev_of "$1"
+	netdev=$(netdev_of "$1")
+	ip address add "$2/24" dev "$netdev"
+	ip link set "$netdev" up
+	wait_carrier "$netdev"
+}
+
+# crash_under_writes CARD DEVICE ADDRESS
+crash_under_writes() {
+	local writer index
+
+	nice -n 19 build/ledger write "$DISK" /tmp/ledger &
+	writer=$!
+	eventually 120 has_written $(($(build/ledger count "$DISK" /tmp/ledger || :) + 64))
+	index=$(rdma dev show "$2")
+	lab-emu crash "$1"
+	eventually 120 replaced "$2" "${index%%:*}"
+	if [[ $2 == "$A" ]]; then
+		lab-sm stop
+		lab-sm start
+	fi
+	readdress "$2" "$3"
+	# The host reconnects by itself, and the writers never notice.
+	eventually 120 has_written $(($(build/ledger count "$DISK" /tmp/ledger) + 64))
+	eventually 60 no_writer $writer
+	build/ledger check "$DISK" /tmp/ledger
+}
+
+crashes_under_writes() {
+	local devices=("$A" "$B") addresses=("$IP_A" "$IP_B") round start
+
+	ipoib_up "$A" "$B"
+	# A listener on one address would go with its device.
+	nvme_target_up 0.0.0.0
+	nvme_connect "$IP_B" "$IP_A" --reconnect-delay 1
+	for ((round = 1; round <= ${CRASHES:-50}; round++)); do
+		start=$SECONDS
+		tally $round
+		crash_under_writes $((round % 2)) "${devices[round % 2]}" "${addresses[round % 2]}"
+		# Any faster, and the driver would rightly give the card up.
+		while ((SECONDS < start + 6)); do sleep 1; done
+	done
+	nvme_disconnect
+	# Once a connection's first command has overtaken the CM's last message, lockdep reports a
+	# cycle when the port is removed: it takes the listener's handler_mutex and the connection's
+	# for one lock. Among so many connections, that is sure to have happened.
+	[[ -e /proc/lockdep_stats ]] || nvme_target_down
+	ipoib_down
+}
+
+LIMIT=$((120 * ${CRASHES:-50})) fault \
+	"${CRASHES:-50} crashes under NVMe-oF load lose no acknowledged write" crashes_under_writes

@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# As many objects as query_device advertises, and what each costs.
+
+# shellcheck source=tests/scenarios/lib/verbs-test.sh
+. tests/scenarios/lib/verbs-test.sh
+
+# The provider maps each ring by itself.
+echo 2000000 >/proc/sys/vm/max_map_count
+
+# IPoIB's broadcast group gives multicast its route. Without IPv6, its groups hold still.
+echo 1 >/proc/sys/net/ipv6/conf/default/disable_ipv6
+ipoib_up "$A" "$B"
+export IF_B
+cases multicast:'a member' counts:max_mcast_grp
+ipoib_down
+
+cases counts:max_{pd,srq,cq,qp,mr,mw}
+cases costs usage:twice
