@@ -2,31 +2,28 @@
 /* Finding cards on the PCI bus, so that one shows up whichever driver has it. */
 #include <glob.h>
 
+#include "../hw/pci.h"
 #include "hermonctl.h"
 
-#define MELLANOX	0x15b3
+#define MODEL(id, name)	{ id, name },
 
-static const char *model_of(const char *dir)
+static const struct {
+	u32 device_id;
+	const char *name;
+} models[] = { HERMON_PCI_DEVICES(MODEL) };
+
+/* Returns NULL if the PCI function is not a card that ib_hermon supports. */
+static const char *model_of(const char *pci_dir)
 {
-	if (read_number(dir, "vendor") != MELLANOX)
+	u32 device_id;
+
+	if (read_number(pci_dir, "vendor") != HERMON_PCI_VENDOR)
 		return NULL;
-	switch (read_number(dir, "device")) {
-	case 0x6340:
-	case 0x634a:
-	case 0x6354:
-		return "ConnectX";
-	case 0x6732:
-	case 0x673c:
-		return "ConnectX or ConnectX-2";
-	case 0x6746:
-		return "ConnectX-2";
-	case 0x1003:
-		return "ConnectX-3";
-	case 0x1007:
-		return "ConnectX-3 Pro";
-	default:
-		return NULL;
-	}
+	device_id = read_number(pci_dir, "device");
+	for (size_t i = 0; i < ARRAY_SIZE(models); i++)
+		if (models[i].device_id == device_id)
+			return models[i].name;
+	return NULL;
 }
 
 const char *driver_of(const char *pci_dir)

@@ -6,7 +6,7 @@ CHOSEN_SOURCES := $(addprefix ctl/,chosen.c choices.c identity.c cards.c text.c 
 CTL_FLAGS := $(USER_FLAGS)
 CTL_CFLAGS ?= -O2 -g
 
-build/obj/ctl/%.o: ctl/%.c $(wildcard ctl/*.h)
+build/obj/ctl/%.o: ctl/%.c $(wildcard ctl/*.h) hw/pci.h
 	@mkdir -p $(@D)
 	$(CC) $(CTL_FLAGS) $(CTL_CFLAGS) -c -o $@ $<
 
