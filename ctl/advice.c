@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What is wrong with the machine that a survey shows, and what to do about it. */
+/* Finds the problems in the result of survey(), and gives advice for each. */
 #include "hermonctl.h"
 
-#define HIGH_PERCENT	90
+#define NEAR_LIMIT_PERCENT	90
 
 struct finder {
 	struct json_object *problems;
-	struct json_object *card;	/* NULL for the machine as a whole */
+	struct json_object *card;	/* the card being checked, or NULL for the whole machine */
 };
 
 static void problem(struct finder *f, const char *id, const char *text, const char *advice)
 {
 	struct json_object *name = member(f->card, "device") ?: member(f->card, "address");
-	struct json_object *entry = must(json_object_new_object());
+	struct json_object *entry = check_alloc(json_object_new_object());
 
 	json_object_object_add(entry, "id", json_object_new_string(id));
 	json_object_object_add(entry, "card", json_object_get(member(f->card, "address")));
@@ -23,7 +23,7 @@ static void problem(struct finder *f, const char *id, const char *text, const ch
 	json_object_array_add(f->problems, entry);
 }
 
-static bool is(struct json_object *object, const char *key, const char *value)
+static bool has_text(struct json_object *object, const char *key, const char *value)
 {
 	return !strcmp(text_of(object, key), value);
 }
@@ -33,20 +33,20 @@ static void check_driver(struct finder *f)
 	const char *address = text_of(f->card, "address"), *driver = text_of(f->card, "driver");
 
 	if (!member(f->card, "driver"))
-		problem(f, "no_driver", "no driver has the card",
-			"Run \"modprobe " DRIVER "\". If that is loaded, dmesg says why.");
-	else if (!is(f->card, "driver", DRIVER))
-		problem(f, is(f->card, "driver", "mlx4_core") ? "mlx4" : "other_driver",
-			format("%s holds the card", driver),
+		problem(f, "no_driver", "no driver is bound to the card",
+			"Run \"modprobe " DRIVER "\". If it is loaded already, see dmesg.");
+	else if (!has_text(f->card, "driver", DRIVER))
+		problem(f, has_text(f->card, "driver", "mlx4_core") ? "mlx4" : "other_driver",
+			format("the card is bound to %s", driver),
 			format("To switch, which stops all its traffic: hermonctl use hermon %s",
 			       address));
-	else if (is(f->card, "state", "failed"))
+	else if (has_text(f->card, "state", "failed"))
 		problem(f, "failed", "the card has failed, and could not be restarted",
 			format("dmesg says why. \"devlink dev reload pci/%s\" tries again.",
 			       address));
 	if (number_of(f->card, "recoveries"))
 		problem(f, "recovered",
-			format("the card has died and been restarted (%s in all)",
+			format("the card was restarted after an error or a reset (recoveries: %s)",
 			       text_of(f->card, "recoveries")),
 			"See dmesg for the reason, and check the card's cooling and firmware.");
 }
@@ -61,29 +61,29 @@ static void check_pcie(struct finder *f, struct json_object *pcie)
 		problem(f, "slow_pcie",
 			format("the PCIe link is %g GT/s x%u, and the card can do %g GT/s x%u",
 			       speed, width, max_speed, max_width),
-			"Move the card to a faster or wider slot, or check the slot in the machine's setup.");
+			"Move the card to a faster or wider slot, or check the slot's BIOS settings.");
 }
 
 static void check_port(struct finder *f, struct json_object *port)
 {
 	const char *name = format("port %s", text_of(port, "port"));
 
-	if (is(port, "link_layer", "Ethernet"))
+	if (has_text(port, "link_layer", "Ethernet"))
 		problem(f, "ethernet",
 			format("%s is set to Ethernet, which " DRIVER " leaves unused", name),
 			format("For InfiniBand, run \"mstconfig -d %s set LINK_TYPE_P%s=1\" %s",
 			       text_of(f->card, "address"), text_of(port, "port"),
 			       "(mstflint 4.25 or older) and reboot."));
-	else if (is(port, "state", "DOWN") && is(port, "physical_state", "Disabled"))
+	else if (has_text(port, "state", "DOWN") && has_text(port, "physical_state", "Disabled"))
 		problem(f, "port_disabled", format("%s has been disabled", name),
 			"Enable it with ibportstate, or reload the driver.");
-	else if (is(port, "state", "DOWN"))
+	else if (has_text(port, "state", "DOWN"))
 		problem(f, "cable_down", format("%s has no link", name),
 			"If it should have one, check the cable, and that the other end is on and set to InfiniBand.");
-	else if (is(port, "state", "INIT") || is(port, "state", "ARMED"))
+	else if (has_text(port, "state", "INIT") || has_text(port, "state", "ARMED"))
 		problem(f, "no_sm",
 			format("%s has a link, but no subnet manager has set it up", name),
-			"Start opensm on one machine of the fabric, or the switch's own manager.");
+			"Start opensm on one machine of the fabric, or the switch's subnet manager.");
 }
 
 static void check_usage(struct finder *f, struct json_object *usage)
@@ -103,17 +103,17 @@ static void check_usage(struct finder *f, struct json_object *usage)
 		struct json_object *kind = member(usage, kinds[i].kind);
 		u64 used = number_of(kind, "used"), limit = number_of(kind, "limit");
 
-		if (limit && 100 * used >= HIGH_PERCENT * limit)
+		if (limit && 100 * used >= NEAR_LIMIT_PERCENT * limit)
 			problem(f, "near_limit",
 				format("%s of %s %s are in use", text_of(kind, "used"),
 				       text_of(kind, "limit"), kinds[i].things),
 				format("%s For more, raise the devlink parameter %s and reload.",
-				       "\"rdma resource\" shows who has them.",
+				       "\"rdma resource\" shows who uses them.",
 				       kinds[i].parameter));
 	}
 }
 
-/* Registered memory counts as locked, and MPI programs register much of what they use. */
+/* Registered memory counts against RLIMIT_MEMLOCK, and MPI programs register much of theirs. */
 static void check_memlock(struct finder *f, struct json_object *machine)
 {
 	u64 limit = number_of(machine, "memlock_bytes");
@@ -127,7 +127,7 @@ static void check_memlock(struct finder *f, struct json_object *machine)
 
 struct json_object *find_problems(struct json_object *machine)
 {
-	struct finder f = { must(json_object_new_array()) };
+	struct finder f = { check_alloc(json_object_new_array()) };
 	struct json_object *card, *port;
 
 	for_each_item(card, member(machine, "cards")) {

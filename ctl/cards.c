@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finding cards on the PCI bus, so that one shows up whichever driver has it. */
+/* Finds cards by their PCI ids, so that a card is found with any driver or with none. */
 #include <glob.h>
 
 #include "../hw/pci.h"
@@ -33,7 +33,7 @@ const char *driver_of(const char *pci_dir)
 	return driver ? basename(driver) : NULL;
 }
 
-static struct card describe(const char *dir, const char *model)
+static struct card describe_card(const char *dir, const char *model)
 {
 	struct card card = {
 		.address = basename(dir),
@@ -50,8 +50,8 @@ static struct card describe(const char *dir, const char *model)
 	return card;
 }
 
-/* As lspci does, an address may leave out domain 0. */
-static bool is_called(const struct card *card, const char *wanted)
+/* @wanted is an RDMA device's name or a PCI address, which may leave out domain 0 as in lspci. */
+static bool has_name(const struct card *card, const char *wanted)
 {
 	return (card->name && !strcmp(card->name, wanted)) || !strcasecmp(card->address, wanted) ||
 	       !strcasecmp(card->address, format("0000:%s", wanted));
@@ -63,12 +63,12 @@ size_t list_cards(struct card **cards)
 	size_t count = 0;
 
 	glob("/sys/bus/pci/devices/*", 0, NULL, &functions);
-	*cards = must(calloc(functions.gl_pathc + 1, sizeof(**cards)));
+	*cards = check_alloc(calloc(functions.gl_pathc + 1, sizeof(**cards)));
 	for (size_t i = 0; i < functions.gl_pathc; i++) {
 		const char *model = model_of(functions.gl_pathv[i]);
 
 		if (model)
-			(*cards)[count++] = describe(functions.gl_pathv[i], model);
+			(*cards)[count++] = describe_card(functions.gl_pathv[i], model);
 	}
 	return count;
 }
@@ -78,7 +78,7 @@ size_t find_cards(const char *wanted, struct card **cards)
 	size_t all = list_cards(cards), count = 0;
 
 	for (size_t i = 0; i < all; i++)
-		if (!wanted || is_called(&(*cards)[i], wanted))
+		if (!wanted || has_name(&(*cards)[i], wanted))
 			(*cards)[count++] = (*cards)[i];
 	if (!count && wanted)
 		fail(EXIT_FAILURE, "no ConnectX card is called '%s'", printable(wanted));

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Which cards ib_hermon is to have at boot. The directory of choices has an empty file for each,
- * with one of the card's two names from identity.c: its serial number if no other card in the
- * machine has the same, and otherwise its slot. Where there is doubt, a card is not chosen.
+ * The stored list of cards that are to be bound to ib_hermon at boot. The directory has an empty
+ * file for each chosen card, with one of the card's two names from identity.c: its serial number
+ * if no other card in the machine has the same, and otherwise its slot. A card that cannot be
+ * identified for certain counts as not chosen, and so goes to mlx4.
  *
- * Release 1.0 named the file by the card's PCI address. Such a file is renamed when it is met.
+ * Release 1.0 named the file by the card's PCI address. migrate_choices() renames such files.
  */
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -16,18 +17,18 @@
 
 struct choices {
 	const char *dir;
-	size_t count;			/* of all the cards in the machine, chosen or not */
+	size_t count;			/* the number of cards in the machine, chosen or not */
 	struct card *cards;
 	struct identity *identities;	/* one for each card */
 };
 
 struct choices *open_choices(const char *dir)
 {
-	struct choices *choices = must(calloc(1, sizeof(*choices)));
+	struct choices *choices = check_alloc(calloc(1, sizeof(*choices)));
 
 	choices->dir = dir;
 	choices->count = list_cards(&choices->cards);
-	choices->identities = must(calloc(choices->count + 1, sizeof(struct identity)));
+	choices->identities = check_alloc(calloc(choices->count + 1, sizeof(struct identity)));
 	for (size_t i = 0; i < choices->count; i++)
 		choices->identities[i] = identify(&choices->cards[i]);
 	return choices;
@@ -38,7 +39,7 @@ bool has_choices(const char *dir)
 	return *find_paths(dir, "*");
 }
 
-static const struct identity *card_at(const struct choices *choices, const char *address)
+static const struct identity *identity_at(const struct choices *choices, const char *address)
 {
 	for (size_t i = 0; i < choices->count; i++)
 		if (!strcmp(choices->cards[i].address, address))
@@ -46,13 +47,13 @@ static const struct identity *card_at(const struct choices *choices, const char 
 	return NULL;
 }
 
-static bool has_own_serial(const struct choices *choices, const struct identity *card)
+static bool has_unique_serial(const struct choices *choices, const struct identity *card)
 {
-	size_t bearers = 0;
+	size_t matches = 0;
 
 	for (size_t i = 0; card->serial && i < choices->count; i++)
-		bearers += !strcmp(choices->identities[i].serial ?: "", card->serial);
-	return bearers == 1;
+		matches += !strcmp(choices->identities[i].serial ?: "", card->serial);
+	return matches == 1;
 }
 
 static const char *path_of(const struct choices *choices, const char *name)
@@ -62,25 +63,25 @@ static const char *path_of(const struct choices *choices, const char *name)
 
 static const char *best_path(const struct choices *choices, const struct identity *card)
 {
-	return path_of(choices, has_own_serial(choices, card) ? card->serial : card->slot);
+	return path_of(choices, has_unique_serial(choices, card) ? card->serial : card->slot);
 }
 
-static bool exists(const struct choices *choices, const char *name)
+static bool file_exists(const struct choices *choices, const char *name)
 {
 	return name && !access(path_of(choices, name), F_OK);
 }
 
-static bool delete(const struct choices *choices, const char *name)
+static bool delete_file(const struct choices *choices, const char *name)
 {
-	return !exists(choices, name) || !unlink(path_of(choices, name));
+	return !file_exists(choices, name) || !unlink(path_of(choices, name));
 }
 
 /*
- * A file of release 1.0 has to wait while its card is away. The cards that are seen at other
- * addresses meanwhile are listed in the file, so that none of them inherits the choice if a
- * renumbering later brings it to that address.
+ * A file of release 1.0 cannot be renamed while no card is at its address. Any card that is in the
+ * machine at that time is not the chosen one, so its name is added to the file. That keeps it from
+ * inheriting the choice if a renumbering of the buses later moves it to that address.
  */
-static bool is_ruled_out(const char *path, const struct identity *card)
+static bool is_excluded(const char *path, const struct identity *card)
 {
 	FILE *file = fopen(path, "r");
 	bool listed = false;
@@ -93,9 +94,9 @@ static bool is_ruled_out(const char *path, const struct identity *card)
 	return listed;
 }
 
-static void rule_out(const char *path, const struct identity *card)
+static void exclude_card(const char *path, const struct identity *card)
 {
-	FILE *file = is_ruled_out(path, card) ? NULL : fopen(path, "a");
+	FILE *file = is_excluded(path, card) ? NULL : fopen(path, "a");
 
 	if (!file)
 		return;
@@ -105,9 +106,10 @@ static void rule_out(const char *path, const struct identity *card)
 
 static bool is_chosen_by_address(const struct choices *choices, const char *address)
 {
-	const struct identity *card = card_at(choices, address);
+	const struct identity *card = identity_at(choices, address);
 
-	return card && exists(choices, address) && !is_ruled_out(path_of(choices, address), card);
+	return card && file_exists(choices, address) &&
+	       !is_excluded(path_of(choices, address), card);
 }
 
 bool migrate_choices(const struct choices *choices)
@@ -119,34 +121,37 @@ bool migrate_choices(const struct choices *choices)
 
 		if (!is_chosen_by_address(choices, address)) {
 			for (size_t i = 0; i < choices->count; i++)
-				rule_out(*path, &choices->identities[i]);
+				exclude_card(*path, &choices->identities[i]);
 			continue;
 		}
-		/* If the directory is read-only, the file stays and is_chosen() goes by it. */
-		renamed |= !rename(*path, best_path(choices, card_at(choices, address)));
+		/* If the directory is read-only, the old file stays and is_chosen() uses it. */
+		renamed |= !rename(*path, best_path(choices, identity_at(choices, address)));
 	}
 	return renamed;
 }
 
 bool is_chosen(const struct choices *choices, const char *address)
 {
-	const struct identity *card = card_at(choices, address);
+	const struct identity *card = identity_at(choices, address);
 
-	/* The address comes first, since another process may be renaming that file just now. */
-	if (is_chosen_by_address(choices, address) || (card && exists(choices, card->slot)))
+	/*
+	 * Another process may be renaming an old file just now. Look for the old name before the
+	 * new ones: in the other order, both lookups could miss the file.
+	 */
+	if (is_chosen_by_address(choices, address) || (card && file_exists(choices, card->slot)))
 		return true;
-	if (!card || !exists(choices, card->serial))
+	if (!card || !file_exists(choices, card->serial))
 		return false;
-	if (has_own_serial(choices, card))
+	if (has_unique_serial(choices, card))
 		return true;
-	warnx("%s is not taken for the chosen card, since another card is %s too", address,
+	warnx("%s: ignoring the choice %s, because two cards have that serial number", address,
 	      card->serial);
 	return false;
 }
 
 const char *add_choice(const struct choices *choices, const char *address)
 {
-	const struct identity *card = card_at(choices, address);
+	const struct identity *card = identity_at(choices, address);
 	const char *path;
 	int fd;
 
@@ -160,20 +165,25 @@ const char *add_choice(const struct choices *choices, const char *address)
 	fd = open(path, O_WRONLY | O_CREAT, 0644);
 	if (fd < 0 || close(fd))
 		return NULL;
-	/* A serial number that two cards share would choose the other card once this one left. */
-	return has_own_serial(choices, card) || delete(choices, card->serial) ? path : NULL;
+	/*
+	 * If two cards share the serial number, delete any file of that name. It would choose the
+	 * other card as soon as this one was removed from the machine.
+	 */
+	if (!has_unique_serial(choices, card) && !delete_file(choices, card->serial))
+		return NULL;
+	return path;
 }
 
 bool drop_choice(const struct choices *choices, const char *address)
 {
-	const struct identity *card = card_at(choices, address);
+	const struct identity *card = identity_at(choices, address);
 
 	if (!card) {
 		errno = ENODEV;
 		return false;
 	}
-	return delete(choices, card->serial) && delete(choices, card->slot) &&
-	       (!is_chosen_by_address(choices, address) || delete(choices, address));
+	return delete_file(choices, card->serial) && delete_file(choices, card->slot) &&
+	       (!is_chosen_by_address(choices, address) || delete_file(choices, address));
 }
 
 bool drop_all_choices(const struct choices *choices)

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * hermon-chosen [DIRECTORY]: prints the PCI address of each card that ib_hermon is to have, after
- * migrating the choices of release 1.0. The boot helper, the initramfs hook and the package's
- * postinst run it. It is a program of its own so that the initramfs needs no library but libc.
+ * hermon-chosen [DIRECTORY]: renames any choices that release 1.0 stored, and prints the PCI
+ * address of each card that is to be bound to ib_hermon. packaging/hermon-choose, the initramfs
+ * hook and the package's postinst run it. It is separate from hermonctl so that the initramfs
+ * needs no library but libc.
  */
 #include "hermonctl.h"
 

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Ending the program with an error, for a person and for a program that expects JSON. */
+/* Exits with an error message, which is also printed as JSON under --json. */
 #include <stdarg.h>
 
 #include "hermonctl.h"
 
 bool errors_as_json;
 
-/* This allocates nothing and so does not use json-c, because the error may be a lack of memory. */
+/* The error may be "out of memory", so this must not allocate and cannot use json-c. */
 static void print_error_object(const char *message)
 {
 	fputs("{\n  \"error\": \"", stdout);

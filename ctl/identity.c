@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Names by which a card can be known again after the PCI buses have been renumbered. They are
- * needed before any driver has the card, so they come from config space and not from firmware
- * commands. Each is fit to be the name of a file.
+ * Names that identify a card even after the PCI buses have been renumbered. They are needed before
+ * any driver is bound, so they come from config space and not from firmware commands. Each name is
+ * safe to use as a file name.
  */
 #include <ctype.h>
 #include <endian.h>
@@ -14,7 +14,7 @@
 #define CONFIG_WORDS		(CONFIG_SIZE / 4)
 #define FIRST_EXTENDED_CAP	0x100
 
-/* Vital product data is a list of resources, and its read-only resource is a list of keywords. */
+/* Vital product data (VPD) is a list of resources. The read-only resource is a list of keywords. */
 #define VPD_SIZE		512
 #define VPD_LARGE_RESOURCE	0x80
 #define VPD_READ_ONLY		0x90
@@ -28,7 +28,7 @@ static const char *pcie_serial(const char *pci_dir)
 	u32 at = FIRST_EXTENDED_CAP / 4;
 
 	read_bytes(pci_dir, "config", config, sizeof(config));
-	/* The count of steps ends a list that runs in a circle. */
+	/* Limit the steps, because a corrupt capability list may be circular. */
 	for (int step = 0; step < CONFIG_WORDS; step++) {
 		const char *text = "serial";
 		u32 header;
@@ -51,7 +51,7 @@ static const char *pcie_serial(const char *pci_dir)
 	return NULL;
 }
 
-/* Keeps the letters and digits. A serial number with no digit but 0 was never filled in. */
+/* Keeps only letters and digits. A value with no digit from 1 to 9 is taken for a placeholder. */
 static const char *vpd_name(const u8 *value, size_t len)
 {
 	char serial[VPD_MAX_SERIAL + 1] = "";
@@ -88,8 +88,8 @@ static const char *vpd_serial(const char *pci_dir)
 }
 
 /*
- * The way from the root bus to the card, by device and function numbers. The board's wiring
- * fixes those, whereas the numbers of the buses behind bridges are handed out at each boot.
+ * The path from the root bus to the card, as a list of device and function numbers. The board's
+ * wiring fixes these numbers, whereas the buses behind bridges are numbered anew at each boot.
  */
 static const char *slot_of(const struct card *card)
 {
@@ -119,7 +119,7 @@ struct identity identify(const struct card *card)
 
 	/*
 	 * A driver resets the card in its probe, and config space does not answer meanwhile.
-	 * Reading this file waits for the device's lock, and so for the end of the probe.
+	 * Reading driver_override takes the device's lock, and so waits for any probe to end.
 	 */
 	read_text(dir, "driver_override");
 	identity.serial = pcie_serial(dir) ?: vpd_serial(dir);

@@ -5,22 +5,27 @@
 #include "hermonctl.h"
 
 static const char usage[] =
-"Usage: hermonctl status [--json] [CARD]      what the cards are, and what is wrong\n"
-"       hermonctl selftest [CARD]             verified loopback traffic through each verb\n"
-"       hermonctl report [-o FILE] [CARD]     the card as a file that hermon-emu can play\n"
-"       hermonctl use hermon|mlx4 [CARD]      give the cards to that driver\n"
-"                     [--persist] [--force]   at each boot too; even if they are in use\n"
+"Usage: hermonctl status [--json] [CARD]    show the cards and any problems\n"
+"       hermonctl selftest [CARD]           test each verb with loopback traffic\n"
+"       hermonctl report [-o FILE] [CARD]   describe a card for hermon-emu --card\n"
+"       hermonctl use hermon|mlx4 [CARD]    bind the cards to that driver\n"
+"                     [--persist]           and do so at each boot\n"
+"                     [--force]             even if the cards are in use\n"
+"       hermonctl --help | --version\n"
 "\n"
 "CARD is an RDMA device, such as hermon_0, or a PCI address. See hermonctl(8).\n";
 
-/* Long options without a value have codes that no short option has, for option_error(). */
+/*
+ * Long options that take no value have codes above those of all short options, so that
+ * option_error() can tell "--json=yes" from an unknown short option.
+ */
 enum { LONG_JSON = UCHAR_MAX + 1, LONG_PERSIST, LONG_FORCE, LONG_HELP };
 
 struct request {
 	enum { STATUS, SELFTEST, REPORT, USE } command;
 	const char *card, *output;
 	bool json, help;
-	struct choice choice;
+	struct use_options use;
 };
 
 static void parse_command(struct request *r, char **word)
@@ -36,15 +41,15 @@ static void parse_command(struct request *r, char **word)
 		word++;
 		if (!*word || (strcmp(*word, "hermon") && strcmp(*word, "mlx4")))
 			fail(EXIT_USAGE, "use takes hermon or mlx4; see --help");
-		r->choice.hermon = !strcmp(*word, "hermon");
+		r->use.hermon = !strcmp(*word, "hermon");
 	}
 	r->card = word[1];
-	r->choice.all_cards = !r->card;
+	r->use.all_cards = !r->card;
 	if (r->card && word[2])
 		fail(EXIT_USAGE, "unexpected argument '%s'; see --help", printable(word[2]));
 }
 
-/* Says what getopt_long() has just refused, given what it returned. */
+/* Describes the option that getopt_long() has just refused by returning @result. */
 static const char *option_error(int result, char **argv)
 {
 	const char *word = argv[optind - 1];
@@ -60,9 +65,9 @@ static const char *option_error(int result, char **argv)
 
 static void print_help(bool json)
 {
-	struct json_object *object = must(json_object_new_object());
+	struct json_object *object = check_alloc(json_object_new_object());
 
-	json_object_object_add(object, "usage", must(json_object_new_string(usage)));
+	json_object_object_add(object, "usage", check_alloc(json_object_new_string(usage)));
 	if (json)
 		print_json(object);
 	else
@@ -84,7 +89,7 @@ static struct request parse(int argc, char **argv)
 	const char *error = NULL;
 	int option;
 
-	/* An error is reported only after the last option, because that may be --json. */
+	/* Report a bad option only after reading all options, because a later one may be --json. */
 	while ((option = getopt_long(argc, argv, ":jo:h", options, NULL)) != -1) {
 		switch (option) {
 		case 'j':
@@ -95,10 +100,10 @@ static struct request parse(int argc, char **argv)
 			r.output = optarg;
 			break;
 		case LONG_PERSIST:
-			r.choice.persist = true;
+			r.use.persist = true;
 			break;
 		case LONG_FORCE:
-			r.choice.force = true;
+			r.use.force = true;
 			break;
 		case 'h':
 		case LONG_HELP:
@@ -119,14 +124,14 @@ static struct request parse(int argc, char **argv)
 		fail(EXIT_USAGE, "only status takes --json");
 	if (r.output && r.command != REPORT)
 		fail(EXIT_USAGE, "only report takes --output");
-	if ((r.choice.persist || r.choice.force) && r.command != USE)
+	if ((r.use.persist || r.use.force) && r.command != USE)
 		fail(EXIT_USAGE, "only use takes --persist and --force");
 	return r;
 }
 
-static int test_each(const struct card *cards, size_t count)
+static int selftest_cards(const struct card *cards, size_t count)
 {
-	bool all = true;
+	bool all_passed = true;
 
 	setlinebuf(stdout);
 	for (const struct card *card = cards; card < cards + count; card++) {
@@ -136,9 +141,9 @@ static int test_each(const struct card *cards, size_t count)
 		printf("%s:\n", name);
 		passed = run_selftest(card, stdout, "  ");
 		printf("%s: %s\n", name, passed ? "passed" : "NOT PASSED");
-		all &= passed;
+		all_passed &= passed;
 	}
-	return all ? EXIT_SUCCESS : EXIT_FAILURE;
+	return all_passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int main(int argc, char **argv)
@@ -149,11 +154,16 @@ int main(int argc, char **argv)
 	int status;
 
 	if (r.command == REPORT && count > 1)
-		warnx("reporting the first of %zu cards, %s; name a card for another", count,
+		warnx("reporting the first of %zu cards, %s; name a card to report another", count,
 		      cards->address);
-	status = r.command == STATUS ? print_status(cards, count, r.json) :
-		 r.command == USE ? use_driver(cards, count, &r.choice) :
-		 r.command == SELFTEST ? test_each(cards, count) : write_report(cards, r.output);
+	if (r.command == STATUS)
+		status = print_status(cards, count, r.json);
+	else if (r.command == SELFTEST)
+		status = selftest_cards(cards, count);
+	else if (r.command == REPORT)
+		status = write_report(cards, r.output);
+	else
+		status = use_driver(cards, count, &r.use);
 	if (fflush(stdout) || ferror(stdout))
 		err(EXIT_FAILURE, "cannot write the output");
 	return status;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Running the system's own tools, without a shell: names may come from anyone. */
+/* Runs the system's tools. No shell is used, because a device's name may contain any character. */
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>

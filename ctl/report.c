@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * hermonctl report. Documentation/report.rst gives the format. Only the bytes
- * that are listed here leave the machine: others hold GUIDs and serial numbers.
+ * hermonctl report. Documentation/report.rst gives the format. A report has only the parts of
+ * config space and of firmware's answers that are listed here, because other parts hold GUIDs and
+ * serial numbers.
  */
 #include <endian.h>
 #include <sys/param.h>
@@ -9,27 +10,31 @@
 
 #include "hermonctl.h"
 
-#define VERSION		1
+#define FORMAT_VERSION	1
 #define DEBUGFS		"/sys/kernel/debug/" DRIVER
 #define ROW_WORDS	4
 #define SUM_MODULUS	65521
 #define UAR_BAR		2
 
-/* Where every Hermon has its identity, class, subsystem, link capability and status, and MSI-X. */
+/*
+ * The dwords with the vendor and device ids, the class and revision, the subsystem ids, the link
+ * capabilities, the link status and MSI-X's table size. Every generation has them at these offsets.
+ */
 static const u32 config_offsets[] = { 0x00, 0x08, 0x2c, 0x6c, 0x70, 0x9c };
 
+/* Parts of the output mailboxes that the driver keeps in debugfs. @offset is in bytes. */
 static const struct {
 	const char *name;
 	u32 offset, words;
 } parts[] = {
 	{ "query_fw", 0, 64 },
 	{ "query_dev_cap", 0, 64 },
-	/* The MAC address follows, and it is made from the GUID. */
+	/* Stop before the MAC address, which is derived from the GUID. */
 	{ "query_port1", 0, 4 },
 	{ "query_port2", 0, 4 },
 	{ "query_func", 0, 3 },
 	{ "query_hca", 0x0c, 1 },
-	/* Between the interrupt pin and the board's id, a vendor may keep anything. */
+	/* The interrupt pin and the board id. Vendor data lies between them, and is left out. */
 	{ "query_adapter", 0x10, 1 },
 	{ "query_adapter", 0xf0, 4 },
 };
@@ -63,7 +68,7 @@ static void put_pci(FILE *out, const struct card *card)
 	u32 config[64], word;
 
 	if (read_bytes(card->pci_dir, "config", config, sizeof(config)) != sizeof(config))
-		errx(EXIT_FAILURE, "only root can read all that a report needs");
+		errx(EXIT_FAILURE, "only root can make a report, which needs PCI config space");
 	for (size_t i = 0; i < ARRAY_SIZE(config_offsets); i++) {
 		word = le32toh(config[config_offsets[i] / 4]);
 		put_row(out, "pci_config", config_offsets[i], &word, 1);
@@ -82,7 +87,7 @@ static void put_mailboxes(FILE *out, const struct card *card)
 
 		if (len < 0)
 			err(EXIT_FAILURE, "debugfs must be mounted, and " DRIVER
-			    " must have tried the card: %s/%s", dir, parts[i].name);
+			    " must have probed the card: %s/%s", dir, parts[i].name);
 		if (len < 4 * end) {
 			fprintf(out, "%-13s none\n", parts[i].name);
 			continue;
@@ -98,22 +103,22 @@ static void put_heading(FILE *out, const struct card *card)
 {
 	struct utsname system;
 
-	fprintf(out, "hermon-report %d\n# %s", VERSION, card->model);
+	fprintf(out, "hermon-report %d\n# %s", FORMAT_VERSION, card->model);
 	if (card->rdma_dir)
 		fprintf(out, ", firmware %s", read_text(card->rdma_dir, "fw_ver") ?: "unknown");
 	fputc('\n', out);
 	if (!uname(&system))
 		fprintf(out, "# Linux %.40s on %s\n", printable(system.release), system.machine);
 	fprintf(out, "# Driver: %s\n", printable(card->driver ?: "none"));
-	fputs("# To play this card: hermon-emu --card FILE\n\n", out);
+	fputs("# To emulate this card: hermon-emu --card FILE\n\n", out);
 }
 
-/* It is made in memory, so that a failure leaves no half of a report, and spoils no old one. */
+/* Builds the report in memory, so that an error on the way leaves any file at @path untouched. */
 int write_report(const struct card *card, const char *path)
 {
 	size_t len;
 	char *text;
-	FILE *out = must(open_memstream(&text, &len));
+	FILE *out = check_alloc(open_memstream(&text, &len));
 
 	put_heading(out, card);
 	put_pci(out, card);
@@ -122,7 +127,7 @@ int write_report(const struct card *card, const char *path)
 	fprintf(out, "# Self-test result: %s\nend\n",
 		run_selftest(card, out, "#   ") ? "passed" : "not passed");
 	if (fclose(out))
-		must(NULL);
+		check_alloc(NULL);
 
 	out = path ? fopen(path, "w") : stdout;
 	if (!out || fwrite(text, 1, len, out) != len || (path && fclose(out)))

@@ -6,116 +6,121 @@
  */
 #include <poll.h>
 
-#include "loop.h"
+#include "loopback.h"
 
-#define LONG		(LOOP_HALF - 100)
-#define SHORT		200
+#define LONG_MESSAGE	(BUFFER_SIZE - 100)
+#define SHORT_MESSAGE	200
 #define FULL_MEMBER	0x8000
 
-static bool transfer(struct loop *loop, int opcode)
+static bool transfer(struct loopback *lb, int opcode)
 {
-	return loop_transfer(loop, &(struct ibv_send_wr) { .opcode = opcode },
-			     loop->ah ? SHORT : LONG);
+	return loopback_transfer(lb, &(struct ibv_send_wr) { .opcode = opcode },
+				 lb->ah ? SHORT_MESSAGE : LONG_MESSAGE);
 }
 
-static bool send_inline(struct loop *loop, int opcode)
+static bool send_inline(struct loopback *lb, int opcode)
 {
 	struct ibv_send_wr wr = { .opcode = opcode, .send_flags = IBV_SEND_INLINE };
 
-	return loop_transfer(loop, &wr, LOOP_INLINE);
+	return loopback_transfer(lb, &wr, INLINE_SIZE);
 }
 
-static bool atomic(struct loop *loop, int opcode)
+static bool atomic(struct loopback *lb, int opcode)
 {
 	const u64 before = 0x0123456789abcdef, operand = 0x1111111100000001;
 	bool adds = opcode == IBV_WR_ATOMIC_FETCH_AND_ADD;
-	u64 *fetched = (u64 *)loop->near, *target = (u64 *)loop->far;
-	struct ibv_sge sge = { (uintptr_t)fetched, sizeof(*fetched), loop->mr->lkey };
+	u64 *fetched = (u64 *)lb->local, *target = (u64 *)lb->remote;
+	struct ibv_sge sge = { (uintptr_t)fetched, sizeof(*fetched), lb->mr->lkey };
 	struct ibv_send_wr wr = {
 		.sg_list = &sge,
 		.num_sge = 1,
 		.opcode = opcode,
-		.wr.atomic = { (uintptr_t)target, adds ? operand : before, operand, loop->rkey },
+		.wr.atomic = { (uintptr_t)target, adds ? operand : before, operand, lb->rkey },
 	};
 
 	*fetched = 0;
 	*target = before;
-	return loop_complete(loop, loop->tx, &wr, NULL) &&
-	       expect(loop, *fetched == before, "a wrong value was fetched") &&
-	       expect(loop, *target == (adds ? before + operand : operand),
+	return loopback_complete(lb, lb->tx, &wr, NULL) &&
+	       expect(lb, *fetched == before, "a wrong value was fetched") &&
+	       expect(lb, *target == (adds ? before + operand : operand),
 		      "a wrong value was stored");
 }
 
-static bool bind_window(struct loop *loop, int type)
+static bool bind_window(struct loopback *lb, int type)
 {
 	struct ibv_mw_bind bind = {
 		.send_flags = IBV_SEND_SIGNALED,
-		.bind_info = { loop->mr, (uintptr_t)loop->far, LOOP_HALF, IBV_ACCESS_REMOTE_WRITE },
+		.bind_info = {
+			.mr = lb->mr,
+			.addr = (uintptr_t)lb->remote,
+			.length = BUFFER_SIZE,
+			.mw_access_flags = IBV_ACCESS_REMOTE_WRITE,
+		},
 	};
 	struct ibv_send_wr wr = { .opcode = IBV_WR_BIND_MW };
 
 	if (type == IBV_MW_TYPE_1) {
-		CALL(loop, ibv_bind_mw, loop->rx, loop->mw, &bind);
-		loop->rkey = loop->mw->rkey;
-		return loop_complete(loop, loop->rx, NULL, NULL);
+		CALL(lb, ibv_bind_mw, lb->rx, lb->mw, &bind);
+		lb->rkey = lb->mw->rkey;
+		return loopback_complete(lb, lb->rx, NULL, NULL);
 	}
-	loop->rkey = ibv_inc_rkey(loop->rkey);
-	wr.bind_mw.mw = loop->mw;
-	wr.bind_mw.rkey = loop->rkey;
+	lb->rkey = ibv_inc_rkey(lb->rkey);
+	wr.bind_mw.mw = lb->mw;
+	wr.bind_mw.rkey = lb->rkey;
 	wr.bind_mw.bind_info = bind.bind_info;
-	return loop_complete(loop, loop->rx, &wr, NULL);
+	return loopback_complete(lb, lb->rx, &wr, NULL);
 }
 
-static bool window(struct loop *loop, int type)
+static bool window(struct loopback *lb, int type)
 {
-	if (!MAKE(loop, loop->mw, ibv_alloc_mw, loop->pd, type))
+	if (!CREATE(lb, lb->mw, ibv_alloc_mw, lb->pd, type))
 		return false;
-	loop->rkey = loop->mw->rkey;
-	return bind_window(loop, type) && transfer(loop, IBV_WR_RDMA_WRITE);
+	lb->rkey = lb->mw->rkey;
+	return bind_window(lb, type) && transfer(lb, IBV_WR_RDMA_WRITE);
 }
 
 /* A window of type 2 can be bound again only once it has been invalidated. */
-static bool invalidate(struct loop *loop, int opcode)
+static bool invalidate(struct loopback *lb, int opcode)
 {
 	struct ibv_send_wr wr = { .opcode = opcode };
 
-	if (!window(loop, IBV_MW_TYPE_2))
+	if (!window(lb, IBV_MW_TYPE_2))
 		return false;
-	wr.invalidate_rkey = loop->rkey;
-	return (opcode == IBV_WR_LOCAL_INV ? loop_complete(loop, loop->rx, &wr, NULL) :
-					     loop_transfer(loop, &wr, SHORT)) &&
-	       bind_window(loop, IBV_MW_TYPE_2) && transfer(loop, IBV_WR_RDMA_WRITE);
+	wr.invalidate_rkey = lb->rkey;
+	return (opcode == IBV_WR_LOCAL_INV ? loopback_complete(lb, lb->rx, &wr, NULL) :
+					     loopback_transfer(lb, &wr, SHORT_MESSAGE)) &&
+	       bind_window(lb, IBV_MW_TYPE_2) && transfer(lb, IBV_WR_RDMA_WRITE);
 }
 
-static bool reregister(struct loop *loop, int opcode)
+static bool reregister(struct loopback *lb, int opcode)
 {
-	u8 *moved = must(aligned_alloc(LOOP_HALF, 2 * LOOP_HALF));
+	u8 *moved = check_alloc(aligned_alloc(BUFFER_SIZE, 2 * BUFFER_SIZE));
 
-	if (!CALL(loop, ibv_rereg_mr, loop->mr, IBV_REREG_MR_CHANGE_TRANSLATION, NULL, moved,
-		  2 * LOOP_HALF, 0))
+	if (!CALL(lb, ibv_rereg_mr, lb->mr, IBV_REREG_MR_CHANGE_TRANSLATION, NULL, moved,
+		  2 * BUFFER_SIZE, 0))
 		return false;
-	free(loop->near);
-	loop->near = moved;
-	loop->far = moved + LOOP_HALF;
-	loop->rkey = loop->mr->rkey;
-	return transfer(loop, opcode);
+	free(lb->local);
+	lb->local = moved;
+	lb->remote = moved + BUFFER_SIZE;
+	lb->rkey = lb->mr->rkey;
+	return transfer(lb, opcode);
 }
 
-static bool resize(struct loop *loop, int opcode)
+static bool resize(struct loopback *lb, int opcode)
 {
-	return transfer(loop, opcode) && CALL(loop, ibv_resize_cq, loop->cq, 4 * loop->cq->cqe) &&
-	       transfer(loop, opcode);
+	return transfer(lb, opcode) && CALL(lb, ibv_resize_cq, lb->cq, 4 * lb->cq->cqe) &&
+	       transfer(lb, opcode);
 }
 
-static bool by_event(struct loop *loop, int opcode)
+static bool transfer_with_event(struct loopback *lb, int opcode)
 {
-	struct pollfd channel = { .fd = loop->channel->fd, .events = POLLIN };
+	struct pollfd channel = { .fd = lb->channel->fd, .events = POLLIN };
 	struct ibv_cq *cq;
 	void *context;
 
-	if (!CALL(loop, ibv_req_notify_cq, loop->cq, 0) || !transfer(loop, opcode) ||
-	    !expect(loop, poll(&channel, 1, 1000 * LOOP_SECONDS) > 0, "no interrupt came") ||
-	    !CALL(loop, ibv_get_cq_event, loop->channel, &cq, &context))
+	if (!CALL(lb, ibv_req_notify_cq, lb->cq, 0) || !transfer(lb, opcode) ||
+	    !expect(lb, poll(&channel, 1, 1000 * WAIT_SECONDS) > 0, "no completion event") ||
+	    !CALL(lb, ibv_get_cq_event, lb->channel, &cq, &context))
 		return false;
 	ibv_ack_cq_events(cq, 1);
 	return true;
@@ -126,9 +131,9 @@ static bool by_event(struct loop *loop, int opcode)
 static const struct test {
 	const char *name;
 	enum ibv_qp_type type;
-	bool (*run)(struct loop *loop, int arg);
+	bool (*run)(struct loopback *lb, int arg);
 	int arg;
-	u32 needs;			/* one of these device flags, if any is given */
+	u32 needs;			/* device_cap_flags of which one must be set, or 0 */
 	bool shared;			/* receives come from an SRQ */
 } tests[] = {
 	{ "RC send", IBV_QPT_RC, transfer, IBV_WR_SEND },
@@ -151,10 +156,10 @@ static const struct test {
 	{ "send with invalidate", IBV_QPT_RC, invalidate, IBV_WR_SEND_WITH_INV, TYPE_2 },
 	{ "region re-registration", IBV_QPT_RC, reregister, IBV_WR_RDMA_WRITE },
 	{ "CQ resize", IBV_QPT_RC, resize, IBV_WR_SEND },
-	{ "completion event", IBV_QPT_RC, by_event, IBV_WR_SEND },
+	{ "completion event", IBV_QPT_RC, transfer_with_event, IBV_WR_SEND },
 };
 
-static bool card_has(const struct ibv_device_attr *device, const struct test *test)
+static bool card_supports(const struct ibv_device_attr *device, const struct test *test)
 {
 	return (!test->needs || (device->device_cap_flags & test->needs)) &&
 	       (!test->shared || device->max_srq) &&
@@ -166,14 +171,14 @@ static bool test_port(const struct port *port, FILE *out, const char *prefix)
 	bool passed = true;
 
 	for (const struct test *test = tests; test < tests + ARRAY_SIZE(tests); test++) {
-		const char *result = "the card does not have it";
-		struct loop loop = { port };
+		const char *result = "not supported by the card";
+		struct loopback lb = { port };
 
-		if (card_has(&port->device, test)) {
-			if (loop_open(&loop, test->type, test->shared))
-				test->run(&loop, test->arg);
-			result = loop_close(&loop) ? "ok" : format("FAILED: %s", loop.error);
-			passed &= !loop.error;
+		if (card_supports(&port->device, test)) {
+			if (loopback_open(&lb, test->type, test->shared))
+				test->run(&lb, test->arg);
+			result = loopback_close(&lb) ? "ok" : format("FAILED: %s", lb.error);
+			passed &= !lb.error;
 		}
 		fprintf(out, "%sport %u: %s: %s\n", prefix, port->number, test->name, result);
 	}
@@ -187,8 +192,8 @@ static bool is_full_member(const __be16 *pkey)
 	return (bytes[0] << 8 | bytes[1]) > FULL_MEMBER;
 }
 
-/* Returns why the port cannot be tested, or NULL. */
-static const char *prepare(struct port *port)
+/* Fills in @port's attributes and P_Key index. Returns why it cannot be tested, or NULL. */
+static const char *prepare_port(struct port *port)
 {
 	__be16 pkey;
 
@@ -228,13 +233,13 @@ bool run_selftest(const struct card *card, FILE *out, const char *prefix)
 		return false;
 	}
 	for (port.number = 1; port.number <= port.device.phys_port_cnt; port.number++) {
-		const char *obstacle = prepare(&port);
+		const char *reason = prepare_port(&port);
 
-		if (obstacle)
-			fprintf(out, "%sport %u: not tested: %s\n", prefix, port.number, obstacle);
+		if (reason)
+			fprintf(out, "%sport %u: not tested: %s\n", prefix, port.number, reason);
 		else
 			passed &= test_port(&port, out, prefix);
-		tested |= !obstacle;
+		tested |= !reason;
 	}
 	ibv_close_device(port.ctx);
 	return passed && tested;

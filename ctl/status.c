@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* hermonctl status: a survey and its problems, for a person or as JSON. */
+/* hermonctl status: prints the survey and its problems, as text or as JSON. */
 #include "hermonctl.h"
 
 #define WIDTH	79
@@ -14,7 +14,7 @@ static double mib(struct json_object *object, const char *key)
 	return number_of(object, key) / 1048576.0;
 }
 
-static const char *use(struct json_object *usage, const char *kind)
+static const char *used_of_limit(struct json_object *usage, const char *kind)
 {
 	return format("%s/%s", text_of(member(usage, kind), "used"),
 		      text_of(member(usage, kind), "limit"));
@@ -41,7 +41,10 @@ static double to_tenth_of_mib(u64 bytes)
 	return ((10 * bytes + (1 << 19)) >> 20) / 10.0;
 }
 
-/* The running totals are rounded, and not the parts, so that the parts as shown add up. */
+/*
+ * Parts that are rounded one by one may not add up to the rounded total. So round the running
+ * totals, and print each part as the difference of two.
+ */
 static const char *memory_held(struct json_object *memory)
 {
 	u64 bytes = number_of(memory, "firmware_bytes") + number_of(memory, "aux_bytes");
@@ -53,24 +56,27 @@ static const char *memory_held(struct json_object *memory)
 		      with_tables - firmware, held - with_tables);
 }
 
-static void print_holdings(struct json_object *usage, struct json_object *memory)
+static void print_usage(struct json_object *usage, struct json_object *memory)
 {
-	row("In use", format("QPs %s, CQs %s, SRQs %s, PDs %s", use(usage, "qp"), use(usage, "cq"),
-			     use(usage, "srq"), use(usage, "pd")));
-	row("", format("MRs %s, MTTs %s, multicast groups %s", use(usage, "mr"), use(usage, "mtt"),
-		       use(usage, "mcast_grp")));
+	row("In use", format("QPs %s, CQs %s, SRQs %s, PDs %s", used_of_limit(usage, "qp"),
+			     used_of_limit(usage, "cq"), used_of_limit(usage, "srq"),
+			     used_of_limit(usage, "pd")));
+	row("", format("MRs %s, MTTs %s, multicast groups %s", used_of_limit(usage, "mr"),
+		       used_of_limit(usage, "mtt"), used_of_limit(usage, "mcast_grp")));
 	row("Memory", memory_held(memory));
-	row("", format("%.1f MiB registered, pressure %s%%", mib(memory, "registered_bytes"),
-		       text_of(memory, "reg_pressure")));
+	row("", format("%.1f MiB registered by processes; registration tables %s%% full",
+		       mib(memory, "registered_bytes"), text_of(memory, "reg_pressure")));
 }
 
 static void print_card(struct json_object *card)
 {
 	struct json_object *pcie = member(card, "pcie"), *port;
-	const char *state = member(card, "state") ? text_of(card, "state") :
-			    member(card, "driver") ? format("held by %s", text_of(card, "driver")) :
-						     "no driver";
+	const char *state = "no driver";
 
+	if (member(card, "state"))
+		state = text_of(card, "state");
+	else if (member(card, "driver"))
+		state = format("bound to %s", text_of(card, "driver"));
 	if (member(card, "device"))
 		printf("%s: ", text_of(card, "device"));
 	printf("%s at %s, %s\n", text_of(card, "model"), text_of(card, "address"), state);
@@ -85,11 +91,11 @@ static void print_card(struct json_object *card)
 	for_each_item(port, member(card, "ports"))
 		print_port(port);
 	if (member(card, "usage"))
-		print_holdings(member(card, "usage"), member(card, "memory"));
+		print_usage(member(card, "usage"), member(card, "memory"));
 	putchar('\n');
 }
 
-/* A command after a colon keeps to one line, so that it can be pasted. */
+/* Wraps @text. What follows ": " is a shell command, and stays on one line for pasting. */
 static void print_advice(const char *text)
 {
 	const int room = WIDTH - 2;
@@ -111,9 +117,10 @@ static void print_advice(const char *text)
 
 void print_json(struct json_object *object)
 {
-	puts(must((void *)json_object_to_json_string_ext(object, JSON_C_TO_STRING_PRETTY |
-							 JSON_C_TO_STRING_SPACED |
-							 JSON_C_TO_STRING_NOSLASHESCAPE)));
+	int flags = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
+		    JSON_C_TO_STRING_NOSLASHESCAPE;
+
+	puts(check_alloc((void *)json_object_to_json_string_ext(object, flags)));
 }
 
 int print_status(const struct card *cards, size_t count, bool json)

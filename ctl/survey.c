@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From sysfs to JSON. What cannot be read is null, and what does not apply is left out. */
+/*
+ * Reads the state of the cards from sysfs into a JSON object. A string that cannot be read is
+ * null and a number is 0. A member that does not apply to the card's driver is left out.
+ */
 #include <glob.h>
 #include <sys/param.h>
 #include <sys/resource.h>
@@ -27,13 +30,14 @@ u64 number_of(struct json_object *object, const char *key)
 static struct json_object *add(struct json_object *object, const char *key,
 			       struct json_object *value)
 {
-	json_object_object_add(object, key, must(value));
+	json_object_object_add(object, key, check_alloc(value));
 	return value;
 }
 
 static void add_text(struct json_object *object, const char *key, const char *text)
 {
-	json_object_object_add(object, key, text ? must(json_object_new_string(text)) : NULL);
+	json_object_object_add(object, key,
+			       text ? check_alloc(json_object_new_string(text)) : NULL);
 }
 
 static void add_number(struct json_object *object, const char *key, u64 number)
@@ -43,13 +47,13 @@ static void add_number(struct json_object *object, const char *key, u64 number)
 
 static struct json_object *append_object(struct json_object *array)
 {
-	struct json_object *object = must(json_object_new_object());
+	struct json_object *object = check_alloc(json_object_new_object());
 
 	json_object_array_add(array, object);
 	return object;
 }
 
-/* From "4: ACTIVE". */
+/* Returns "ACTIVE" for a file that reads "4: ACTIVE". */
 static const char *read_state(const char *dir, const char *file)
 {
 	const char *text = read_text(dir, file);
@@ -108,7 +112,7 @@ static void survey_memory(struct json_object *memory, const char *dir)
 	glob(format("%s/icm/*", dir), GLOB_NOESCAPE, NULL, &tables);
 	for (size_t i = 0; i < tables.gl_pathc; i++)
 		icm += read_number(tables.gl_pathv[i], "mapped_bytes");
-	/* A table may shrink between the readings, and the whole is never less than its parts. */
+	/* A table may shrink between the reads. Keep the total at least the sum of its parts. */
 	held = read_number(dir, "usage/memory_bytes");
 	held = MAX(held, firmware + aux + icm);
 	add_number(memory, "held_bytes", held);
@@ -149,7 +153,7 @@ static void survey_card(struct json_object *out, const struct card *card)
 
 struct json_object *survey(const struct card *cards, size_t count)
 {
-	struct json_object *machine = must(json_object_new_object());
+	struct json_object *machine = check_alloc(json_object_new_object());
 	struct json_object *list = add(machine, "cards", json_object_new_array());
 	struct rlimit memlock;
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Files of sysfs, whose strings may come from firmware, the fabric or another user. */
+/* Strings and sysfs files. Text in sysfs may come from firmware, the fabric or another user. */
 #include <fcntl.h>
 #include <glob.h>
 #include <stdarg.h>
@@ -7,7 +7,7 @@
 
 #include "hermonctl.h"
 
-void *must(void *allocated)
+void *check_alloc(void *allocated)
 {
 	if (!allocated)
 		fail(EXIT_FAILURE, "out of memory");
@@ -23,13 +23,13 @@ char *format(const char *fmt, ...)
 	if (vasprintf(&text, fmt, args) < 0)
 		text = NULL;
 	va_end(args);
-	return must(text);
+	return check_alloc(text);
 }
 
-/* Only ASCII passes: other bytes can steer a terminal, and need not be valid in JSON. */
+/* Other bytes than printable ASCII could be a terminal's escape sequences, or invalid in JSON. */
 const char *printable(const char *text)
 {
-	char *safe = must(malloc(4 * strlen(text) + 1)), *at = safe;
+	char *safe = check_alloc(malloc(4 * strlen(text) + 1)), *at = safe;
 
 	for (; *text; text++) {
 		u8 c = *text;
@@ -87,5 +87,5 @@ char **find_paths(const char *dir, const char *pattern)
 	glob_t found;
 
 	return glob(format("%s/%s", dir, pattern), GLOB_NOESCAPE, NULL, &found) ?
-	       must(calloc(1, sizeof(char *))) : found.gl_pathv;
+	       check_alloc(calloc(1, sizeof(char *))) : found.gl_pathv;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Moving cards between ib_hermon and mlx4_core. packaging/hermon-choose does the same at boot. */
+/* hermonctl use: binds cards to ib_hermon or mlx4_core. packaging/hermon-choose does so at boot. */
 #include <signal.h>
 #include <unistd.h>
 
@@ -7,12 +7,12 @@
 
 #define MLX4		"mlx4_core"
 
-static bool has(const char *pci_dir, const char *driver)
+static bool is_bound_to(const char *pci_dir, const char *driver)
 {
 	return !strcmp(driver_of(pci_dir) ?: "", driver);
 }
 
-/* mlx4 has a file for each port's type, and may have no RDMA device. */
+/* Reads mlx4_core's file for the port's type, because the card may have no RDMA device to ask. */
 static bool runs_ethernet(const struct card *card, int port)
 {
 	const char *type = read_text(card->pci_dir, format("mlx4_port%d", port));
@@ -20,54 +20,57 @@ static bool runs_ethernet(const struct card *card, int port)
 	return type && strstr(type, "eth");
 }
 
-/* Says what switching would interrupt. True if nothing. */
-static bool is_free(const struct card *card, const char *driver)
+/* Prints what switching to @driver would interrupt. Returns true if that is nothing. */
+static bool check_unused(const struct card *card, const char *driver)
 {
 	const char *users = list_users(card);
 
 	for (int port = 1; port <= 2; port++)
 		if (runs_ethernet(card, port))
-			users = format("%s  Ethernet on port %d, which " DRIVER " does not do\n",
-				       users ?: "", port);
-	if (card->driver && !has(card->pci_dir, MLX4) && !has(card->pci_dir, DRIVER))
+			users = format("%s  Ethernet on port %d, which %s does not support\n",
+				       users ?: "", port, DRIVER);
+	if (card->driver && !is_bound_to(card->pci_dir, MLX4) &&
+	    !is_bound_to(card->pci_dir, DRIVER))
 		users = format("%s  whatever uses it through %s\n", users ?: "",
 			       printable(card->driver));
-	printf("%s: moving it to %s interrupts%s%s", card->address, driver,
+	printf("%s: switching to %s would interrupt%s%s", card->address, driver,
 	       users ? ":\n" : " nothing.\n", users ?: "");
 	return !users;
 }
 
-/* With an override, no other driver can take the card while it has none. */
+/* driver_override is set first, so that no other driver can take the card while it is unbound. */
 static bool rebind(const struct card *card, const char *driver)
 {
 	int error = write_text(card->pci_dir, "driver_override", driver);
 
 	if (!error && driver_of(card->pci_dir))
 		error = write_text(card->pci_dir, "driver/unbind", card->address);
-	error = error ?: write_text("/sys/bus/pci", "drivers_probe", card->address);
+	if (!error)
+		error = write_text("/sys/bus/pci", "drivers_probe", card->address);
 	if (error)
 		warnx("%s: %s", card->address, strerror(error));
-	return has(card->pci_dir, driver);
+	return is_bound_to(card->pci_dir, driver);
 }
 
-static bool move(const struct card *card, const char *driver)
+/* If @driver does not take the card, gives it back to its old driver and returns false. */
+static bool switch_card(const struct card *card, const char *driver)
 {
 	const char *override = read_text(card->pci_dir, "driver_override") ?: "(null)";
 
-	if (has(card->pci_dir, driver) || rebind(card, driver)) {
-		printf("%s: %s has it.\n", card->address, driver);
+	if (is_bound_to(card->pci_dir, driver) || rebind(card, driver)) {
+		printf("%s: bound to %s.\n", card->address, driver);
 		return true;
 	}
-	warnx("%s: %s has declined it, and dmesg says why", card->address, driver);
+	warnx("%s: %s failed to probe the card; dmesg says why", card->address, driver);
 	if (card->driver && rebind(card, card->driver))
-		warnx("%s: %s has it again", card->address, printable(card->driver));
+		warnx("%s: bound to %s again", card->address, printable(card->driver));
 	else
-		warnx("%s: no driver has it", card->address);
+		warnx("%s: no driver is bound to the card", card->address);
 	write_text(card->pci_dir, "driver_override", strcmp(override, "(null)") ? override : "\n");
 	return false;
 }
 
-static bool remember(const struct choices *choices, const struct card *card, bool hermon)
+static bool store_choice(const struct choices *choices, const struct card *card, bool hermon)
 {
 	const char *path = hermon ? add_choice(choices, card->address) : NULL;
 
@@ -75,13 +78,17 @@ static bool remember(const struct choices *choices, const struct card *card, boo
 		warn("%s: cannot change " CHOICES_DIR, card->address);
 		return false;
 	}
-	printf("%s: and will at each boot.\n", card->address);
+	printf("%s: this choice will also apply at each boot.\n", card->address);
 	if (path)
-		printf("%s: the choice is the file %s\n", card->address, path);
+		printf("%s: the choice is stored as %s\n", card->address, path);
 	return true;
 }
 
-/* The initramfs has a copy of the choices. With one that has none, udev switches later. */
+/*
+ * The initramfs has a copy of the choices, which must be renewed. A system without initramfs-tools
+ * has no copy, so a missing update-initramfs is no error: the udev rule on the real root switches
+ * the card later in the boot.
+ */
 static bool update_initramfs(void)
 {
 	if (run_program(ARGV("update-initramfs", "-u", "-k", "all"), NULL) || errno == ENOENT)
@@ -90,18 +97,18 @@ static bool update_initramfs(void)
 	return false;
 }
 
-static void warn_if_for_now(const struct choices *choices, const struct card *card, bool hermon)
+static void note_if_temporary(const struct choices *choices, const struct card *card, bool hermon)
 {
 	if (hermon != (choices && is_chosen(choices, card->address)))
-		printf("%s: that lasts until the next boot, unless you add --persist.\n",
+		printf("%s: this choice lasts until the next boot, unless you add --persist.\n",
 		       card->address);
 }
 
-int use_driver(const struct card *cards, size_t count, const struct choice *choice)
+int use_driver(const struct card *cards, size_t count, const struct use_options *options)
 {
-	const char *module = choice->hermon ? DRIVER : "mlx4_ib";
-	const char *driver = choice->hermon ? DRIVER : MLX4;
-	bool all_free = true, loaded = true, done = true, migrated = false;
+	const char *module = options->hermon ? DRIVER : "mlx4_ib";
+	const char *driver = options->hermon ? DRIVER : MLX4;
+	bool all_unused = true, need_module = false, done = true, migrated = false;
 	const struct choices *choices = NULL;
 	const struct card *card;
 
@@ -109,40 +116,40 @@ int use_driver(const struct card *cards, size_t count, const struct choice *choi
 		errx(EXIT_FAILURE, "only root can change a card's driver");
 	setlinebuf(stdout);
 	for (card = cards; card < cards + count; card++) {
-		if (has(card->pci_dir, driver))
+		if (is_bound_to(card->pci_dir, driver))
 			continue;
-		all_free &= is_free(card, driver);
-		loaded = false;
+		all_unused &= check_unused(card, driver);
+		need_module = true;
 	}
-	if (!all_free && !choice->force)
-		errx(EXIT_FAILURE, "nothing has changed: stop those first, or add --force");
-	if (!loaded && !run_program(ARGV("modprobe", module), NULL))
+	if (!all_unused && !options->force)
+		errx(EXIT_FAILURE, "nothing has changed: stop these users, or add --force");
+	if (need_module && !run_program(ARGV("modprobe", module), NULL))
 		errx(EXIT_FAILURE, "nothing has changed: %s cannot be loaded", module);
 
-	/* The switch may cut off the terminal that asked for it, and must not end half done. */
+	/* The user may be logged in through the card. Finish even if the terminal is lost. */
 	signal(SIGHUP, SIG_IGN);
 	signal(SIGINT, SIG_IGN);
 	signal(SIGPIPE, SIG_IGN);
-	/* Identifying the cards may read their product data, so it is done only if needed. */
-	if (choice->persist || has_choices(CHOICES_DIR)) {
+	/* open_choices() may have to read each card's VPD, so call it only if it is needed. */
+	if (options->persist || has_choices(CHOICES_DIR)) {
 		choices = open_choices(CHOICES_DIR);
 		migrated = migrate_choices(choices);
 	}
 	for (card = cards; card < cards + count; card++) {
-		if (!move(card, driver))
+		if (!switch_card(card, driver))
 			done = false;
-		else if (choice->persist)
-			done &= remember(choices, card, choice->hermon);
+		else if (options->persist)
+			done &= store_choice(choices, card, options->hermon);
 		else
-			warn_if_for_now(choices, card, choice->hermon);
+			note_if_temporary(choices, card, options->hermon);
 	}
-	/* Going back with every card also covers those that are out of the machine just now. */
-	if (done && choice->persist && choice->all_cards && !choice->hermon &&
+	/* "use mlx4 --persist" without a card also forgets cards that are not in the machine. */
+	if (done && options->persist && options->all_cards && !options->hermon &&
 	    !drop_all_choices(choices)) {
 		warn("cannot empty " CHOICES_DIR);
 		done = false;
 	}
-	if (choice->persist || migrated)
+	if (options->persist || migrated)
 		done &= update_initramfs();
 	return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -16,7 +16,7 @@ refuses_a_card_in_use() {
 	ibv_asyncwatch -d "$B" &
 	refused 'opensm' hermonctl use hermon
 	out=$(not hermonctl use hermon "$B" 2>&1)
-	contains "$out" "^$PCI_B: moving it to ib_hermon interrupts:"
+	contains "$out" "^$PCI_B: switching to ib_hermon would interrupt:"
 	contains "$out" "^  the process ibv_asyncwatch \($!\)"
 	contains "$out" "^  the kernel's ib_ipoib"
 	contains "$out" 'nothing has changed'
@@ -31,14 +31,14 @@ refuses_a_card_in_use() {
 
 # IPoIB is loaded, and its interfaces on this card are down.
 goes_back() {
-	contains "$(hermonctl use mlx4 "$PCI_B")" 'interrupts nothing'
+	contains "$(hermonctl use mlx4 "$PCI_B")" 'would interrupt nothing'
 	ipoib_down
 	b_works
 }
 
 undoes_a_failed_probe() {
 	lab-emu fail 1 QUERY_DEV_CAP 1
-	refused 'mlx4_core has it again' hermonctl use hermon "$B" --persist
+	refused 'bound to mlx4_core again' hermonctl use hermon "$B" --persist
 	not compgen -G '/etc/hermon/cards/*'
 	b_works
 }

@@ -40,7 +40,7 @@ firmware_crashes() {
 	rdma dev set renamed name "$B"
 	contains "$(dmesg)" "$PCI_B: stopping the card: firmware has failed: 00328f6f[0-9a-f]{120}$"
 	contains "$(rdma statistic show link "$B/1")" ' recoveries 1 '
-	contains "$(hermonctl status "$B")" "^! $B: the card has died and been restarted"
+	contains "$(hermonctl status "$B")" "^! $B: the card was restarted after an error"
 	contains "$(health show | xargs)" 'state healthy error 1 recover 1 '
 	contains "$(health dump show)" 'cause: firmware has failed: 00328f6f[0-9a-f]{120} '
 	b_works

@@ -26,7 +26,7 @@ switches_by_the_advice() {
 	pci=$(pci_of "$B")
 	contains "$(hermonctl status --json "$B")" '"id": "mlx4"'
 	out=$(hermonctl status "$B")
-	contains "$out" "^! $B: mlx4_core holds the card"
+	contains "$out" "^! $B: the card is bound to mlx4_core"
 	contains "$out" 'firmware 2\.42\.5000'
 	eval "$(grep -o 'hermonctl use .*' <<<"$out")"
 	contains "$(hermonctl status "$pci")" "^hermon_0: .* running$"

@@ -48,7 +48,7 @@ one_card_each() {
 
 falls_back() {
 	booted_with mlx4_core mlx4_core
-	contains "$(dmesg)" "$PCI_A stays with mlx4_core: ib_hermon has declined it"
+	contains "$(dmesg)" "$PCI_A stays with mlx4_core: ib_hermon failed to probe it"
 	diff /lab/choices <(ls /etc/hermon/cards)
 }
 

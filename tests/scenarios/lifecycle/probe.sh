@@ -10,7 +10,7 @@ impossible() { declined "QUERY_DEV_CAP reports an impossible or unsupported $1: 
 still_reported() {
 	local report
 
-	contains "$(hermonctl status "$PCI_B")" "^! $PCI_B: no driver has the card"
+	contains "$(hermonctl status "$PCI_B")" "^! $PCI_B: no driver is bound to the card"
 	report=$(hermonctl report "$PCI_B")
 	contains "$report" '^query_dev_cap 30 00010000 802f0103 '
 	contains "$report" '^query_hca +none$'
