@@ -3,10 +3,11 @@
 
 CTL_SOURCES := $(wildcard ctl/*.c)
 CHOSEN_SOURCES := $(addprefix ctl/,chosen.c choices.c identity.c cards.c text.c fail.c)
-CTL_FLAGS := $(USER_FLAGS)
+CTL_DEFINES := -DHERMON_VERSION='"$(VERSION)"'
+CTL_FLAGS := $(USER_FLAGS) $(CTL_DEFINES)
 CTL_CFLAGS ?= -O2 -g
 
-build/obj/ctl/%.o: ctl/%.c $(wildcard ctl/*.h) hw/pci.h
+build/obj/ctl/%.o: ctl/%.c $(wildcard ctl/*.h) hw/pci.h dkms.conf
 	@mkdir -p $(@D)
 	$(CC) $(CTL_FLAGS) $(CTL_CFLAGS) -c -o $@ $<
 
@@ -19,5 +20,5 @@ build/hermonctl: $(filter-out %/chosen.o,$(CTL_SOURCES:%.c=build/obj/%.o)) | bui
 .PHONY: ctl-check
 ctl-check:
 	$(CC) $(CTL_FLAGS) -Werror -fsyntax-only $(CTL_SOURCES)
-	echo $(CTL_SOURCES) | xargs -n 1 $(USER_SPARSE)
+	echo $(CTL_SOURCES) | xargs -n 1 $(USER_SPARSE) $(CTL_DEFINES)
 	mandoc -T lint -W warning ctl/hermonctl.8 emu/hermon-emu.1

@@ -19,12 +19,12 @@ static const char usage[] =
  * Long options that take no value have codes above those of all short options, so that
  * option_error() can tell "--json=yes" from an unknown short option.
  */
-enum { LONG_JSON = UCHAR_MAX + 1, LONG_PERSIST, LONG_FORCE, LONG_HELP };
+enum { LONG_JSON = UCHAR_MAX + 1, LONG_PERSIST, LONG_FORCE, LONG_HELP, LONG_VERSION };
 
 struct request {
 	enum { STATUS, SELFTEST, REPORT, USE } command;
 	const char *card, *output;
-	bool json, help;
+	bool json, help, version;
 	struct use_options use;
 };
 
@@ -63,16 +63,25 @@ static const char *option_error(int result, char **argv)
 	return format("there is no option '-%s'", printable(format("%c", optopt)));
 }
 
-static void print_help(bool json)
+static __noreturn void flush_and_exit(int status)
+{
+	if (fflush(stdout) || ferror(stdout))
+		err(EXIT_FAILURE, "cannot write the output");
+	exit(status);
+}
+
+/* Answers --help or --version: prints @text, or with @json the object { @key: @value }. */
+static __noreturn void print_and_exit(bool json, const char *key, const char *value,
+				      const char *text)
 {
 	struct json_object *object = check_alloc(json_object_new_object());
 
-	json_object_object_add(object, "usage", check_alloc(json_object_new_string(usage)));
+	json_object_object_add(object, key, check_alloc(json_object_new_string(value)));
 	if (json)
 		print_json(object);
 	else
-		fputs(usage, stdout);
-	exit(EXIT_SUCCESS);
+		fputs(text, stdout);
+	flush_and_exit(EXIT_SUCCESS);
 }
 
 static struct request parse(int argc, char **argv)
@@ -83,6 +92,7 @@ static struct request parse(int argc, char **argv)
 		{ "persist", no_argument, NULL, LONG_PERSIST },
 		{ "force", no_argument, NULL, LONG_FORCE },
 		{ "help", no_argument, NULL, LONG_HELP },
+		{ "version", no_argument, NULL, LONG_VERSION },
 		{}
 	};
 	struct request r = {};
@@ -109,6 +119,9 @@ static struct request parse(int argc, char **argv)
 		case LONG_HELP:
 			r.help |= !error;
 			break;
+		case LONG_VERSION:
+			r.version |= !error;
+			break;
 		default:
 			error = error ?: option_error(option, argv);
 			r.json |= optopt == LONG_JSON;
@@ -116,7 +129,9 @@ static struct request parse(int argc, char **argv)
 	}
 	errors_as_json = r.json;
 	if (r.help)
-		print_help(r.json);
+		print_and_exit(r.json, "usage", usage, usage);
+	if (r.version)
+		print_and_exit(r.json, "version", HERMON_VERSION, "hermonctl " HERMON_VERSION "\n");
 	if (error)
 		fail(EXIT_USAGE, "%s; see --help", error);
 	parse_command(&r, argv + optind);
@@ -164,7 +179,5 @@ int main(int argc, char **argv)
 		status = write_report(cards, r.output);
 	else
 		status = use_driver(cards, count, &r.use);
-	if (fflush(stdout) || ferror(stdout))
-		err(EXIT_FAILURE, "cannot write the output");
-	return status;
+	flush_and_exit(status);
 }

@@ -110,6 +110,8 @@ static void put_heading(FILE *out, const struct card *card)
 	if (!uname(&system))
 		fprintf(out, "# Linux %.40s on %s\n", printable(system.release), system.machine);
 	fprintf(out, "# Driver: %s\n", printable(card->driver ?: "none"));
+	/* A comment, because the emulator of release 1.0 refuses any row that it does not know. */
+	fputs("# Written by hermonctl " HERMON_VERSION "\n", out);
 	fputs("# To emulate this card: hermon-emu --card FILE\n\n", out);
 }
 

@@ -17,6 +17,8 @@ plays_the_card() {
 reports_it_again() {
 	hermonctl report -o /tmp/report "$A"
 	diff <(rows emu/tests/odd.report) <(rows /tmp/report)
+	# The rows above are those of release 1.0, so the version has to be in a comment.
+	grep -Fx "# Written by $(hermonctl --version)" /tmp/report
 	contains "$(</tmp/report)" '^#   port 2: RDMA read: ok$'
 	contains "$(</tmp/report)" '^# Self-test result: passed$'
 	(($(wc -L </tmp/report) <= 72))
