@@ -10,7 +10,7 @@ USER_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wmissing-prototypes -Wshad
 VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
 DRIVER_FILES := $(shell tools/driver-files)
 
-.PHONY: module emu hermonctl docs demo lint clean help
+.PHONY: module emu hermonctl docs demo lint compile_commands.json clean help
 
 module: ## build ib_hermon.ko against KDIR (the default target)
 	@test -f "$(KDIR)/Makefile" || { \
@@ -31,13 +31,18 @@ docs: ## write the manual as HTML to build/html
 	@tools/lab exec --packages "flake8 mypy python3-sphinx" -- \
 		sphinx-build -qW Documentation build/html
 
-clean: ## remove all that was built here; the lab's cache stays
-	rm -rf build Module.symvers modules.order
+compile_commands.json: ## write the compilation database for clangd
+	@mkdir -p build
+	@tools/lab exec --packages "bear jq" -- tools/compile-commands "$(CURDIR)" >build/$@
+	@mv build/$@ $@
+
+clean: ## remove everything that was built here; the lab's cache stays
+	rm -rf build compile_commands.json Module.symvers modules.order
 	find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' -o -name '*.mod' \
 		-o -name '*.mod.c' -o -name '.*.cmd' \) -exec rm {} +
 
 help: ## list these targets
-	@sed -n 's/^\([a-z%-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 14
+	@sed -n 's/^\([a-z%._-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 23
 
 include emu/emu.mk
 include ctl/ctl.mk

@@ -131,5 +131,5 @@ sandbox() {
 # in_root [BWRAP OPTION...] COMMAND...: in the checkout, with no network.
 in_root() {
 	sandbox --ro-bind "$ROOT" --unshare-net --bind "$CHECKOUT" /hermon \
-		--ro-bind "$CACHE" /cache --chdir /hermon "$@"
+		--ro-bind "$CACHE" /cache --setenv LAB_ROOT_ON_HOST "$ROOT" --chdir /hermon "$@"
 }
