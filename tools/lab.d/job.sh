@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2034
 # The options of this run, as tools/lab wrote them down.
 
-driver='' kernel='' card='' cards='' cpus='' memory='' append='' timeout='' sm='' share=''
+mode='' driver='' kernel='' card='' cards='' cpus='' memory='' append='' timeout='' sm='' share=''
 hosts='' iommu='' icount='' systemd='' suspend='' ipxe='' emu='' window='' command=() KERNEL_ROOT=''
 # Where each host, by number, leaves its logs and its status.
 readonly RESULTS=([1]=/lab [2]=/lab/second)
