@@ -1,12 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The tests' targets, and the programs that run in a guest. Included by the top-level Makefile.
 
-.PHONY: test parity bench fuzz guest-programs
+.PHONY: check smoke test parity bench fuzz guest-programs
 
-test: ## run the tests, on ib_hermon and on mlx4
+check: ## the quick tests, with no guest: a W=1 build, checkpatch, the emulator's tests
+	@tests/run warnings emulator comparison runners
+
+smoke: test-smoke ## boot one guest, and run the main job: ping-pong, IPoIB and NVMe-oF
+
+test: ## the tests that a change must pass, on ib_hermon and on mlx4
 	@tests/run
 
-test-%: ## run one suite of tests/suites: test-debug, test-scale, test-hosts...
+test-%: ## run one suite, such as test-debug; "tests/run --list" shows them all
 	@tests/run $*
 
 parity: test-parity ## compare, bit by bit, what ib_hermon and mlx4 do to the card

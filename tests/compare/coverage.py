@@ -22,6 +22,7 @@ def module_objects(objects: Path) -> list[Path]:
 
 
 def main(counts: Path, objects: Path) -> bool:
+    print('1..1')
     ran: dict[str, dict[int, bool]] = defaultdict(lambda: defaultdict(bool))
     for guest, name in product(counts.glob('counts.*'), module_objects(objects)):
         data = guest / name.with_suffix('.gcda')

@@ -16,7 +16,7 @@
 static char memory[1 << 16];
 static int failures;
 
-/* Each is the value, if it is a good one. */
+/* Both count a call that fails. made() gives the new object, and done() whether it succeeded. */
 #define made(call)	({ typeof(call) object = (call); failures += !object; object; })
 #define done(call)	({ int error = (call); failures += !!error; !error; })
 

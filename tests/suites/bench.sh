@@ -1,21 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# "make bench". Documentation/performance.rst has the method.
+# What each driver costs its host. This is "make bench".
+# Documentation/performance.rst has the method.
 
-readonly BENCH=build/bench
+readonly BENCH=build/bench FENCES=tests/compare/bench/fences
 
 # shellcheck disable=SC2016 # the lab's shell expands it
 list_fences() {
-	# An empty run, which builds the module.
+	# An empty run, which builds and links the module.
 	tools/lab run --driver none -- true &&
-		tools/lab exec -- tests/compare/bench/fences build/kernel-6.12/src/ib_hermon.ko >$BENCH/hermon.fences &&
-		tools/lab exec -- sh -c 'tests/compare/bench/fences $(find /lib/modules -name "mlx4_[ci]*.ko*")' \
-			>$BENCH/mlx4.fences && echo "ok - bench: the fences are listed"
+		tools/lab exec -- $FENCES build/kernel-6.12/src/ib_hermon.ko >$BENCH/hermon.fences &&
+		tools/lab exec -- sh -c '$0 $(find /lib/modules -name "mlx4_[ci]*.ko*")' $FENCES \
+			>$BENCH/mlx4.fences
 }
 
 rm -rf $BENCH build/bench.json
 mkdir -p $BENCH
-step "listing fences" list_fences
+step "listing fences" one_check "bench: the fences are listed" list_fences
 for driver in mlx4 hermon; do
 	guest "--driver $driver --icount --timeout 3600 --share $BENCH \
 		--emu '--record /share/$driver.record'" bench-paths

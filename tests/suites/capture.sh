@@ -1,17 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Wireshark must understand the fabric's packets. The run doubles as a sample of the suite "cards".
+# tshark reads the packets of a ConnectX with INTx and an IOMMU.
 
+# The run is also a sample of the suite "cards".
 capture_and_read() {
-	local dir status
+	local dir
 
 	dir=$(mktemp -d build/capture.XXXXXX)
-	tools/lab run --card cx --iommu --append 'pci=nomsi MACHINE=cx+iommu+intx' --share "$dir" \
-		--emu '--capture /share/fabric.pcap' -- tests/guest/run tour &&
-		tools/lab exec --packages tshark -- tests/host/dissect-capture "$dir/fabric.pcap"
-	status=$?
+	tap_start
+	tap_run "the guest" tools/lab run --card cx --iommu --share "$dir" \
+		--append 'pci=nomsi MACHINE=cx+iommu+intx' --emu '--capture /share/fabric.pcap' -- \
+		tests/guest/run tour
+	tap_run tshark tools/lab exec --packages tshark -- \
+		tests/host/dissect-capture "$dir/fabric.pcap"
 	rm -r "$dir"
-	return $status
+	tap_end
 }
 
 beside "a capture of IPoIB, the CM and NVMe-oF" capture_and_read

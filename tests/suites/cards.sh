@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# The core scenarios on the older generations, and a tour of machines that differ in other ways.
+# The main job on older cards, and with few ports, few vectors or INTx.
 
 # tour DRIVER MACHINE "LAB OPTIONS"
 tour() { guest "--driver $1 --append MACHINE=$2 $3" tour; }

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# All that runs on the debug kernel, and the share of the driver's lines that it reaches.
+# The suites "debug" and "faults", and how many lines they reach.
 
 rm -rf build/coverage
 # shellcheck source=tests/suites/debug.sh
@@ -8,4 +8,5 @@ rm -rf build/coverage
 # shellcheck source=tests/suites/faults.sh
 . tests/suites/faults.sh
 wait
-step "counting lines" tools/lab exec -- tests/compare/coverage.py build/coverage build/kernel-debug/src
+step "counting lines" tools/lab exec -- \
+	tests/compare/coverage.py build/coverage build/kernel-debug/src

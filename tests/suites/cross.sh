@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# arm64 with both page sizes, and a machine that is big-endian and has 32 bits.
+# The driver compiles for arm64 and for 32-bit, big-endian PowerPC.
 
 step "cross-compiling" tools/lab cross

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# ib_hermon under KASAN, UBSAN, lockdep, kmemleak and DMA debugging. Any report fails the run.
+# ib_hermon under KASAN, UBSAN, lockdep, kmemleak and DMA debugging.
 
 debug_guest "" fabric pingpong ipoib nvme reload
 debug_guest "" kunit kverbs

@@ -1,12 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# The emulator alone, under ASan and UBSan. No guest boots.
+# The emulator's unit tests, under ASan and UBSan.
 
-# A sanitizer can end the run at any point, or find a leak after the last test.
-emulator_unit_tests() {
-	tools/lab exec -- make -s -j"$(nproc)" build/emu-tests || return
-	tools/lab exec -- build/emu-tests || { echo "not ok - emu-tests: exit status $?"; return 1; }
+# A sanitizer can find a leak after the last test. That shows in the exit status.
+emulator_tests() {
+	tap_start
+	if tools/lab exec -- make -s -j"$(nproc)" build/emu-tests; then
+		tap_run "emu-tests" tools/lab exec -- build/emu-tests
+		tap_run "the command line" tools/lab exec -- emu/tests/command-line
+	else
+		tap_result 1 "emulator: the tests build"
+	fi
+	tap_end
 }
 
-step "the emulator's unit tests" emulator_unit_tests
-step "the emulator's command line" tools/lab exec -- emu/tests/command-line
+beside "the emulator's tests" emulator_tests

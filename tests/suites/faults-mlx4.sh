@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# mlx4's column in Documentation/faults.rst. This suite fails wherever mlx4 does.
+# mlx4's column in Documentation/faults.rst. It fails where mlx4 does.
 
 guest "--driver mlx4 --timeout 900 --append CRASHES=4" recovery
 for way in unbind remove surprise flr aer aer_fatal; do

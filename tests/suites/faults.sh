@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Every fault that the tests know, on the debug kernel. The suite "driver" has a sample.
+# Every fault that the tests can inject, on the debug kernel.
 
 for scenarios in recovery allocations error-paths "death aftermath removal" \
 	"bad-firmware leftovers careless floods" fragments kexec; do

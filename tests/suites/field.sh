@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Failures that owners of these cards have reported. Documentation/faults.rst lists them all.
+# Failures that owners have reported, on each generation of card.
 
 for card in cx cx2 cx3 cx3pro; do
 	guest "--card $card --append MACHINE=$card" field

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# libFuzzer on each of the emulator's parsers. Corpora and findings stay in build/fuzz.
+# libFuzzer on each of the emulator's parsers. This is "make fuzz".
+# Corpora and findings stay in build/fuzz.
 
 with_clang() { tools/lab exec --packages "clang libclang-rt-dev" -- "$@"; }
 
@@ -13,14 +14,14 @@ fuzz() {
 	with_clang env FUZZ_TARGET="$1" build/emu-fuzz -max_total_time="${FUZZ_SECONDS:-600}" \
 		-timeout=60 -len_control=0 -artifact_prefix="$dir-" "$dir" &>"$dir.log"
 	status=$?
-	if ((status)); then tail -n 60 "$dir.log"; else grep DONE "$dir.log"; fi | sed 's/^/#   /'
-	((status == 0)) && echo "ok - fuzz: $1"
+	if ((status)); then tail -n 60 "$dir.log"; else grep DONE "$dir.log"; fi
+	return $status
 }
 
-if with_clang make -s -j"$(nproc)" build/emu-fuzz; then
-	for target in messages mailboxes wqes packets cards; do
-		beside "fuzzing $target" fuzz $target
-	done
-else
-	echo "not ok - fuzz: the targets do not build"
-fi
+# Removed first, so that an old program cannot run in place of one that does not build.
+rm -f build/emu-fuzz
+step "building the fuzzers" one_check "fuzz: the targets build" \
+	with_clang make -s -j"$(nproc)" build/emu-fuzz
+for target in messages mailboxes wqes packets cards; do
+	beside "fuzzing $target" one_check "fuzz: $target" fuzz $target
+done

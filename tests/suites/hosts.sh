@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Real consumers across two hosts, with every pairing of the drivers.
+# iperf3, NVMe-oF and Open MPI between two hosts, with each mix of drivers.
 
 for drivers in mlx4,mlx4 hermon,hermon hermon,mlx4 mlx4,hermon; do
 	guest "--hosts 2 --cards 1 --driver $drivers --packages 'iperf3 netpipe-openmpi openmpi-bin'" \

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# The lab's own promises.
+# tools/lab does what Documentation/lab.rst says.
 
-step "the lab's promises" tests/host/lab
+step "the lab's tests" tests/host/lab

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Installing as a user would: from the package and from a clone, on each kernel, and rebooting.
+# Installing from the package and from a clone; reboots, upgrade, removal.
 
 step "hermonctl on made-up machines" tools/lab exec -- tests/host/hermonctl-persist
 for part in debian-12 debian-13 install unsupported clone; do
@@ -11,7 +11,8 @@ for part in boot-12 boot-13; do
 	beside "packaging: $part" tests/host/packaging $part
 done
 guest "--driver installed --packages $deb --systemd" reboots
-guest "--driver installed --packages build/packaging/from-clone.deb --append MACHINE=clone" installed
+guest "--driver installed --packages build/packaging/from-clone.deb --append MACHINE=clone" \
+	installed
 for kernel in 6.12 6.1 latest; do
 	guest "--driver installed --packages $deb --kernel $kernel" installed
 done

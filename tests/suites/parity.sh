@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# The same workloads under both drivers, and all in which they treat the card differently.
+# All in which the drivers treat the card differently. This is "make parity".
 
 # record CARD all|few
 record() {
@@ -12,11 +12,6 @@ record() {
 	done
 }
 
-# Records in which TCP has not used LSO would be equal too.
-has_used_lso() {
-	grep -q ' send UD/0xe ' build/parity/cx3pro.hermon && echo "ok - parity: TCP has used LSO"
-}
-
 rm -rf build/parity
 mkdir -p build/parity
 record cx3pro all
@@ -24,6 +19,8 @@ record cx3 few
 record cx2 few
 record cx few
 wait
-step "looking for LSO" has_used_lso
-step "comparing the records" tools/lab exec -- tests/compare/parity/compare.py tests/compare/parity/differences \
-	build/parity/{cx3pro,cx3,cx2,cx}
+# Two records in which TCP has not used LSO would be equal too.
+step "looking for LSO" one_check "parity: TCP has used LSO" \
+	grep -q ' send UD/0xe ' build/parity/cx3pro.hermon
+step "comparing the records" tools/lab exec -- tests/compare/parity/compare.py \
+	tests/compare/parity/differences build/parity/{cx3pro,cx3,cx2,cx}

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# What the machine around the card can do to it: sleep, set CPUs aside, or give it only INTx.
+# Suspend, isolated CPUs, fatal errors with INTx, and shared EQs.
 
 guest "--driver mlx4 --suspend" suspend
 guest "--driver hermon --suspend" suspend

@@ -24,20 +24,20 @@ ERROR_BUFFER = '0x1f020'
 
 
 def read_record(path: Path) -> dict[str, list[list[str]]]:
-    """The deeds of card 0, as lists of words, by the mark that they follow."""
-    deeds: dict[str, list[list[str]]] = defaultdict(list)
+    """The operations of card 0, as lists of words, by the mark that they follow."""
+    ops: dict[str, list[list[str]]] = defaultdict(list)
     mark = 'rest'
     with path.open() as record:
         for line in record:
             if line.startswith('- mark '):
                 mark = line.split()[2]
             elif mark != 'rest' and line.startswith('0 '):
-                deeds[mark].append(line.split()[1:])
-    return deeds
+                ops[mark].append(line.split()[1:])
+    return ops
 
 
-def field(deed: list[str], name: str) -> int:
-    return next((int(word.split('=')[1].lstrip('@'), 16) for word in deed
+def field(op: list[str], name: str) -> int:
+    return next((int(word.split('=')[1].lstrip('@'), 16) for word in op
                  if word.startswith(name + '=')), 0)
 
 
@@ -48,7 +48,7 @@ class Driver:
         lines = [line.split() for path in sorted(directory.glob(f'{name}.*.figures'))
                  for line in path.read_text().splitlines()]
         self.figures = {words[0]: [int(word) for word in words[1:]] for words in lines}
-        self.deeds = read_record(directory / f'{name}.record')
+        self.ops = read_record(directory / f'{name}.record')
         self.probe = read_record(directory / 'probe-16.record')[f'probe/{name}']
 
     def names(self, prefix: str) -> list[str]:
@@ -63,7 +63,7 @@ class Driver:
 
     def commands_per(self, case: str, command: str) -> float:
         """From the first such command to the last, so that setting up is left out."""
-        names = [deed[1] for deed in self.deeds[f'instructions/{case}'] if deed[0] == 'command']
+        names = [op[1] for op in self.ops[f'instructions/{case}'] if op[0] == 'command']
         places = [at for at, name in enumerate(names) if name.startswith(command)][10:-10]
         return (places[-1] - places[0]) / (len(places) - 1)
 
@@ -72,17 +72,17 @@ class Driver:
 
         The median leaves out the few that a MAD has fallen among.
         """
-        deeds = [' '.join(deed[:2]) for deed in self.deeds[f'instructions/{case}']]
-        sends = [at for at, deed in enumerate(deeds) if deed.startswith('send ')][50:451]
-        return median(sum(bool(re.fullmatch(kinds, deed)) and ERROR_BUFFER not in deed
-                          for deed in deeds[start:end]) for start, end in pairwise(sends))
+        ops = [' '.join(op[:2]) for op in self.ops[f'instructions/{case}']]
+        sends = [at for at, op in enumerate(ops) if op.startswith('send ')][50:451]
+        return median(sum(bool(re.fullmatch(kinds, op)) and ERROR_BUFFER not in op
+                          for op in ops[start:end]) for start, end in pairwise(sends))
 
     def mtts_for_gib(self) -> float:
-        return next(GIB >> field(deed, 'page_shift') for deed in self.deeds['register/huge']
-                    if deed[1].startswith('SW2HW_MPT') and field(deed, 'length') == GIB)
+        return next(GIB >> field(op, 'page_shift') for op in self.ops['register/huge']
+                    if op[1].startswith('SW2HW_MPT') and field(op, 'length') == GIB)
 
     def icm_size(self) -> int:
-        return next(field(deed, 'in_param') for deed in self.probe if 'SET_ICM_SIZE' in deed[1])
+        return next(field(op, 'in_param') for op in self.probe if 'SET_ICM_SIZE' in op[1])
 
 
 @dataclass
@@ -187,6 +187,7 @@ def main(directory: Path, output: Path) -> None:
         row.key: {'hermon': round(row.hermon, 3), 'mlx4': round(row.mlx4, 3), 'unit': row.unit}
         for row in table}, indent=1) + '\n')
     print(f'ok - bench: every figure is in {output}')
+    print('1..1')
 
 
 if __name__ == '__main__':

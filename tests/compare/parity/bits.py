@@ -1,28 +1,28 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Compares what deeds say, field by field.
+"""Compares the contents of operations, field by field.
 
-Within a workload, each deed of one driver that the other never did is held against the other's
-nearest deed of that kind.
+Within a workload, an operation without an exact match in the other driver's record is compared
+with the most similar one of its kind there.
 """
 import collections
 from collections.abc import Callable, Set
 
-from chance import BACKGROUND, ON_OCCASION, UNEVEN, WITH_IPOIB, fields_of, kind_of
-from record import Deed, Fields, Record
+from ignored import BACKGROUND, ON_OCCASION, UNEVEN, WITH_IPOIB, fields_of, kind_of
+from record import Fields, Operation, Record
 from table import Difference
 
 
-def workload_of(deed: Deed) -> str:
-    if BACKGROUND.match(deed.kind):
+def workload_of(op: Operation) -> str:
+    if BACKGROUND.match(op.kind):
         return 'background'
-    return 'ipoib' if WITH_IPOIB.match(deed.workload) else deed.workload
+    return 'ipoib' if WITH_IPOIB.match(op.workload) else op.workload
 
 
 def gather(record: Record) -> dict[tuple[str, str], set[Fields]]:
-    deeds = collections.defaultdict(set)
-    for deed in record.deeds:
-        deeds[workload_of(deed), kind_of(deed)].add(fields_of(deed))
-    return deeds
+    ops = collections.defaultdict(set)
+    for op in record.ops:
+        ops[workload_of(op), kind_of(op)].add(fields_of(op))
+    return ops
 
 
 def text(value: int) -> str:
@@ -41,7 +41,7 @@ def compare_kind(workload: str, kind: str, mlx4: set[Fields], hermon: set[Fields
         return {Difference(workload, kind, 'done', *(('yes', 'no') if mlx4 else ('no', 'yes')))}
 
     def distance(differences: Set[Difference]) -> tuple[int, int, list[Difference]]:
-        """The nearest partner leaves the least that the table does not explain."""
+        """The most similar operation has the fewest differences that the table lacks."""
         return sum(not is_known(it) for it in differences), len(differences), sorted(differences)
 
     found: set[Difference] = set()

@@ -3,7 +3,7 @@
 """compare.py TABLE MACHINE...
 
 Compares what two drivers did to the cards of each machine, as hermon-emu recorded it in
-MACHINE.mlx4 and MACHINE.hermon. Documentation/parity.rst tells the method.
+MACHINE.mlx4 and MACHINE.hermon. Documentation/parity.rst describes the method.
 """
 import collections
 import functools
@@ -58,8 +58,8 @@ def main(table: str, *machines: str) -> bool:
         found |= {it for it in compare_order(mlx4, hermon) if (it.workload, it.kind) not in undone}
         # A row for a size is needed even in a run where mlx4 happens to choose that size too.
         seen |= found | sizes_as_mlx4
-        print(f'# {machine.name}: {len(set(hermon.workloads))} workloads, {len(mlx4.deeds)} lines '
-              f"in mlx4's record and {len(hermon.deeds)} in ib_hermon's")
+        print(f'# {machine.name}: {len(set(hermon.workloads))} workloads, {len(mlx4.ops)} lines '
+              f"in mlx4's record and {len(hermon.ops)} in ib_hermon's")
         verdicts += [
             report(f'{machine.name}: both drivers have done the same workloads',
                    unmatched_workloads(mlx4, hermon)),
@@ -70,6 +70,7 @@ def main(table: str, *machines: str) -> bool:
         ]
     verdicts.append(report(f"each of the table's {len(rows)} rows is needed",
                            [row.place for row in rows if not any(map(row.covers, seen))]))
+    print(f'1..{len(verdicts)}')
     return all(verdicts)
 
 

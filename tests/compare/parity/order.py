@@ -1,20 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Compares how often deeds are done, and in what order, where a workload decides that."""
+"""Compares how often operations are done, and in what order, where a workload decides that."""
 import collections
 import itertools
 import re
 from collections.abc import Iterator
 
 from bits import text
-from chance import BACKGROUND, QUERY, UNEVEN, kind_of
-from record import RESET, Deed, Record
+from ignored import BACKGROUND, QUERY, UNEVEN, kind_of
+from record import RESET, Operation, Record
 from table import Difference
 
 # These workloads start or stop a card.
 LIFE = re.compile(r'life/')
-# These deeds leave the card as it is. A query's field "stage" says when it comes.
+# These operations leave the card as it is. A query's field "stage" says when it comes.
 HARMLESS = re.compile(rf'{QUERY}|config')
-# ICM and EQs come and go with need. What matters is the first that comes and the last that goes.
+# ICM and EQs are made and freed on demand. Only the first making and the last freeing are compared.
 ON_DEMAND = {'last': ('command MAP_ICM/0', 'command SW2HW_EQ/0'),
              'first': ('command UNMAP_ICM/0', 'command HW2SW_EQ/1')}
 # A CQ's doorbells are not counted: a consumer arms a CQ whenever it finds it empty.
@@ -22,32 +22,34 @@ SEND_DOORBELLS = ('doorbell send', 'doorbell blueflame')
 SEMAPHORES = ('read 0x8069c', 'read 0xf03fc')
 
 
-def by_workload(record: Record) -> dict[tuple[str, int], list[Deed]]:
-    """The deeds that change a card, by workload and card. Doorbells for MADs are left out."""
-    deeds = collections.defaultdict(list)
+def by_workload(record: Record) -> dict[tuple[str, int], list[Operation]]:
+    """The operations that change a card, by workload and card. Doorbells for MADs are left out."""
+    ops = collections.defaultdict(list)
     special_qps = set()
-    for deed in record.deeds:
-        if deed.kind == 'command RST2INIT_QP/MLX':
-            special_qps.add(deed['number'])
-        for_mad = deed.kind == 'doorbell send' and deed['qpn'] in special_qps
-        if not (for_mad or UNEVEN.match(deed.workload) or HARMLESS.match(deed.kind)):
-            deeds[deed.workload, deed.card].append(deed)
-    return deeds
+    for op in record.ops:
+        if op.kind == 'command RST2INIT_QP/MLX':
+            special_qps.add(op['number'])
+        for_mad = op.kind == 'doorbell send' and op['qpn'] in special_qps
+        if not (for_mad or UNEVEN.match(op.workload) or HARMLESS.match(op.kind)):
+            ops[op.workload, op.card].append(op)
+    return ops
 
 
-def counted(deeds: list[Deed]) -> list[str]:
-    return [kind_of(deed) for deed in deeds
-            if deed.kind in SEND_DOORBELLS or not BACKGROUND.match(deed.kind)]
+def counted(ops: list[Operation]) -> list[str]:
+    return [kind_of(op) for op in ops
+            if op.kind in SEND_DOORBELLS or not BACKGROUND.match(op.kind)]
 
 
-def compare_counts(workload: str, mlx4: list[Deed], hermon: list[Deed]) -> Iterator[Difference]:
+def compare_counts(workload: str, mlx4: list[Operation],
+                   hermon: list[Operation]) -> Iterator[Difference]:
     left, right = collections.Counter(counted(mlx4)), collections.Counter(counted(hermon))
     for kind in left.keys() | right.keys():
         if left[kind] != right[kind]:
             yield Difference(workload, kind, 'count', text(left[kind]), text(right[kind]))
 
 
-def compare_sequence(workload: str, mlx4: list[Deed], hermon: list[Deed]) -> Iterator[Difference]:
+def compare_sequence(workload: str, mlx4: list[Operation],
+                     hermon: list[Operation]) -> Iterator[Difference]:
     """The commands that both drivers give equally often must come in the very same order."""
     left, right = counted(mlx4), counted(hermon)
     even = {kind for kind in set(left)
@@ -59,10 +61,10 @@ def compare_sequence(workload: str, mlx4: list[Deed], hermon: list[Deed]) -> Ite
             return
 
 
-def halves(deeds: list[Deed]) -> tuple[list[str], list[str]]:
+def halves(ops: list[Operation]) -> tuple[list[str], list[str]]:
     """What stops a card, up to the last reset, and what starts it from there."""
-    kinds = [kind_of(deed) for deed in deeds
-             if deed.command or deed.kind in SEMAPHORES or not BACKGROUND.match(deed.kind)]
+    kinds = [kind_of(op) for op in ops
+             if op.command or op.kind in SEMAPHORES or not BACKGROUND.match(op.kind)]
     start = len(kinds) - kinds[::-1].index(RESET) if RESET in kinds else len(kinds)
     return kinds[:start], kinds[start:]
 
@@ -74,8 +76,9 @@ def places(kinds: list[str], use: str) -> dict[str, int]:
             if kind not in ON_DEMAND[use]}
 
 
-def compare_uses(workload: str, mlx4: list[Deed], hermon: list[Deed]) -> Iterator[Difference]:
-    """Any two kinds of deed must have their first uses in the same order, and their last too."""
+def compare_uses(workload: str, mlx4: list[Operation],
+                 hermon: list[Operation]) -> Iterator[Difference]:
+    """Any two kinds must have their first uses in the same order, and their last uses too."""
     for left, right in zip(halves(mlx4), halves(hermon)):
         for use in 'first', 'last':
             theirs, ours = places(left, use), places(right, use)

@@ -7,14 +7,14 @@ from pathlib import Path
 Fields = frozenset[tuple[str, int]]
 
 RESET = 'write 0xf0010'
-# The state in which firmware is left by each deed that changes it. The numbers become the
+# The state in which firmware is left by each operation that changes it. The numbers become the
 # field "stage" of every command: 0 after a reset, 1 after RUN_FW and 2 after INIT_HCA.
 STAGE_AFTER = {RESET: 0, 'command RUN_FW/0': 1, 'command INIT_HCA/0': 2,
                'command CLOSE_HCA/0': 1, 'command UNMAP_FA/0': 0}
 
 
 @dataclasses.dataclass(slots=True)
-class Deed:
+class Operation:
     """One line of a record."""
     line: int
     workload: str
@@ -25,7 +25,7 @@ class Deed:
 
     @property
     def command(self) -> str:
-        """The name of a command without its variant, and empty for other deeds."""
+        """The name of a command without its variant, and empty for other operations."""
         what, name = self.kind.split()
         return name.partition('/')[0] if what == 'command' else ''
 
@@ -48,7 +48,7 @@ def parse_fields(words: tuple[str, ...]) -> Fields:
 class Record:
     path: Path
     workloads: list[str]        # in the order in which they were marked
-    deeds: list[Deed]
+    ops: list[Operation]
 
 
 def read_record(path: Path) -> Record:
@@ -61,10 +61,10 @@ def read_record(path: Path) -> Record:
                 if what == 'mark':
                     record.workloads.append(name)
                     continue
-                deed = Deed(number, record.workloads[-1], int(card), f'{what} {name}',
-                            stages.get(int(card), 0), ' ' + ''.join(rest))
+                op = Operation(number, record.workloads[-1], int(card), f'{what} {name}',
+                               stages.get(int(card), 0), ' ' + ''.join(rest))
             except ValueError:
-                raise ValueError(f'{path}:{number}: this is no line of a record') from None
-            stages[deed.card] = STAGE_AFTER.get(deed.kind, deed.stage)
-            record.deeds.append(deed)
+                raise ValueError(f'{path}:{number}: this is not a line of a record') from None
+            stages[op.card] = STAGE_AFTER.get(op.kind, op.stage)
+            record.ops.append(op)
     return record

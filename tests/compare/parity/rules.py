@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Rules that one record must obey, where timing decides how often and when a thing is done.
 
-mlx4's record is held to them too. That shows that a rule asks no more than mlx4 does.
+mlx4's record must obey them too. That shows that a rule asks no more than mlx4 does.
 """
 import collections
 from collections.abc import Iterator
 
-from record import RESET, Deed, Record
+from record import RESET, Operation, Record
 
 Queue = tuple[str, int]
 
@@ -16,47 +16,47 @@ TAKES_BACK = {'HW2SW_EQ': 'EQ', 'HW2SW_CQ': 'CQ', 'HW2SW_SRQ': 'SRQ', '2RST_QP':
 USES = {'EQ': {}, 'CQ': {'eqn': 'EQ'}, 'SRQ': {'cqn': 'CQ'},
         'QP': {'send_cqn': 'CQ', 'recv_cqn': 'CQ', 'srqn': 'SRQ'}}
 
-Breach = tuple[Deed, str]
+Breach = tuple[Operation, str]
 
 
 def name(queue: Queue) -> str:
     return f'{queue[0]} {queue[1]:#x}'
 
 
-def queues_go_after_their_users(deeds: list[Deed]) -> Iterator[Breach]:
+def queues_go_after_their_users(ops: list[Operation]) -> Iterator[Breach]:
     live: dict[Queue, set[Queue]] = {}
-    for deed in deeds:
-        if deed.kind == RESET:
+    for op in ops:
+        if op.kind == RESET:
             live.clear()
-        elif deed.command in GIVES:
-            kind = GIVES[deed.command]
-            live[kind, deed['number']] = {(used, deed[field]) for field, used in USES[kind].items()}
-        elif deed.command in TAKES_BACK:
-            queue = TAKES_BACK[deed.command], deed['number']
+        elif op.command in GIVES:
+            kind = GIVES[op.command]
+            live[kind, op['number']] = {(used, op[field]) for field, used in USES[kind].items()}
+        elif op.command in TAKES_BACK:
+            queue = TAKES_BACK[op.command], op['number']
             live.pop(queue, None)
             for user, used in live.items():
                 if queue in used:
-                    yield deed, f'{name(queue)} is taken back before {name(user)}, which uses it'
-        elif deed.command == 'CLOSE_HCA':
+                    yield op, f'{name(queue)} is taken back before {name(user)}, which uses it'
+        elif op.command == 'CLOSE_HCA':
             for queue in live:
-                yield deed, f'CLOSE_HCA comes before {name(queue)} is taken back'
+                yield op, f'CLOSE_HCA comes before {name(queue)} is taken back'
 
 
-def only_live_eqs_are_rung(deeds: list[Deed]) -> Iterator[Breach]:
+def only_live_eqs_are_rung(ops: list[Operation]) -> Iterator[Breach]:
     live: set[int] = set()
-    for deed in deeds:
-        if deed.kind == 'doorbell eq':
-            if deed['eqn'] not in live:
-                yield deed, f'EQ {deed["eqn"]:#x} is rung while the card does not have it'
-        elif deed.kind == RESET:
+    for op in ops:
+        if op.kind == 'doorbell eq':
+            if op['eqn'] not in live:
+                yield op, f'EQ {op["eqn"]:#x} is rung while the card does not have it'
+        elif op.kind == RESET:
             live.clear()
-        elif deed.command == 'SW2HW_EQ':
-            live.add(deed['number'])
-        elif deed.command == 'HW2SW_EQ':
-            live.discard(deed['number'])
+        elif op.command == 'SW2HW_EQ':
+            live.add(op['number'])
+        elif op.command == 'HW2SW_EQ':
+            live.discard(op['number'])
 
 
-def interrupts_are_answered(deeds: list[Deed], workloads: list[str]) -> Iterator[Breach]:
+def interrupts_are_answered(ops: list[Operation], workloads: list[str]) -> Iterator[Breach]:
     """After an interrupt, each EQ of its vector is armed again, and INTx is cleared.
 
     Several interrupts may get one answer, since the host merges them. A mark may fall between an
@@ -64,7 +64,7 @@ def interrupts_are_answered(deeds: list[Deed], workloads: list[str]) -> Iterator
     """
     turn = {workload: n for n, workload in enumerate(workloads)}
     vectors: dict[int, int] = {}
-    owed: dict[str, Deed] = {}
+    owed: dict[str, Operation] = {}
     clear = 'INTx is not cleared'
     workload = ''
 
@@ -76,25 +76,25 @@ def interrupts_are_answered(deeds: list[Deed], workloads: list[str]) -> Iterator
             if now > turn[interrupt.workload] + 1:
                 yield owed.pop(answer), f'{answer} after this interrupt'
 
-    for deed in deeds:
-        if deed.workload != workload:
-            workload = deed.workload
+    for op in ops:
+        if op.workload != workload:
+            workload = op.workload
             yield from overdue(turn[workload])
-        if deed.kind.startswith('interrupt'):
-            intx = deed.kind == 'interrupt intx'
-            eqs = [eqn for eqn, vector in vectors.items() if intx or vector == deed['vector']]
+        if op.kind.startswith('interrupt'):
+            intx = op.kind == 'interrupt intx'
+            eqs = [eqn for eqn, vector in vectors.items() if intx or vector == op['vector']]
             for answer in [*map(arming, eqs), *[clear] * intx]:
-                owed.setdefault(answer, deed)
-        elif deed.kind == 'doorbell eq' and deed['arm']:
-            owed.pop(arming(deed['eqn']), None)
-        elif deed.kind == 'write clear':
+                owed.setdefault(answer, op)
+        elif op.kind == 'doorbell eq' and op['arm']:
+            owed.pop(arming(op['eqn']), None)
+        elif op.kind == 'write clear':
             owed.pop(clear, None)
-        elif deed.command == 'SW2HW_EQ':
-            vectors[deed['number']] = deed['vector']
-        elif deed.command == 'HW2SW_EQ':
-            vectors.pop(deed['number'], None)
-            owed.pop(arming(deed['number']), None)
-        elif deed.kind == RESET:
+        elif op.command == 'SW2HW_EQ':
+            vectors[op['number']] = op['vector']
+        elif op.command == 'HW2SW_EQ':
+            vectors.pop(op['number'], None)
+            owed.pop(arming(op['number']), None)
+        elif op.kind == RESET:
             vectors.clear()
             owed.clear()
     yield from overdue(len(workloads) + 1)
@@ -102,9 +102,9 @@ def interrupts_are_answered(deeds: list[Deed], workloads: list[str]) -> Iterator
 
 def broken_rules(record: Record) -> list[str]:
     cards = collections.defaultdict(list)
-    for deed in record.deeds:
-        cards[deed.card].append(deed)
-    return [f'{record.path}:{deed.line}: in {deed.workload}, {text}'
-            for deeds in cards.values()
-            for deed, text in (*queues_go_after_their_users(deeds), *only_live_eqs_are_rung(deeds),
-                               *interrupts_are_answered(deeds, record.workloads))]
+    for op in record.ops:
+        cards[op.card].append(op)
+    return [f'{record.path}:{op.line}: in {op.workload}, {text}'
+            for ops in cards.values()
+            for op, text in (*queues_go_after_their_users(ops), *only_live_eqs_are_rung(ops),
+                             *interrupts_are_answered(ops, record.workloads))]

@@ -177,6 +177,7 @@ def cases(directory: Path) -> Iterator[tuple[str, bool, str]]:
 def main() -> bool:
     with tempfile.TemporaryDirectory() as directory:
         results = list(cases(Path(directory)))
+    print(f'1..{len(results)}')
     for name, passed, output in results:
         print(f'{"ok" if passed else "not ok"} - comparison: {name}')
         if not passed:

@@ -1,14 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Sizes and numbers that a driver chooses, and that the record marks with "@".
 
-They follow the memory that the host happened to have, and what was free. So they are not
-compared deed by deed. Each must lie between the least and the most that mlx4 has chosen on
+They depend on which memory and which numbers happened to be free. So they are not compared
+operation by operation. Each must lie between the least and the most that mlx4 has chosen on
 the same machine, or else in the range that a row of the table gives.
 """
 import collections
 from collections.abc import Iterator
 
-from record import RESET, Deed, Record
+from record import RESET, Operation, Record
 from table import Difference
 
 BLOCKS = ('least_block', 'most_block')
@@ -25,7 +25,7 @@ MEASURED = {
     'SW2HW_MPT': ('page_shift',),
     'CONF_SPECIAL_QP': ('number',),
 }
-# Zero is no choice in these: it says that a region has no pages, or turns special QPs off.
+# In these, zero is not a size: it says that a region has no pages, or turns special QPs off.
 ZERO_IS_NONE = ('SW2HW_MPT', 'CONF_SPECIAL_QP')
 PAGE_SIZE = 4096
 # INIT_HCA's fields for ICM addresses count in bytes, or else in pages.
@@ -33,7 +33,7 @@ BASES_IN_BYTES = ('altc', 'auxc', 'mgm', 'dmpt', 'mtt', 'cmpt')
 BASES_IN_PAGES = ('qpc', 'srqc', 'cqc', 'eqc', 'rdmarc')
 
 
-def backed_pages(init_hca: Deed, chunks: dict[int, int]) -> Iterator[tuple[str, int]]:
+def backed_pages(init_hca: Operation, chunks: dict[int, int]) -> Iterator[tuple[str, int]]:
     """How many pages have memory at the start of each table. chunks has them by address."""
     bases = {table: init_hca[f'{table}_base'] for table in BASES_IN_BYTES}
     bases |= {table: init_hca[f'{table}_base'] * PAGE_SIZE for table in BASES_IN_PAGES}
@@ -47,17 +47,17 @@ def backed_pages(init_hca: Deed, chunks: dict[int, int]) -> Iterator[tuple[str, 
 def measure(record: Record) -> dict[tuple[str, str], set[int]]:
     values: dict[tuple[str, str], set[int]] = collections.defaultdict(set)
     chunks: dict[int, dict[int, int]] = collections.defaultdict(dict)
-    for deed in record.deeds:
-        command = deed.command
+    for op in record.ops:
+        command = op.command
         for field in MEASURED.get(command, ()):
-            if deed[field] or command not in ZERO_IS_NONE:
-                values[command, field].add(deed[field])
-        if deed.kind == RESET:
-            chunks[deed.card].clear()
+            if op[field] or command not in ZERO_IS_NONE:
+                values[command, field].add(op[field])
+        if op.kind == RESET:
+            chunks[op.card].clear()
         elif command == 'MAP_ICM':
-            chunks[deed.card][deed['icm_addr']] = deed['pages']
+            chunks[op.card][op['icm_addr']] = op['pages']
         elif command == 'INIT_HCA':
-            for field, pages in backed_pages(deed, chunks[deed.card]):
+            for field, pages in backed_pages(op, chunks[op.card]):
                 values[command, field].add(pages)
     return values
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The table of differences that are allowed. Its format is told at the top of that file."""
+"""The table of differences that are allowed. Its format is described at the top of that file."""
 import dataclasses
 import fnmatch
 import re

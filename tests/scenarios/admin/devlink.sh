@@ -102,7 +102,7 @@ back_to_the_defaults() {
 	b_works
 }
 
-check "dev info, and parameters that need no setting" information
+check "dev info names the card, and every parameter has a default" information
 check "a reload applies the table sizes" sizes_apply
 cases pressure
 check "hermonctl says which table is nearly full" near_the_limit

@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# hermonctl. Its other advice is checked where the trouble is made: probe, death, devlink, mlx4.
+# hermonctl. Its other advice is checked by the scenarios that cause the problem:
+# probe, death, devlink, mlx4.
 
 # shellcheck source=tests/scenarios/lib/loading.sh
 . tests/scenarios/lib/loading.sh
 
 as_nobody() { setpriv --reuid 65534 --regid 65534 --clear-groups "$@"; }
 
-# json EXPRESSION [CARD]: in Python, of what status gives as s.
+# json EXPRESSION [CARD]: prints a Python expression, in which s is the output of status --json.
 json() {
 	hermonctl status --json "${@:2}" |
 		python3 -c "import json, sys; s = json.load(sys.stdin); print($1)"
@@ -121,7 +122,7 @@ selftest_disturbs_nothing() {
 	eventually 60 listening 18515
 	ibv_rc_pingpong -d "$A" -e -c -n 1000 127.0.0.1 &
 	client=$!
-	# With the least that a user can have.
+	# As an unprivileged user with a low memlock limit.
 	(ulimit -l 128 && chmod a+rw /dev/infiniband/uverbs* && as_nobody /tmp/hermonctl selftest "$B")
 	wait $client
 	wait $server
@@ -143,11 +144,11 @@ bad_requests() {
 
 check "status shows two healthy cards on one screen, to anyone, and as JSON" all_is_well
 check "the parts of the memory that is held add up" memory_adds_up
-check "a report can be made and played if firmware refuses QUERY_HCA" report_without_query_hca
+check "a report can be made and emulated if firmware refuses QUERY_HCA" report_without_query_hca
 check "status says that a cable is down" cable_down
 check "status says that there is no subnet manager" no_sm
 check "status says that the memlock limit is low" low_memlock
-check "strings stay text in the terminal and in JSON" strings_stay_text
+check "control characters in names are escaped, in the terminal and in JSON" strings_stay_text
 check "selftest notices a verb that fails" selftest_notices
 check "selftest runs beside live traffic, without privilege, and leaves nothing" \
 	selftest_disturbs_nothing

@@ -31,25 +31,25 @@ details() {
 		'hw_qpn 64 .* sq_posted [1-9][0-9]* sq_completed [1-9].* rq_posted [1-9]'
 }
 
-statistic() { rdma statistic show link "$B/1" | grep -oP " $1 \K[0-9]+"; }
+b_statistic() { statistic "$B/1" "$1"; }
 interrupts() { awk -v card="$(pci_of "$B")" '$NF ~ card { n += $2 + $3 } END { print n }' /proc/interrupts; }
 
 own_counters() {
 	local commands failed events counted seen
 
-	commands=$(statistic commands) failed=$(statistic failed_commands) events=$(statistic events)
-	counted=$(statistic interrupts) seen=$(interrupts)
+	commands=$(b_statistic commands) failed=$(b_statistic failed_commands) events=$(b_statistic events)
+	counted=$(b_statistic interrupts) seen=$(interrupts)
 	one_round_trip
 	lab-emu fail 1 SW2HW_SRQ 8
 	not ibv_srq_pingpong -d "$B"
-	commands=$(($(statistic commands) - commands))
+	commands=$(($(b_statistic commands) - commands))
 	((commands >= 10))
-	equal "$(statistic failed_commands)" $((failed + 1))
+	equal "$(b_statistic failed_commands)" $((failed + 1))
 	# Each command ends in an event, and completions add more.
-	(($(statistic events) - events > commands))
-	counted=$(($(statistic interrupts) - counted)) seen=$(($(interrupts) - seen))
+	(($(b_statistic events) - events > commands))
+	counted=$(($(b_statistic interrupts) - counted)) seen=$(($(interrupts) - seen))
 	((counted > seen / 2 && counted <= seen + 8)) || fail "$counted of $seen interrupts"
-	equal "$(statistic recoveries)" 0
+	equal "$(b_statistic recoveries)" 0
 }
 
 renaming() {
@@ -63,7 +63,6 @@ renaming() {
 	rdma dev set second name "$old"
 }
 
-far() { ip netns exec far "$@"; }
 far_is_active() { [[ $(far rdma link) == *"$B/1 "*ACTIVE* ]]; }
 sm_knows() { [[ $(saquery -C "$A" -N) == *"$1"* ]]; }
 
@@ -75,7 +74,7 @@ namespaces() {
 	eventually 60 far_is_active
 	equal "$(far cat "/sys/class/infiniband/$B"/{caps/num_ports,icm/qpc/entry_size} | xargs)" '2 256'
 	contains "$(far hermonctl selftest "$B")" "^$B: passed"
-	# Only a trap tells the SM of this, so the trap agents have come along.
+	# Only a trap tells the SM of this, so the MAD agents for traps must work here too.
 	far sh -c "echo -n moved away >/sys/class/infiniband/$B/node_desc"
 	eventually 60 sm_knows 'moved away'
 	ip netns delete far

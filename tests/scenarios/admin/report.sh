@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# In a lab whose cards come from emu/tests/odd.report: reporting one gives that file again.
+# Needs --card emu/tests/odd.report. "hermonctl report" of such a card must give that file again.
 
 # shellcheck source=tests/scenarios/lib/loading.sh
 . tests/scenarios/lib/loading.sh
@@ -43,8 +43,8 @@ slow_slot() {
 		"^! $A: the PCIe link is 5 GT/s x4, and the card can do 8 GT/s x8"
 }
 
-check "the card of a report is played" plays_the_card
+check "the emulator acts as the card that a report describes" plays_the_card
 check "hermonctl says that the PCIe slot is slow" slow_slot
-[[ $DRIVER == hermon ]] || return 0
-check "its own report is the one that it came from" reports_it_again
+[[ $DRIVER == hermon ]] || skip_rest "only ib_hermon can report a card"
+check "the card's report equals the report that it was made from" reports_it_again
 check "a report has no GUID, serial number or name" tells_no_secret

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# The files in sysfs. probe.sh sees them follow other firmware.
+# The files in sysfs. The scenario "probe" checks them with other firmware.
 
 # shellcheck source=tests/scenarios/lib/verbs-test.sh
 . tests/scenarios/lib/verbs-test.sh
@@ -54,7 +54,7 @@ limits_equal_verbs() {
 	shows "$A" limits/max_{eq=128,fast_reg_pages=511,inline_data=884,mtt=4194240}
 }
 
-# Not CQs, nor their MTTs: ib_core keeps a pool of them for as long as it has the device.
+# CQs and MTTs are left out, because ib_core keeps a pool of CQs as long as it has the device.
 usage_now() { (cd "/sys/class/infiniband/$A/usage" && grep . cur_{qp,pd,mr,fast_reg_mr,mcast_grp}); }
 usage_is() { diff <(echo "$1") <(usage_now); }
 
@@ -84,13 +84,13 @@ held_after_load() {
 	held=$(value "$B" usage/memory_bytes)
 	echo "$held bytes"
 	((held > 15 << 20 && held <= 18 << 20))
-	# For commands, for async events, and on each vector that the kernel's two MAD CQs have.
+	# One EQ for commands, one for async events, and at most two for the two MAD CQs.
 	(($(value "$B" usage/cur_eq) <= 4))
 }
 
 check "every file is documented, and holds one decimal number" all_are_documented
 check "caps/ has the real card's values" caps_are_the_real_cards
-check "limits/ is equal to verbs" limits_equal_verbs
+check "limits/ agrees with ibv_query_device()" limits_equal_verbs
 check "an idle card holds no more than 18 MiB" held_after_load
 cases usage
 check "usage/ follows kernel consumers, and agrees with rdma resource" kernel_consumers_count

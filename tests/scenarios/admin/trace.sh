@@ -4,6 +4,8 @@
 
 # shellcheck source=tests/scenarios/lib/loading.sh
 . tests/scenarios/lib/loading.sh
+# shellcheck source=tests/scenarios/lib/kverbs.sh
+. tests/scenarios/lib/kverbs.sh
 
 readonly TRACING=/sys/kernel/debug/tracing
 PCI_A=$(pci_of "$A") PCI_B=$(pci_of "$B")
@@ -54,8 +56,8 @@ a_refused_command() {
 }
 
 error_completions() {
-	modprobe kverbs a="$A" b="$B"
-	traced cat /sys/kernel/debug/kverbs/error/*
+	load_kverbs
+	traced cat $KVERBS/error/*
 	modprobe -r kverbs
 	contains "$TRACE" "hermon_error_completion: $PCI_A cqn=[0-9]+ qpn=[0-9]+ send status=REM_ACCESS_ERR "
 	contains "$TRACE" "hermon_error_completion: .* recv status=WR_FLUSH_ERR "

@@ -97,7 +97,7 @@ bad_requests() {
 }
 
 check "a card in use is switched only by force, and its users are named" refuses_a_card_in_use
-check "one command goes back" goes_back
+check "one command gives the card back to mlx4" goes_back
 check "if ib_hermon declines the card, mlx4 has it again" undoes_a_failed_probe
 check "if ib_hermon cannot be loaded, nothing changes" needs_the_module
 check "--persist keeps and drops the choice" keeps_a_choice

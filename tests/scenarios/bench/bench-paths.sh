@@ -4,19 +4,25 @@
 
 # shellcheck source=tests/scenarios/lib/bench.sh
 . tests/scenarios/lib/bench.sh
+# shellcheck source=tests/scenarios/lib/kverbs.sh
+. tests/scenarios/lib/kverbs.sh
 
-readonly CASES=/sys/kernel/debug/kbench READS=1024
+readonly READS=1024
 
 # measure KIND CASE...
 measure() {
-	local name lines line
+	local name status line
 
 	for name in "${@:2}"; do
 		lab-emu mark "$1/$name"
-		mapfile -t lines <"$CASES/$name"
+		status=0
+		kernel_case "$KBENCH/$name" || status=1
 		lab-emu mark rest
-		[[ ${lines[0]} == pass* ]] || fail "${lines[*]}"
-		for line in "${lines[@]:1}"; do figure "$1/$line"; done
+		((status == 0)) || fail "${CASE_TAP[*]}"
+		# The figures are the comments after the count of bytes.
+		for line in "${CASE_TAP[@]:2}"; do
+			[[ $line != '# '* ]] || figure "$1/${line#'# '}"
+		done
 	done
 }
 
@@ -33,11 +39,11 @@ fast_path() {
 count_fences() {
 	local fence
 
-	while read -r fence; do echo "$fence" >$CASES/fences; done <"/share/$DRIVER.fences"
+	while read -r fence; do echo "$fence" >$KBENCH/fences; done <"/share/$DRIVER.fences"
 	fast_path fences
 }
 
-# busy_ns: the time so far, less idling. Under --icount, each nanosecond of it is an instruction.
+# The uptime less the idle time. Under --icount, each nanosecond of it is one instruction.
 busy_ns() {
 	awk '/^now at/ && !now { now = $3 } /\.(idle|iowait)_sleeptime/ { idle += $3 }
 	     END { printf "%.0f\n", now - idle }' /proc/timer_list
@@ -61,7 +67,7 @@ nvme_reads() {
 	lab-sm stop
 	crosses "$B" "$A" $((READS * 4096)) cost_of_reads $READS
 	cost_of_reads 0
-	# A busy host adds timer ticks to a round, and so the least one counts.
+	# A busy host adds timer ticks to a round, so the report takes the cheapest round.
 	for round in {1..12}; do
 		figure "nvme_io/$round" $(($(cost_of_reads $READS) - $(cost_of_reads 0))) $READS
 	done
@@ -91,11 +97,11 @@ module_size() {
 
 export LIMIT=1200
 check "the size of the modules" module_size
-[[ ${FAST_PATH_ONLY:-} ]] || check "NVMe-oF reads" nvme_reads
+SKIP=${FAST_PATH_ONLY:+only the fast path was asked for} check "NVMe-oF reads" nvme_reads
 lab-sm stop
-check "the module of benchmarks loads" modprobe kverbs a="$A" b="$B"
+check "the module of benchmarks loads" load_kverbs
 check "the fast path" fast_path instructions
-[[ -z ${FAST_PATH_ONLY:-} ]] || return 0
+[[ -z ${FAST_PATH_ONLY:-} ]] || skip_rest "only the fast path was asked for"
 check "many QPs, and life cycles" measure instructions many_qps {qp,cq,mr}_lives
 check "making and destroying queues" queues
 check "registering 1 GiB" register_gib

@@ -9,7 +9,7 @@ settled_kib() {
 	local cache
 
 	sleep 1
-	# Each CPU keeps slabs that are empty. A link is another name of a cache that is listed.
+	# Free the empty slabs that each CPU keeps. A symbolic link is an alias of another cache.
 	for cache in /sys/kernel/slab/*; do [[ -L $cache ]] || echo 1 >"$cache/shrink"; done
 	spare_kib
 }

@@ -13,5 +13,5 @@ crashes() {
 	while read -r line; do figure "recovery/$LAB_CARD/$line"; done <<<"$times"
 }
 
-check "a large CQ" user_figure "large_cq/$LAB_CARD" large_cq
-LIMIT=600 check "crashes" crashes
+check "the time to make a large CQ" user_figure "large_cq/$LAB_CARD" large_cq
+LIMIT=600 check "the time to recover from a crash" crashes

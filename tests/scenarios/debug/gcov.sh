@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Last on the debug kernel: leaves the driver's line counts in /share, for tests/compare/coverage.py.
+# Last on the debug kernel: copies the driver's line counts to /share, for the coverage report.
 
 keep_counts() {
 	local dir object
@@ -16,4 +16,4 @@ keep_counts() {
 	done </hermon/build/kernel-debug/src/ib_hermon.mod
 }
 
-check "the counts are kept" keep_counts
+check "gcov has counts for every object of the driver" keep_counts

@@ -17,13 +17,13 @@ nothing_leaked() {
 	done
 	dump=$(</sys/kernel/debug/dma-api/dump)
 	! grep -F "$devices" <<<"$dump" || fail "DMA mappings are left"
-	# It reports only what is five seconds old, and unchanged since an earlier scan.
+	# kmemleak reports only what is five seconds old, and unchanged since an earlier scan.
 	echo scan >/sys/kernel/debug/kmemleak
 	sleep 5
 	echo scan >/sys/kernel/debug/kmemleak
 	leaks=$(</sys/kernel/debug/kmemleak)
 	[[ -z $leaks ]] || fail "$leaks"
-	# A checker that has given up would have found nothing either.
+	# Lockdep and DMA debugging switch themselves off when they run out of room, and then find nothing.
 	grep -q 'debug_locks: *1' /proc/lockdep_stats
 	[[ $(</sys/kernel/debug/dma-api/disabled) == N ]]
 }

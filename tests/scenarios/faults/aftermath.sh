@@ -1,13 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# What the death of a card means to those around it: the CM, IPoIB, namespaces and devlink.
+# What a card's fatal error does to the CM, IPoIB, network namespaces and devlink.
 
 # shellcheck source=tests/scenarios/lib/faults.sh
 . tests/scenarios/lib/faults.sh
 
-# health COMMAND...: on card B.
-health() { devlink health "$@" "pci/$PCI_B" reporter fw_fatal; }
-auto_recover() { devlink health set "pci/$PCI_B" reporter fw_fatal auto_recover "$1"; }
 has_no_carrier() { [[ $(ip link show "$1") == *NO-CARRIER* ]]; }
 is_reconnecting() { [[ $(cat /sys/class/nvme/nvme*/state) == connecting ]]; }
 has_sent_packets() { (($(counter "$A" 1 port_xmit_packets) > $1)); }
@@ -43,7 +40,7 @@ carrier_goes() {
 	b_works
 }
 
-# The host's connection request is unanswered when its card dies, so the CM sends it again.
+# The host's connection request is unanswered when its card fails, so the CM sends it again.
 crash_in_reconnect() {
 	local recoveries sent
 
@@ -68,7 +65,6 @@ crash_in_reconnect() {
 	b_works
 }
 
-far() { ip netns exec far "$@"; }
 far_has_recovered() { [[ $(far rdma statistic show link "$B/1" 2>&1) == *" recoveries $1 "* ]]; }
 is_here() { [[ -e /sys/class/infiniband/$B ]]; }
 
@@ -101,6 +97,6 @@ keeps_its_namespace() {
 }
 
 check "the health dump shows the last failure, and the first" second_failure
-check "a card that is left dead loses its IPoIB carrier" carrier_goes
+check "a failed card that is not restarted loses its IPoIB carrier" carrier_goes
 check "a device comes back in its namespace after a crash or a reload" keeps_its_namespace
 check "a crash while NVMe-oF reconnects does not hold up recovery" crash_in_reconnect

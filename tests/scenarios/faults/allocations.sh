@@ -13,7 +13,7 @@ arm() {
 	echo 1 >$PAGES/times
 }
 
-struck() {
+triggered() {
 	local slab pages
 
 	echo 0 >/proc/self/fail-nth
@@ -22,7 +22,7 @@ struck() {
 	((slab + pages < 2))
 }
 
-# Deep enough for coherent memory, and not for the hundreds of files that ib_core makes.
+# 7 callers include DMA allocations, but not the hundreds of sysfs files that ib_core makes.
 aim_at_driver 7
 echo 0 >$PAGES/min-order
 each_in_turn "a failed allocation"

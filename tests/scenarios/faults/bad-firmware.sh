@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Firmware that talks nonsense, is late, or says nothing at all.
+# Firmware that sends invalid events and answers, is late, or does not answer.
 
 # shellcheck source=tests/scenarios/lib/faults.sh
 . tests/scenarios/lib/faults.sh
@@ -12,14 +12,14 @@ junk_is_ignored() {
 	for ((round = 1; round <= 20; round++)); do
 		lab-emu junk 1 8
 		tally $round
-		# So that the next lot finds room.
+		# A command makes the driver drain its EQ, so that the next round finds room.
 		ibv_devinfo -d "$B" >/dev/null
 	done
 	log=$(dmesg)
 	contains "$log" "$PCI_B: ignoring an event of unknown type"
 	contains "$log" "$PCI_B: ignoring the completion of no command"
 	contains "$log" "$PCI_B: ignoring a stray entry in CQ"
-	# Of some 1,100 entries. Each kind of message may come ten times in five seconds.
+	# There were some 1,100 bad entries. The rate limit allows each message ten times in 5 s.
 	(($(grep -c "$PCI_B" <<<"$log") < 200)) || fail "the log is flooded"
 	shows "$B" state=running hw_counters/recoveries=0
 	b_works
@@ -51,8 +51,6 @@ falls_back_to_intx() {
 	b_works
 }
 
-is_logged() { [[ $(dmesg) == *"$1"* ]]; }
-
 warnings_are_logged() {
 	local kind
 
@@ -64,7 +62,7 @@ warnings_are_logged() {
 	contains "$(dmesg)" "$PCI_B: the cable in port 1 is faulty"
 }
 
-# Under KASAN, a poller that follows one of these to a freed QP or CQ fails the run.
+# Under KASAN, the run fails if a late event or a stray CQE leads the driver to a freed QP or CQ.
 about_dying_queues() {
 	local card
 
@@ -93,7 +91,8 @@ gave_a_reason() {
 		"ib_hermon $PCI_B: .*(impossible|refused|stopping the card|do not fit|every port)"
 }
 
-# A driver that is lied to may well break the card's rules. It must not break the kernel's.
+# With corrupt answers the driver may cause violations, which are forgiven. It must not harm the
+# kernel.
 answers_are_corrupt() {
 	local command seed tried=0 violation
 
@@ -141,13 +140,12 @@ start_up_hangs() {
 
 fault "stray events and completions are logged sparingly, and harm nothing" junk_is_ignored
 fault "NVMe-oF verifies while interrupts come late" late_interrupts
-fault "without interrupts, the probe fails and names them" no_interrupts
+fault "without interrupts, the probe fails and says so" no_interrupts
 fault "firmware's warnings of heat, memory and cables are logged" warnings_are_logged
-# These take long.
-[[ ${STRIDE:-1} == 1 ]] || return 0
+[[ ${STRIDE:-1} == 1 ]] || skip_rest "it takes long, and is left to the suite faults"
 fault "when MSI-X interrupts are lost, the card runs on INTx" falls_back_to_intx
 fault "completions and events for queues that are being freed harm nothing" about_dying_queues
-fault "without events, the probe fails in a few lines" no_events
+fault "with interrupts but no EQEs, the probe fails and logs only a few lines" no_events
 fault "corrupt answers fail the probe with a reason, or do no harm" answers_are_corrupt
 fault "a card that cannot be reset has failed, and the driver unloads" reset_fails
 fault "a command that never ends restarts the card" command_hangs

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# A program without privileges, which gets everything wrong.
+# A program without privileges, which passes bad arguments and is killed at any moment.
 
 # shellcheck source=tests/scenarios/lib/verbs-test.sh
 . tests/scenarios/lib/verbs-test.sh

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# A card that dies, and what an administrator then sees. For ib_hermon only.
+# Fatal errors, recovery from them, and what an administrator sees. For ib_hermon only.
 
 # shellcheck source=tests/scenarios/lib/faults.sh
 . tests/scenarios/lib/faults.sh
@@ -16,7 +16,7 @@ survives_death() {
 	disk_works 4
 }
 
-# Without a fork, since the state lasts little longer than the second of the reset.
+# This polls without starting a process, because the state lasts only about a second.
 await_recovering() {
 	local state deadline=$((SECONDS + 60 * LAB_SLOWNESS))
 
@@ -24,9 +24,6 @@ await_recovering() {
 		((SECONDS < deadline)) || fail "$1 is $state"
 	done
 }
-
-# health COMMAND...: on card B.
-health() { devlink health "$@" "pci/$PCI_B" reporter fw_fatal; }
 
 firmware_crashes() {
 	local watcher
@@ -83,19 +80,19 @@ keeps_dying() {
 		lab-emu crash 1
 		eventually 60 recovered_or_failed $times
 	done
-	((times >= 7)) || fail "it gave up at death number $((times - 2))"
+	((times >= 7)) || fail "the driver gave up at fatal error number $((times - 2))"
 	shows "$B" state=failed
 	contains "$(dmesg)" 'giving up: the card keeps dying'
 	revive_b
 }
 
 left_for_the_administrator() {
-	devlink health set "pci/$PCI_B" reporter fw_fatal auto_recover false
+	auto_recover false
 	lab-emu crash 1
 	eventually 60 in_state "$PCI_B" failed
 	contains "$(health show | xargs)" 'state error '
 	shows "$B" state=failed
-	devlink health set "pci/$PCI_B" reporter fw_fatal auto_recover true
+	auto_recover true
 	health recover
 	shows "$B" state=running
 	contains "$(health show | xargs)" 'state healthy '
@@ -117,11 +114,11 @@ name_is_taken() {
 	b_works
 }
 
-check "a card that dies under load lets its consumers go, and comes back" survives_death
+check "after a fatal error under load, consumers get errors and the card recovers" survives_death
 check "after a firmware crash the device is recovering, and returns by its name" firmware_crashes
-check "a card that will not give an object back is restarted" keeps_an_object
-check "a card that does not start again has failed, until a reload" cannot_restart
-check "a card that keeps dying is given up, until a reload" keeps_dying
-check "without automatic recovery, a dead card waits for \"devlink health recover\"" \
+check "the card is restarted if firmware refuses to destroy a CQ" keeps_an_object
+check "a card whose restart fails stays failed until a reload" cannot_restart
+check "after repeated fatal errors the card stays failed until a reload" keeps_dying
+check "without automatic recovery, a failed card waits for \"devlink health recover\"" \
 	left_for_the_administrator
 check "a device whose name has been taken comes back under another" name_is_taken

@@ -7,18 +7,12 @@
 
 readonly INTERNAL_ERROR=1
 
-port=$(grep -lx emulator /sys/class/virtio-ports/*/name)
-port=${port%/name}
+arm() { ask_emulator fail 1 "any:$1" $INTERNAL_ERROR; }
 
-# As lab-emu, without a process. Sets ANSWER.
-emu() { { echo "$*" >&0 && read -r _ ANSWER; } <>"/dev/${port##*/}"; }
-
-arm() { emu fail 1 "any:$1" $INTERNAL_ERROR; }
-
-struck() {
-	emu struck 1
+triggered() {
+	ask_emulator struck 1
 	echo "$ANSWER"
 	[[ $ANSWER != none ]]
 }
 
-each_in_turn "a refusal"
+each_in_turn "a refused command"

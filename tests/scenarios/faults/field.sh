@@ -60,7 +60,7 @@ set_port_is_refused() {
 pcie_sizes_survive_the_reset() {
 	local before
 
-	echo "$PCI_B" >/sys/bus/pci/drivers/ib_hermon/unbind
+	unbind_b
 	# A payload of 256 bytes, and read requests of 1024.
 	setpci -s "$PCI_B" CAP_EXP+8.w=3020:70e0
 	before=$(lspci -vv -s "$PCI_B" | grep MaxReadReq)
@@ -81,7 +81,7 @@ interrupts_are_spread() {
 	equal "$(printf '%s\n' "${cpus[@]}" | sort -u | wc -l)" "$(value "$B" limits/num_comp_vectors)"
 }
 
-# Room to register 1 TiB twice over. Firmware asks for a 512th of the table's 4 GiB.
+# Room to register 1 TiB twice over. The table has 4 GiB, and its auxiliary memory is 1/512 of that.
 tables_for_a_terabyte() {
 	local before
 
@@ -110,7 +110,7 @@ check "a port stays in INIT until there is an SM" waits_for_the_sm
 check "a link that is down has a rate, and OpenSM waits for it" sm_starts_on_a_down_link
 check "SET_PORT is tried again with fewer VLs, and a last refusal is logged in words" set_port_is_refused
 check "PCIe payload sizes survive the reset" pcie_sizes_survive_the_reset
-check "each vector counts, on a CPU of its own" interrupts_are_spread
-[[ $LAB_CARD == cx3pro ]] || return 0
+check "each completion vector interrupts, on a CPU of its own" interrupts_are_spread
+[[ $LAB_CARD == cx3pro ]] || skip_rest "it is checked on the ConnectX-3 Pro only"
 check "tables for a host of 1 TiB cost under 12 MiB more" tables_for_a_terabyte
 check "every generation's id finds the driver, and no virtual function's" every_id_finds_the_driver

@@ -6,5 +6,5 @@
 . tests/scenarios/lib/verbs-test.sh
 
 # As rdma-core's udev rules have it.
-chmod 666 /dev/infiniband/uverbs* || report 1 "the devices cannot be opened to all"
+chmod 666 /dev/infiniband/uverbs*
 FAULTS=1 cases "floods${FLOODS:+:$FLOODS}"

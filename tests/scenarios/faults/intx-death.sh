@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# A card that dies while it has an INTx line. Needs "pci=nomsi".
+# Fatal errors of a card that uses INTx. Needs "pci=nomsi".
 
 # shellcheck source=tests/scenarios/lib/faults.sh
 . tests/scenarios/lib/faults.sh
@@ -10,7 +10,7 @@ line_survives() { not grep -E 'nobody cared|Disabling IRQ' <(dmesg); }
 # The driver stops this card, whose firmware still runs, and leaves it without a reset.
 is_left_dead() {
 	contains "$(grep hermon /proc/interrupts)" IO-APIC
-	devlink health set "pci/$PCI_B" reporter fw_fatal auto_recover false
+	auto_recover false
 	lab-emu fail 1 HW2SW_CQ 6
 	one_round_trip
 	eventually 60 in_state "$PCI_B" failed
@@ -19,8 +19,8 @@ is_left_dead() {
 	lab-emu forgive dma-unmapped >/dev/null
 	hermonctl selftest "$A"
 	line_survives
-	devlink health set "pci/$PCI_B" reporter fw_fatal auto_recover true
-	devlink health recover "pci/$PCI_B" reporter fw_fatal
+	auto_recover true
+	health recover
 	b_works
 }
 
@@ -34,5 +34,5 @@ crashes_under_load() {
 	line_survives
 }
 
-check "a dead card that is not reset does not take its line down" is_left_dead
+check "a failed card that is not reset does not get its IRQ disabled" is_left_dead
 check "a card that crashes under load comes back on INTx" crashes_under_load

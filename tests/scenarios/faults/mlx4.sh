@@ -1,22 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# For mlx4 only: it must take the emulator's faults for a real card's, and hermonctl must see it.
+# mlx4 must handle the emulator's faults as it does a real card's. The last check leaves card B
+# with ib_hermon.
 
 # shellcheck source=tests/scenarios/lib/loading.sh
 . tests/scenarios/lib/loading.sh
 
-logged() { [[ $(dmesg) == *"$1"* ]]; }
-
 ordered_failure() {
 	lab-emu fail 1 SW2HW_SRQ 8
 	not ibv_srq_pingpong -d "$B"
-	logged 'command 0x35 failed: fw status = 0x8'
+	is_logged 'command 0x35 failed: fw status = 0x8'
 }
 
 crash() {
 	lab-emu crash 1
-	eventually 60 logged 'mlx4_restart_one was ended, ret=0'
-	logged 'buf[09]: 00000804'
+	eventually 60 is_logged 'mlx4_restart_one was ended, ret=0'
+	is_logged 'buf[09]: 00000804'
 	b_works
 }
 
@@ -34,6 +33,6 @@ switches_by_the_advice() {
 	B=hermon_0 one_round_trip
 }
 
-check "a command fails on request" ordered_failure
+check "mlx4 logs a command that the emulator was told to fail" ordered_failure
 check "mlx4 finds a firmware crash, and restarts the card" crash
 check "hermonctl says that mlx4 holds the card, and its advice switches it" switches_by_the_advice

@@ -6,5 +6,5 @@
 . tests/scenarios/lib/verbs-test.sh
 
 lab-emu interrupts 1 3000
-FAULTS=1 SLOW=86400 cases races
+FAULTS=1 cases races
 lab-emu interrupts 1 0

@@ -8,9 +8,6 @@
 has_written() { (($(build/ledger count "$DISK" /tmp/ledger) > $1)); }
 no_writer() { ! pkill -P "$1" && exited "$1"; }
 
-# replaced DEVICE OLD_INDEX
-replaced() { [[ $(rdma dev show "$1" 2>/dev/null) =~ ^([0-9]+): && ${BASH_REMATCH[1]} != "$2" ]]; }
-
 # The new device has a new interface, which a network manager would set up.
 readdress() {
 	local netdev
@@ -47,20 +44,20 @@ crashes_under_writes() {
 	local devices=("$A" "$B") addresses=("$IP_A" "$IP_B") round start
 
 	ipoib_up "$A" "$B"
-	# A listener on one address would go with its device.
+	# A listener that is bound to one address would be removed with that address's device.
 	nvme_target_up 0.0.0.0
 	nvme_connect "$IP_B" "$IP_A" --reconnect-delay 1
 	for ((round = 1; round <= ${CRASHES:-50}; round++)); do
 		start=$SECONDS
 		tally $round
 		crash_under_writes $((round % 2)) "${devices[round % 2]}" "${addresses[round % 2]}"
-		# Any faster, and the driver would rightly give the card up.
+		# The driver stops recovering a card that fails more often than this.
 		while ((SECONDS < start + 6)); do sleep 1; done
 	done
 	nvme_disconnect
 	# Once a connection's first command has overtaken the CM's last message, lockdep reports a
-	# cycle when the port is removed: it takes the listener's handler_mutex and the connection's
-	# for one lock. Among so many connections, that is sure to have happened.
+	# false cycle when the port is removed, because the listener's handler_mutex and the
+	# connection's share a lock class. Among so many connections, that is sure to have happened.
 	[[ -e /proc/lockdep_stats ]] || nvme_target_down
 	ipoib_down
 }

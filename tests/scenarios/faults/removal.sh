@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 # Card A is taken away under kernel I/O, while processes hold its queues and mappings.
-# REMOVALS, a list with commas, chooses among the ways.
+# REMOVALS, a list with commas, chooses among the ways, which are the keys of WAYS below.
 
 # shellcheck source=tests/scenarios/lib/faults.sh
 . tests/scenarios/lib/faults.sh

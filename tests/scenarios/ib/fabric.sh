@@ -29,7 +29,7 @@ ports_are_active() {
 	done
 }
 
-# Every reply is a packet that one card's host built and another's parsed.
+# Each of card B's replies passes through both cards' drivers.
 topology_is_whole() {
 	local out device port
 
@@ -81,7 +81,7 @@ limits_are_a_real_cards() {
 	if [[ $DRIVER == hermon ]]; then
 		limits+=(max_qp=262072)
 	elif [[ $LAB_CARD == cx3pro ]]; then
-		# Their kernels also showed three flags (0x488000) that are now internal.
+		# The owners' older kernels also showed three flags (0x488000) that ib_core now hides.
 		limits+=(max_mr_size=0xffffffffffffffff max_mw=0 device_cap_flags=0x05361c76
 			max_qp=131000 max_res_rd_atom=2096000)
 	fi
@@ -98,8 +98,6 @@ wide_counters() {
 	lab-emu age 1 2 $((1 << 40))
 	equal $((($(counter "$B" 2 port_xmit_data) - before) >> 20)) $((1 << 20))
 }
-
-statistic() { rdma statistic show link "$1" | grep -oP " $2 \K[0-9]+"; }
 
 diagnostics_count() {
 	local access overruns
@@ -123,7 +121,7 @@ selftest_passes() {
 	# The older cards have no memory windows.
 	equal "$(grep -c ': ok$' <<<"$out")" "$([[ $LAB_CARD == cx3pro ]] && echo 42 || echo 34)"
 	contains "$out" "^$B: passed$"
-	# All that may reach the SM's card is a sweep's few packets.
+	# The self-test stays on card B, so card A may receive only the few packets of an SM sweep.
 	(($(counter "$A" 1 port_rcv_data) - received < 4096))
 }
 

@@ -7,14 +7,6 @@
 
 readonly LARGEST=$((0xffffffff))
 
-# reload_with BITS: the driver and ib_core ask for the width once, when the device is registered.
-reload_with() {
-	unload_driver
-	lab-emu counters 1 "$1"
-	load_driver
-	lab-sm start
-}
-
 # query_b [OPTION...]: perfquery, from card A over the wire to port 1 of card B.
 query_b() { perfquery -C "$A" -P 1 "$@" $(($(value "$B" ports/1/lid))) 1; }
 
@@ -63,9 +55,10 @@ count_again_after_reset() {
 	crosses "$A" "$B" 40960 one_round_trip
 }
 
-reload_with 32
+# The driver and ib_core ask for the width once, when the device is registered.
+reload_driver 'counters 1 32'
 check "sysfs and perfquery offer no 64-bit counters" has_no_wide_counters
 check "the counters count traffic just below their limit" count_near_the_limit
-check "they stop at their limit, and traffic goes on" stop_at_the_limit
-check "they count again after perfquery has reset them" count_again_after_reset
-reload_with 64
+check "the counters stop at their limit, and traffic goes on" stop_at_the_limit
+check "the counters count again after perfquery has reset them" count_again_after_reset
+reload_driver 'counters 1 64'

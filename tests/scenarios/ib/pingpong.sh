@@ -22,8 +22,8 @@ pingpong() {
 }
 
 # perftest PROGRAM SOURCE SINK
-# It checks no payload, but takes a file as its buffer and a pattern to fill that with.
-# The sink starts with noise, so the pattern can only have come over the fabric.
+# perftest checks no payload, but can map a file as its buffer and fill it with a pattern.
+# Only the source is given the pattern, so the sink can only have got it over the fabric.
 perftest() {
 	local size=65536 words
 	local -A options=([A]=--mmap=/dev/shm/A [B]=--mmap=/dev/shm/B)

@@ -5,10 +5,11 @@
 # shellcheck source=tests/scenarios/lib/verbs-test.sh
 . tests/scenarios/lib/verbs-test.sh
 
-# The provider maps each ring by itself.
+# libmlx4 makes a mapping for each queue's buffer.
 echo 2000000 >/proc/sys/vm/max_map_count
 
-# IPoIB's broadcast group gives multicast its route. Without IPv6, its groups hold still.
+# The multicast cases use the route of IPoIB's broadcast group. Without IPv6, IPoIB joins no
+# further groups while they are being counted.
 echo 1 >/proc/sys/net/ipv6/conf/default/disable_ipv6
 ipoib_up "$A" "$B"
 export IF_B

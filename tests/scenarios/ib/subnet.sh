@@ -83,7 +83,7 @@ set_second_guid() {
 	tests/helpers/smp-set "$A" $(($(port_value "$B" 1 lid))) 0x14 0 "0000000000000000$1"
 }
 
-# ib_core passes this event to no user. But sysfs shows its cache, which only an event renews.
+# ib_core passes this event to no user. But sysfs shows ib_core's cache, which only the event renews.
 gids_change() {
 	assert_bound
 	set_second_guid 02c0ffee00000001
@@ -142,16 +142,8 @@ subnet_checks() {
 	check "traps follow the SM to another LID$1" traps_follow_the_sm
 }
 
-# reload_with BYTE: the top byte of the capability flags, where 0x08 is port management events.
-reload_with() {
-	unload_driver && lab-emu cap 0 0x40 "$1" && lab-emu cap 1 0x40 "$1" && load_driver &&
-		lab-sm start
-}
-
 subnet_checks ''
-if reload_with 0xe6; then
-	subnet_checks ', on a card without port management events'
-else
-	report 1 "the driver loads on a card without port management events"
-fi
-reload_with 0xee
+# In byte 0x40 of QUERY_DEV_CAP, 0x08 is the flag for port management events.
+reload_driver 'cap '{0,1}' 0x40 0xe6'
+subnet_checks ', on a card without port management events'
+reload_driver 'cap '{0,1}' 0x40 0xee'

@@ -8,7 +8,7 @@
 ports() { rdma link | grep -c "$B/.* state $1 "; }
 msix_vectors() { find "/sys/class/infiniband/$B/device/msi_irqs" -type f 2>/dev/null | wc -l; }
 
-# mlx4 takes a line interrupt when it cannot have two vectors.
+# mlx4 uses INTx when it cannot have two MSI-X vectors.
 has_vectors() {
 	if [[ $DRIVER == mlx4 && $1 == 1 ]]; then set -- 0; fi
 	equal "$(msix_vectors || true)" "$1" "the number of MSI-X vectors"
@@ -31,16 +31,13 @@ is_as_described() {
 }
 
 reloads() {
-	unload_driver
-	load_driver
-	lab-sm start
+	reload_driver
 	b_works
 }
 
 check "the machine is as described" is_as_described
 check "events arrive on every completion vector" \
 	build/verbs-test "$DRIVER" "$A" "$B" 'cq:each completion vector'
-check "IPoIB" ping_works
-check "NVMe-oF" disk_works 4
-check "unload and load" reloads
-lab-sm start
+check "IPoIB carries a ping" ping_works
+check "fio verifies an NVMe-oF disk" disk_works 4
+check "the cards work after an unload and a load" reloads

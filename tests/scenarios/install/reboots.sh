@@ -37,7 +37,7 @@ choice_survives() {
 	hermonctl use mlx4 $PCI_B --persist
 }
 
-# The choice is then put back as release 1.0 stored it, for the boot helper to meet.
+# It then stores the choice as release 1.0 did, so that the next boot has to migrate it.
 one_card_each() {
 	booted_with ib_hermon mlx4_core
 	ls /etc/hermon/cards >/lab/choices
@@ -53,10 +53,13 @@ falls_back() {
 }
 
 touch /lab/reboots
-case $(wc -l </lab/reboots) in
+boots=$(wc -l </lab/reboots)
+# Each earlier boot has printed one result.
+tap_resume "$boots"
+case $boots in
 0) check "installing changes nothing" installing_changes_nothing ;;
 1) check "the choice survives a reboot, and umad and IPoIB come by their old names" choice_survives ;;
 2) check "each card can have its own driver" one_card_each ;;
-3) check "mlx4 gets a card that ib_hermon declines at boot, and an old choice is migrated" falls_back; return ;;
+3) check "mlx4 gets a card that ib_hermon declines at boot, and an old choice is migrated" falls_back ;;
 esac
-lab-reboot
+((boots == 3)) || lab-reboot

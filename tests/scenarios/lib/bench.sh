@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# For the scenarios of "make bench". tests/compare/bench/report.py reads what they leave in /share.
+# For the scenarios of "make bench". tests/compare/bench/report.py reads their files in /share.
 
 # shellcheck source=tests/scenarios/lib/loading.sh
 . tests/scenarios/lib/loading.sh

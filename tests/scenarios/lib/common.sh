@@ -5,13 +5,8 @@
 # shellcheck source=tools/lab.d/recipes.sh
 . tools/lab.d/recipes.sh
 
-# With --driver none, the caller says in DRIVER which one the scenario is to load.
+# With --driver none, DRIVER on the kernel's command line says which driver to load.
 DRIVER=${DRIVER:-$LAB_DRIVER}
-LABEL=$DRIVER
-[[ -z ${LAB_PEER_DRIVER:-} ]] || LABEL+=,$LAB_PEER_DRIVER
-[[ $LAB_KERNEL == 6.12 ]] || LABEL+=-$LAB_KERNEL
-# A suite that varies the machine names the variant on the kernel's command line.
-LABEL+=${MACHINE:+-$MACHINE}
 if [[ $DRIVER == mlx4 ]]; then
 	MODULES=(mlx4_ib mlx4_core) PCI_DRIVER=mlx4_core
 else
@@ -19,60 +14,64 @@ else
 fi
 # The two cards.
 A=${DRIVER}_0 B=${DRIVER}_1
-checks=0 failures=0
 
 fail() { echo "FAILED: $*" >&2; exit 1; }
 
-# report STATUS NAME [LOG]
-report() {
-	checks=$((checks + 1))
-	if (($1 == 0)); then
-		echo "ok - $LABEL/$SCENARIO: $2"
-		return
-	fi
-	failures=$((failures + 1))
-	echo "not ok - $LABEL/$SCENARIO: $2"
-	[[ -z ${3:-} ]] || tail -n 40 "$3" | sed 's/^/#   /'
+# ask_emulator WORD...: as lab-emu, but starts no process, which is slow without KVM. Sets ANSWER.
+# It does not wait for a lab-emu that runs at the same time.
+ask_emulator() {
+	local port name verdict
+
+	for port in /sys/class/virtio-ports/*; do
+		read -r name <"$port/name"
+		[[ $name != emulator ]] || break
+	done
+	{ echo "$*" >&0 && read -r -t 30 verdict ANSWER; } <>"/dev/${port##*/}"
+	[[ $verdict == ok ]]
 }
 
-# The ERR trap of a scenario's own shell. The checks that follow a failed command would run without
-# what it was to set up, and might pass for that reason. A subshell answers through its status.
-# failed_outside_check STATUS COMMAND PLACE
-failed_outside_check() {
-	((BASHPID != SCENARIO_PID)) || report 1 "$3: '$2' failed with status $1" >&2
-}
-
-# no_new_violation OLD_ONES
+# no_new_violation OLD_COUNTS
 no_new_violation() {
-	[[ $(lab-emu violations) == "$1" ]] || fail "violations: $(tail -n 20 /lab/emulator.log)"
+	ask_emulator violations
+	[[ $ANSWER == "$1" ]] || fail "violations: $(tail -n 20 /lab/emulator.log)"
 }
 
-# provoked VIOLATION: a test has caused it on purpose, so it must have been seen, and is forgiven.
+# provoked VIOLATION: requires the emulator to have seen a violation that the test has caused on
+# purpose, and clears its count.
 provoked() { (($(lab-emu forgive "$1"))) || fail "the emulator saw no $1"; }
 
 # check NAME COMMAND...
-# Passes if no command in COMMAND fails within LIMIT seconds, and the emulator
-# sees no new violation. Kills what it leaves running.
+# Passes if no command in COMMAND fails within LIMIT seconds, and the emulator sees no new
+# violation. Kills what COMMAND leaves running. If SKIP is set, it is the reason for a skip.
 check() {
-	local name=$1 log=/tmp/check.log job watchdog status=0
+	local name=$1 log=$RUN_DIR/check.log start=$SECONDS job watchdog status=0
 	shift
 
+	[[ -z ${SKIP:-} ]] || { tap_skip "$name" "$SKIP"; return; }
 	set -m
 	(
 		set -eE -o pipefail
 		trap 'echo "FAILED: $BASH_COMMAND (${BASH_SOURCE[0]##*/}:$LINENO)" >&2' ERR
-		before=$(lab-emu violations)
+		ask_emulator violations
+		VIOLATIONS_BEFORE=$ANSWER
 		"$@"
-		no_new_violation "$before"
-	) >$log 2>&1 </dev/null &
+		no_new_violation "$VIOLATIONS_BEFORE"
+	) >"$log" 2>&1 </dev/null &
 	job=$!
-	(sleep $((${LIMIT:-240} * LAB_SLOWNESS)); echo "FAILED: timed out" >>$log; kill -KILL -- -$job) &>/dev/null &
+	(
+		sleep $((${LIMIT:-240} * LAB_SLOWNESS))
+		echo "FAILED: timed out" >>"$log"
+		kill -KILL -- -$job
+	) &>/dev/null &
 	watchdog=$!
 	set +m
 	wait $job 2>/dev/null || status=$?
 	{ kill -KILL -- -$watchdog -$job || :; wait $watchdog || :; } 2>/dev/null
-	report $status "$name" $log
+	tap_result $status "$name # time=$((SECONDS - start))s" "$log"
 }
+
+# skip_rest REASON: reports each later check of the scenario as skipped, and does not run it.
+skip_rest() { SKIP=$1; }
 
 # eventually SECONDS COMMAND...
 eventually() {
@@ -101,7 +100,7 @@ assert_bound() {
 counter() { echo "$(<"/sys/class/infiniband/$1/ports/$2/counters/$3")"; }
 
 # crosses FROM TO BYTES COMMAND...
-# Runs COMMAND, and requires that much to leave port 1 of one card and reach the other's.
+# Runs COMMAND, and requires at least BYTES to leave port 1 of FROM and to reach port 1 of TO.
 crosses() {
 	local from=$1 to=$2 bytes=$3 sent received
 
@@ -116,7 +115,7 @@ crosses() {
 }
 
 pinned_pages() {
-	# Each CPU keeps a part of the counts to itself until asked.
+	# Add each CPU's pending changes to the global counts.
 	echo >/proc/sys/vm/stat_refresh
 	awk '/nr_foll_pin_acquired/ { n = $2 } /nr_foll_pin_released/ { print n - $2 }' /proc/vmstat
 }
@@ -124,9 +123,9 @@ pinned_pages() {
 not() { ! "$@"; }
 
 # equal GOT WANTED [WHAT]
-equal() { [[ $1 == "$2" ]] || fail "${3:-it} is '$1', not '$2'"; }
+equal() { [[ $1 == "$2" ]] || fail "${3:-the value} is '$1', not '$2'"; }
 
-# refused REGEX COMMAND...: COMMAND must fail, and say that.
+# refused REGEX COMMAND...: COMMAND must fail, with a message that matches REGEX.
 refused() {
 	local output
 
@@ -148,6 +147,15 @@ shows() {
 
 pci_of() { basename "$(readlink "/sys/class/infiniband/$1/device")"; }
 
+# statistic DEVICE/PORT NAME
+statistic() { rdma statistic show link "$1" | grep -oP " $2 \K[0-9]+"; }
+
+# is_logged TEXT: in the kernel's log.
+is_logged() { [[ $(dmesg) == *"$1"* ]]; }
+
+# far COMMAND...: runs COMMAND in the network namespace "far".
+far() { ip netns exec far "$@"; }
+
 listening() { [[ $(ss -Hltn "sport = :$1") ]]; }
 
 load_driver() {
@@ -159,4 +167,14 @@ load_driver() {
 unload_driver() {
 	lab-sm stop
 	rmmod "${MODULES[@]}"
+}
+
+# reload_driver [EMULATOR COMMAND]...: gives those commands while the driver is unloaded.
+reload_driver() {
+	local command
+
+	unload_driver
+	for command; do lab-emu "$command"; done
+	load_driver
+	lab-sm start
 }

@@ -4,7 +4,7 @@
 
 readonly SLAB=/sys/kernel/debug/failslab PAGES=/sys/kernel/debug/fail_page_alloc
 
-# aim_at_driver DEPTH: only allocations that are made within that many calls of the driver's.
+# aim_at_driver DEPTH: fails only allocations with a function of the driver among their DEPTH callers.
 aim_at_driver() {
 	local start size kind
 

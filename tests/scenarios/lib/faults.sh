@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# For scenarios that do harm to a card.
+# For scenarios that inject faults into a card.
 
 # shellcheck source=tests/scenarios/lib/loading.sh
 . tests/scenarios/lib/loading.sh
@@ -11,7 +11,7 @@ PCI_A=$(pci_of "$A") PCI_B=$(pci_of "$B")
 has_sent() { (($(counter "$A" 1 port_xmit_data) > $1)); }
 exited() { ! kill -0 "$1" 2>/dev/null; }
 
-# Starts I/O from the kernel and from a process, both on card A. It leaves the test its CPU.
+# Starts NVMe-oF I/O and a ping-pong on card A, at low priority so that the test keeps running.
 start_consumers() {
 	local sent
 
@@ -28,7 +28,8 @@ start_consumers() {
 	eventually 120 has_sent $((sent + (2 << 20) / 4))
 }
 
-# The processes still hold their queues and mappings all through this.
+# After card A has gone, fio must end with an error and a process must get the fatal event.
+# The ping-pong programs still hold their queues and mappings meanwhile.
 consumers_are_let_go() {
 	eventually 120 exited "$FIO"
 	! wait "$FIO" || fail "fio saw no error"
@@ -51,30 +52,38 @@ has_recovered() {
 rebind_b() {
 	local command
 
-	[[ ! -e /sys/bus/pci/devices/$PCI_B/driver ]] ||
-		echo "$PCI_B" >/sys/bus/pci/drivers/ib_hermon/unbind
+	[[ ! -e /sys/bus/pci/devices/$PCI_B/driver ]] || unbind_b
 	for command; do lab-emu "$command"; done
 	dmesg --clear
 	echo "$PCI_B" >/sys/bus/pci/drivers/ib_hermon/bind
 }
 
-# declined REGEX [EMULATOR COMMAND]...
+# declined REGEX [EMULATOR COMMAND]...: the probe of card B must fail, and log REGEX.
 declined() {
 	not rebind_b "${@:2}"
 	contains "$(dmesg)" "$PCI_B: $1"
 	equal "$(ls /sys/class/infiniband)" "$A"
 }
 
-# tally TRIED: "make test-faults" adds these up.
+# health COMMAND...: "devlink health" on card B's reporter.
+health() { devlink health "$@" "pci/$PCI_B" reporter fw_fatal; }
+
+# auto_recover true|false
+auto_recover() { devlink health set "pci/$PCI_B" reporter fw_fatal auto_recover "$1"; }
+
+# tally COUNT: says how many faults the running check has injected so far.
 tally() { echo "$1" >/tmp/tried; }
 
-# fault NAME COMMAND...: a check of as many faults as COMMAND tallies, or else of one.
+# fault NAME COMMAND...: a check that injects one fault, or as many as COMMAND tallies.
+# tests/run adds up the counts that this prints.
 fault() {
-	# shellcheck disable=SC2154 # lib.sh counts them
-	local before=$failures tried
+	local before tried
 
+	tap_count
+	before=$TAP_FAILED
 	tally 1
 	check "$@"
+	tap_count
 	tried=$(</tmp/tried)
-	echo "# faults: $tried tried, $((failures == before ? tried : tried - 1)) survived"
+	[[ ${SKIP:-} ]] || echo "# faults: $tried tried, $((tried - (TAP_FAILED > before))) survived"
 }

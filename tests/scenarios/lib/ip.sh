@@ -4,7 +4,7 @@
 
 here() { "$@"; }
 # A scenario with two hosts replaces this one.
-there() { ip netns exec far "$@"; }
+there() { far "$@"; }
 
 # reachable ADDRESS [PING OPTION...]
 reachable() { ping -c 1 -W 1 "${@:2}" "$1" >/dev/null; }

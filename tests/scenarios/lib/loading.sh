@@ -2,14 +2,14 @@
 # shellcheck shell=bash
 # For scenarios that take a device away and bring it back.
 
-# Memory that no driver holds: free, on the per-CPU lists, or in the usual uses.
+# Memory that no driver holds: free, on the per-CPU lists, in caches or in use by processes.
 spare_kib() {
 	awk '/^(MemFree|Cached|AnonPages|PageTables|KernelStack|SReclaimable):/ { n += $2 }
 	     $1 == "count:" { n += $2 * 4 }
 	     END { print n }' /proc/meminfo /proc/zoneinfo
 }
 
-# All that a driver could leave behind and that has a name.
+# Lists the resources other than memory that a driver could leak.
 named_things() {
 	cat /proc/iomem
 	awk '$1 ~ /^[0-9]+:/ { print $1 }' /proc/interrupts
@@ -34,7 +34,13 @@ round_trip_to() {
 
 one_round_trip() { round_trip_to 1; }
 
-# The SM is on card A, so card B can go and come without a new one.
+# shellcheck disable=SC2154 # the scenario sets it
+unbind_b() { echo "$PCI_B" >"/sys/bus/pci/drivers/$PCI_DRIVER/unbind"; }
+
+# replaced DEVICE OLD_INDEX: another RDMA device has been registered under that name.
+replaced() { [[ $(rdma dev show "$1" 2>/dev/null) =~ ^([0-9]+): && ${BASH_REMATCH[1]} != "$2" ]]; }
+
+# The SM is on card A, so it keeps running when card B is restarted.
 b_works() {
 	lab-wait active
 	crosses "$A" "$B" 40960 one_round_trip

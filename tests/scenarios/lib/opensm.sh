@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Steering OpenSM, and watching what that does to a port.
+# Configuring OpenSM, and reading the ports' attributes that it sets.
 
 readonly PARTITIONS=/tmp/partitions.conf SM_CONFIG=/tmp/opensm.conf SM_LOG=/var/log/opensm.log
 
@@ -20,10 +20,10 @@ guid_of() {
 	echo "0x${gid//:/}"
 }
 
-# partitions [RULE...]: these, and the default one.
+# partitions [RULE...]: writes these rules, and one for the default partition.
 partitions() { printf '%s;\n' 'Default=0x7fff, ipoib: ALL=full' "$@" >$PARTITIONS; }
 
-# restart_sm [SETTING...]: it never sweeps by the clock, so only a trap tells it of a change.
+# restart_sm [SETTING...]: without periodic sweeps, so that only a trap tells the SM of a change.
 # shellcheck disable=SC2120 # not every scenario has a setting
 restart_sm() {
 	lab-sm stop

@@ -7,7 +7,9 @@
 
 # shellcheck disable=SC2016 # the second host expands it
 there() {
-	lab-peer bash -eo pipefail -c '. tests/scenarios/lib/common.sh; . tests/scenarios/lib/two-hosts.sh; "$@"' there "$@"
+	lab-peer bash -eo pipefail -c '. tests/scenarios/lib/common.sh
+		. tests/scenarios/lib/two-hosts.sh
+		"$@"' there "$@"
 }
 
 address_of() { if [[ $1 == here ]]; then echo "$IP_A"; else echo "$IP_B"; fi; }
@@ -40,7 +42,7 @@ port_bytes() {
 	echo $(($(counter "$A" 1 "port_$1_data") * 4))
 }
 
-# rdma_bytes xmit|rcv: the same without IPoIB. Twice its bytes is more than its headers add.
+# rdma_bytes xmit|rcv: the same without IPoIB's traffic, which is doubled to cover its headers.
 rdma_bytes() {
 	local statistics direction=rx
 
@@ -50,8 +52,8 @@ rdma_bytes() {
 }
 
 # travels METER FROM TO BYTES COMMAND...
-# Runs COMMAND, and requires that much to leave one host and reach the other, by
-# port_bytes or rdma_bytes. Sets SENT.
+# Runs COMMAND, and requires at least BYTES to leave the host FROM and to reach the host TO.
+# METER is port_bytes or rdma_bytes. Sets SENT.
 travels() {
 	local meter=$1 from=$2 to=$3 bytes=$4 sent received
 
@@ -102,8 +104,8 @@ disk_connects() {
 	[[ $("$1" disk_sum "$3") == "$("$2" ram_sum "$3")" ]] || fail "the target holds other data"
 }
 
-# spoil_links DROP DUPLICATE DELAY: in percent.
-spoil_links() {
+# set_link_faults DROP DUPLICATE DELAY: in percent.
+set_link_faults() {
 	lab-emu drop "$1"
 	lab-emu duplicate "$2"
 	lab-emu delay "$3"
@@ -115,13 +117,13 @@ disk_survives_faults() {
 
 	read -ra before < <(lab-emu faults)
 	lab-emu seed "$4"
-	spoil_links 1 1 1
+	set_link_faults 1 1 1
 	disk_verifies "$@"
 	read -ra after < <(lab-emu faults)
 	for kind in 0 1 2; do
 		((after[kind] - before[kind] >= $3)) || fail "too few faults: ${before[*]}, ${after[*]}"
 	done
-	# The switch makes the duplicates, so all that a port sends on top was sent again.
+	# The switch makes the duplicates, so any extra bytes that a port sends are retransmissions.
 	clean=$(</tmp/sent-without-faults)
 	((SENT > clean + clean / 100)) || fail "nothing was sent again: $SENT bytes against $clean"
 	log=$("$1" dmesg)
@@ -137,7 +139,7 @@ disk_checks() {
 	for seed in "${@:4}"; do
 		check "NVMe-oF $where: fio verifies with 1% lost, duplicated and delayed, seed $seed" \
 			disk_survives_faults "${@:1:3}" "$seed"
-		spoil_links 0 0 0
+		set_link_faults 0 0 0
 	done
 	"$1" nvme_disconnect >/dev/null
 	"$2" nvme_target_down

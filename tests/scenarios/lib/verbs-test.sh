@@ -3,42 +3,31 @@
 # Runs build/verbs-test, whose cases are in tests/verbs/user.
 
 # What a process could leave behind in the kernel.
-holdings() {
+held_resources() {
 	rdma resource show
 	pinned_pages
 }
 
-# left_no_trace HOLDINGS VIOLATIONS
+# left_no_trace RESOURCES VIOLATIONS
 left_no_trace() {
 	assert_bound
-	diff <(echo "$1") <(holdings)
+	diff <(echo "$1") <(held_resources)
 	no_new_violation "$2"
 }
 
-# cases GROUP[:TEXT]...: reports each case as a check. Lines that start with # are figures.
-# With FAULTS set, each case is tallied as one.
+# cases GROUP[:TEXT]...: reports each case as a check. VARIANT goes before their names.
+# With FAULTS set, each case counts as one fault.
 cases() {
-	local log=/tmp/case.log held violations line verdict seconds name before status
+	local TAP_PREFIX=$TAP_PREFIX${VARIANT:+$VARIANT: } held violations passed failed
 
-	held=$(holdings) violations=$(lab-emu violations)
-	: >$log
-	while IFS= read -r line; do
-		read -r verdict seconds name <<<"$line"
-		case $verdict in
-		passed | failed)
-			# shellcheck disable=SC2154 # lib.sh counts them
-			before=$failures
-			status=0
-			[[ $verdict == passed ]] || status=1
-			report $status "${VARIANT:+$VARIANT: }$name" $log
-			[[ -z ${FAULTS:-} ]] || echo "# faults: 1 tried, $((failures == before)) survived"
-			((${seconds%.*} < ${SLOW:-5})) || echo "# that took $seconds s"
-			: >$log ;;
-		'#') echo "$line" ;;
-		*) echo "$line" >>$log ;;
-		esac
-	done < <(build/verbs-test "$DRIVER" "$A" "$B" "$@" 2>&1 || (($? == 1)) || echo "failed 0 $*")
-	[[ ! -s $log ]] || report 1 "$*: did not run to the end" $log
-	check "${VARIANT:+$VARIANT: }no leak or violation in ${*%%:*}" \
-		left_no_trace "$held" "$violations"
+	held=$(held_resources)
+	ask_emulator violations
+	violations=$ANSWER
+	tap_count
+	passed=$TAP_PASSED failed=$TAP_FAILED
+	tap_run "verbs-test $*" build/verbs-test "$DRIVER" "$A" "$B" "$@"
+	tap_count
+	passed=$((TAP_PASSED - passed)) failed=$((TAP_FAILED - failed))
+	[[ -z ${FAULTS:-} ]] || echo "# faults: $((passed + failed)) tried, $passed survived"
+	check "no leak or violation in ${*%%:*}" left_no_trace "$held" "$violations"
 }

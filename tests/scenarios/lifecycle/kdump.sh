@@ -27,7 +27,7 @@ crash() {
 	eventually 60 listening 18515
 	ib_write_bw -d "$A" --run_infinitely 127.0.0.1 &
 	eventually 60 has_sent
-	# This panic is meant, so the lab must not see it on the console.
+	# This panic is intended, so the lab must not see it on the console.
 	echo 0 >/proc/sys/kernel/printk
 	echo c >/proc/sysrq-trigger
 }
@@ -40,15 +40,17 @@ chose_minimal() {
 	log=$(dmesg)
 	equal "$(grep -c 'taking the card over from the kernel that crashed' <<<"$log")" 2
 	contains "$log" "$B: .* 1 completion vectors, minimal profile"
-	# The kernel remarks on the overlay when the root is mounted.
+	# EVM logs this when the root is mounted, so the driver was loaded before that.
 	contains "${log//$'\n'/ }" 'minimal profile.*evm: overlay'
 	shows "$A" icm/qpc/entries=256 limits/num_comp_vectors=1
 	contains "$(devlink dev param show "pci/$(pci_of "$A")" name minimal_profile)" 'value true'
 }
 
 if [[ ! -e /proc/vmcore ]]; then
+	# This returns only if the kernel has not crashed.
 	check "the kernel crashes into a capture kernel" crash
-	return 0
+	tap_result 1 "the capture kernel runs"
+	skip_rest "there is no capture kernel"
 fi
 check "from the initramfs, the driver takes the cards over with the minimal profile" chose_minimal
 check "IPoIB works in the capture kernel" ping_works

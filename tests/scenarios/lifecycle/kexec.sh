@@ -13,8 +13,10 @@ leave() {
 }
 
 if [[ ${AFTER_KEXEC:-} ]]; then
-	# A card that is still owned would have been declined, and the guest not set up.
+	# If the first kernel had kept a card's ownership semaphore, this guest's set-up would have failed.
 	fault "a shutdown waits for no consumer, and the next kernel has the cards" disk_works 4
 else
+	# This returns only if kexec has not worked.
 	check "the kernel is replaced" leave
+	tap_result 1 "the next kernel runs"
 fi

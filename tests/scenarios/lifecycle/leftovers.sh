@@ -1,15 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# A card as boot firmware or a careless driver leaves it: running, and master of the bus.
+# A card as boot firmware or a careless driver leaves it: running, and with bus mastering on.
 
 # shellcheck source=tests/scenarios/lib/faults.sh
 . tests/scenarios/lib/faults.sh
 
-# The driver lets go while the card cannot hear it, so all that the card knows of is freed.
+# The card is hidden from the bus while the driver is unbound. So it keeps running, with the
+# addresses of memory that has been freed.
 leave_b_running() {
 	lab-sm stop
 	lab-emu hide 1
-	echo "$PCI_B" >"/sys/bus/pci/drivers/$PCI_DRIVER/unbind"
+	unbind_b
 	lab-emu unhide 1
 	((16#$(setpci -s "$PCI_B" COMMAND) & 4))
 }
@@ -33,5 +34,5 @@ no_longer_owned() {
 	b_works
 }
 
-fault "a card that another still owns is declined with that reason" still_owned
+fault "a card whose ownership semaphore is taken is declined with that reason" still_owned
 fault "a card that was left running is taken over, and reaches no stale address" no_longer_owned

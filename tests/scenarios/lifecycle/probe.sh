@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# What ib_hermon makes of other firmware answers.
+# How ib_hermon probes a card whose firmware reports other capabilities.
 
 # shellcheck source=tests/scenarios/lib/faults.sh
 . tests/scenarios/lib/faults.sh
@@ -91,12 +91,12 @@ ethernet() {
 	ipoib_down
 }
 
-check "an entry size of 0 fails the probe by name" impossible qpc_entry_size 'cap 1 0x82 0'
-check "three ports fail the probe by name" impossible num_ports 'cap 1 0x82 1' 'cap 1 0x37 3'
+check "an entry size of 0 fails the probe, and the log names the field" impossible qpc_entry_size 'cap 1 0x82 0'
+check "three ports fail the probe, and the log names the field" impossible num_ports 'cap 1 0x82 1' 'cap 1 0x37 3'
 check "a card that was declined can still be reported" still_reported
-check "a QPC of 512 bytes shows in the files, and sizes its table" larger_entries
-check "other reserved counts show in the files, the tables and the limits" other_counts
-check "a value or a refusal that mlx4 would pass over does not fail the probe" is_clamped
+check "a QPC of 512 bytes shows in sysfs, and sizes its table" larger_entries
+check "other reserved counts show in sysfs, the tables and the limits" other_counts
+check "a value or a refusal that mlx4 ignores does not fail the probe" is_clamped
 check "a GUID table that is shorter than QUERY_PORT says" short_guid_table
 check "a card with only two EQs" two_eqs
 check "a card with one port" one_port

@@ -12,7 +12,7 @@ cycle() {
 	unload_driver
 }
 
-ten_cycles() {
+cycles() {
 	local things spare lost round
 
 	unload_driver
@@ -25,10 +25,10 @@ ten_cycles() {
 	diff <(echo "$things") <(named_things)
 	lost=$((spare - $(spare_kib)))
 	echo "$lost KiB are unaccounted for"
-	# Two cards hold over 30 MiB while loaded. KASAN's own books move by more than this.
+	# Two cards hold over 30 MiB while loaded. KASAN's own use of memory varies by more than 2 MiB.
 	[[ $LAB_KERNEL == debug ]] || ((lost < 2048))
 }
 
-LIMIT=900 check "${RELOADS:-ten} load and unload cycles leave nothing behind" ten_cycles
+LIMIT=900 check "${RELOADS:-10} load and unload cycles leave nothing behind" cycles
 load_driver
 lab-sm start

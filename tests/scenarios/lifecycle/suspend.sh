@@ -9,7 +9,7 @@ wakes_up() {
 	lab-suspend
 	lab-wait devices
 	assert_bound
-	# The SM's port went with the old device.
+	# The SM had opened a port of the device that the suspend has removed.
 	lab-sm stop
 	lab-sm start
 	b_works
@@ -31,5 +31,6 @@ is_no_failure() {
 }
 
 check "the cards work after a suspend" wakes_up
-check "a suspend lets IPoIB and a program go, and NVMe-oF works after it" with_consumers
-[[ $DRIVER == mlx4 ]] || check "a suspend does not count as a failure" is_no_failure
+check "a suspend waits for neither IPoIB nor a program, and NVMe-oF works after it" with_consumers
+[[ $DRIVER == hermon ]] || skip_rest "only ib_hermon counts its recoveries"
+check "a suspend does not count as a failure" is_no_failure

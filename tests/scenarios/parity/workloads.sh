@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# What "make parity" records, from load to unload. It starts with no driver. Every machine
-# goes through the card's whole life. With WORKLOADS=all, every verb is used on the way.
+# What "make parity" records: load, traffic, recovery, reload and unload. Needs --driver none.
+# With WORKLOADS=all it uses every verb, and otherwise a few.
 
 # shellcheck source=tests/scenarios/lib/loading.sh
 . tests/scenarios/lib/loading.sh
 # shellcheck source=tests/scenarios/lib/ip.sh
 . tests/scenarios/lib/ip.sh
+# shellcheck source=tests/scenarios/lib/kverbs.sh
+. tests/scenarios/lib/kverbs.sh
 
 # workload NAME COMMAND...
 workload() {
@@ -14,30 +16,31 @@ workload() {
 	check "$@"
 }
 
-# Each case marks the record with its name. The program is told that the driver is mlx4
-# whichever it is, since it would give ib_hermon more and harder cases.
+# Each case marks the emulator's record with its name. verbs-test is always told that the driver
+# is mlx4, because it would give ib_hermon more and harder cases.
 user_verbs() {
 	MARK=1 build/verbs-test mlx4 "$A" "$B" "$@" >/tmp/verbs.out ||
-		fail "$(grep -v ^passed /tmp/verbs.out)"
+		fail "$(grep -v '^ok ' /tmp/verbs.out)"
 }
 
 # kernel_verbs GLOB...
 kernel_verbs() {
-	local cases=/sys/kernel/debug/kverbs glob file name verdict
+	local glob file name status
 
-	modprobe kverbs a="$A" b="$B"
+	load_kverbs
 	for glob; do
-		for file in "$cases"/$glob; do
-			name=${file#"$cases"/}
+		for file in "$KVERBS"/$glob; do
+			name=${file#"$KVERBS"/}
 			# Under mlx4, these make the kernel warn or touch freed memory.
 			[[ ! $name =~ ^cq/(resize_while_polling|event_during_free)$ ]] || continue
 			lab-emu mark "kverbs/$name"
-			verdict=$(<"$file")
+			status=0
+			kernel_case "$file" || status=1
 			case $DRIVER:$name in
 			# mlx4 fails these two, as tests/scenarios/ib/kverbs.sh explains.
 			mlx4:transfer/empty_send_sges_*) provoked empty-segment ;;
 			mlx4:state/query_tells_the_granted_sizes) ;;
-			*) [[ $verdict == pass* ]] || fail "$name: $verdict" ;;
+			*) ((status == 0)) || fail "$name: ${CASE_TAP[*]}" ;;
 			esac
 			[[ $name != cq/overrun ]] || provoked queue-full
 		done
@@ -57,20 +60,15 @@ ipoib() {
 	ipoib_down
 }
 
-# replaced OLD_INDEX: card B has a new RDMA device.
-replaced() { [[ $(rdma dev show "$B" 2>/dev/null) =~ ^([0-9]+): && ${BASH_REMATCH[1]} != "$1" ]]; }
-
 # restart_b COMMAND...: the SM is on card A, and brings card B's ports up again.
 restart_b() {
 	local before
 
 	before=$(rdma dev show "$B")
 	"$@"
-	eventually 120 replaced "${before%%:*}"
+	eventually 120 replaced "$B" "${before%%:*}"
 	lab-wait active
 }
-
-unbind_b() { echo "$PCI_B" >"/sys/bus/pci/drivers/$PCI_DRIVER/unbind"; }
 
 bind_b_with_intx() {
 	echo 0 >"/sys/bus/pci/devices/$PCI_B/msi_bus"

@@ -16,7 +16,7 @@ checksums_are() {
 
 checksums_are_offloaded() {
 	eventually 60 reachable "$IP_B"
-	# GRO would verify them in software, and mark them in the same way.
+	# GRO would verify the checksums in software, and mark the packets as the card does.
 	there ethtool -K "$IF_B" gro off
 	checksums_are 'computed=card good=card bad=kernel delivered=good!'
 	# Now the kernel checks the sending card's sum.
@@ -25,7 +25,7 @@ checksums_are_offloaded() {
 	there ethtool -K "$IF_B" rx on gro on
 }
 
-# The interface counts what it gave the card, and the port what the card made of it.
+# The interface counts the sends that it posted, and the port counts the packets after LSO.
 card_segments() {
 	local given=/sys/class/net/$IF_A/statistics/tx_packets before sent
 

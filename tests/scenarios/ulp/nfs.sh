@@ -30,7 +30,7 @@ large_file_verifies() {
 	cmp $DISK $EXPORT/large
 }
 
-# Small ones travel inside the RPC messages, and larger ones by RDMA beside them.
+# Small files travel inside the RPC messages, and larger ones by RDMA.
 odd_sizes_arrive() {
 	local size
 
@@ -41,7 +41,7 @@ odd_sizes_arrive() {
 	done
 }
 
-# The answer is too long for a send, and the server has to write it.
+# The reply is too long for a send, so the server uses an RDMA write.
 long_directory_lists() {
 	mkdir $EXPORT/many
 	touch $EXPORT/many/file-with-a-long-name-{1..500}

@@ -9,7 +9,7 @@
 
 #include "meter.h"
 
-/* Whole laps of every ring. */
+/* A multiple of the size of every queue. */
 #define REQUESTS	512
 #define BATCH		16
 #define LEN		64
@@ -346,7 +346,7 @@ static void interrupt(void)
 	kv_report(&arming, "arm_cq", "next_completion", 1);
 }
 
-/* The emulator's record has the commands of these. */
+/* For these cases, the report counts the commands in the emulator's record. */
 static void qp_lives(void)
 {
 	struct kv_qp *model = kv_idle_pair(IB_QPT_RC);

@@ -103,7 +103,7 @@ static void solicited_only(void)
 	kv_recv_fails(s.a->peer, 9, IB_WC_WR_FLUSH_ERR);
 }
 
-/* For an entry that came before the arming, a driver owes a positive result or an event. */
+/* For an entry that came before the arming, a driver must return > 0 or send an event. */
 static void report_missed_events(void)
 {
 	const int flags = IB_CQ_NEXT_COMP | IB_CQ_REPORT_MISSED_EVENTS;
@@ -188,7 +188,7 @@ static void resize(struct ib_cq *cq, int entries)
 	kv_assert(cq->cqe >= entries && cq->cqe <= 2 * entries);
 }
 
-/* The unread entries lie at ever different places in the old ring and in the new. */
+/* The unread entries lie at different indexes each time, in the old buffer and in the new. */
 static void resize_with_unread_entries(void)
 {
 	static const int sizes[] = { 100, 15, 1000, 31, 15, 63 };
@@ -268,7 +268,7 @@ static int stop_resizing(void *work)
 	return r->err;
 }
 
-/* Here it can be the poller that comes to the end of the old ring. */
+/* Here the poller, and not the resize, may be the first to reach the RESIZE CQE. */
 static void resize_while_polling(void)
 {
 	struct stream s = stream_to(kv_cq(&kv_b, 63));

@@ -247,7 +247,7 @@ static struct group routed_group(struct kv_qp *sender)
 	do {
 		kv_pause(since, "the SM to route the group");
 		multicast(sender, group, 0);
-		/* Behind this one, no probe is still on its way. */
+		/* Once this message has arrived, no earlier probe is still on its way. */
 		kv_exchange(a, 0);
 		kv_settle();
 	} while (kv_is_empty(probe->qp->recv_cq));

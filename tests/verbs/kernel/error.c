@@ -73,7 +73,7 @@ static void short_receive(enum ib_qp_type type)
 	kv_restore(&kv_b, 0, LEN - 1);
 }
 
-/* Of several QPs on both cards, only the responder hears of it, and the others work on. */
+/* Of several QPs on both cards, only the responder gets an event, and the others keep working. */
 static void bad_remote_key(void)
 {
 	struct kv_qp *before = kv_pair(IB_QPT_RC), *a = kv_pair(IB_QPT_RC);
@@ -135,7 +135,7 @@ static void dead_peer(void)
 	kv_assert(ktime_ms_delta(ktime_get(), start) >= 45);
 }
 
-/* The event may be on its way while its QP goes. It comes before the end, or never. */
+/* An event may be pending when its QP is destroyed. It must not be delivered afterwards. */
 static void destroy_with_an_event_pending(void)
 {
 	struct ib_srq *srq = kv_srq(&kv_b, 1, 1);

@@ -6,7 +6,7 @@
 #include "kverbs.h"
 
 #define MAX_EVENTS	32
-/* Close to the end of the 24-bit circle, so that most cases cross it. */
+/* Close to the largest PSN, so that it wraps around in most cases. */
 #define FIRST_PSN	0xfffff0
 
 struct kv_card kv_a, kv_b;

@@ -162,7 +162,7 @@ static void what_ipoib_needs(void)
 	kv_equal(attrs->kernel_cap_flags & wanted, wanted);
 	/* A message of 64 KiB in pages, and a header before them. */
 	kv_assert(attrs->max_srq_sge >= 16 && attrs->max_send_sge >= 17);
-	/* It would then ask for a kind of QP that only flow steering has. */
+	/* With this flag, IPoIB would ask for a kind of QP that only flow steering has. */
 	kv_equal(attrs->device_cap_flags & IB_DEVICE_MANAGED_FLOW_STEERING, 0);
 	kv_qp(&kv_a, KV_INIT(IB_QPT_UD, .cap.max_send_sge = 18,
 			     .create_flags = IB_QP_CREATE_IPOIB_UD_LSO |

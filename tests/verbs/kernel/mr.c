@@ -141,7 +141,7 @@ static void mapping_stops_when_full(void)
 	kv_equal(ib_map_mr_sg(kv_fast_mr(&kv_b, 8), falling_blocks(9, SZ_4K), 9, NULL, SZ_4K), 8);
 }
 
-/* As storage drivers do: register in silence, use the key at once, invalidate. */
+/* As storage drivers do: register unsignalled, use the key at once, invalidate. */
 static void reuse_through_every_key(void)
 {
 	struct kv_qp *a = kv_pair(IB_QPT_RC), *b = a->peer;

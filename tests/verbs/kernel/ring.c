@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Work queues as rings: chains, unsignalled requests, wrapping and running full. */
+/* Work queues: chains, unsignalled requests, wrapping around and running full. */
 #include "kverbs.h"
 
 #define MAX_PIECES	12
@@ -46,7 +46,7 @@ static void unsignalled_chain(enum ib_qp_type type)
 	for (i = 0; i < KV_DEPTH; i++)
 		if (i % 16 != 15)
 			w[i].wr.send_flags = 0;
-	/* A completion must free the slots of the silent requests before it. */
+	/* A completion must free the slots of the unsignalled requests before it. */
 	for (round = 0; round < 5; round++) {
 		post_receives(a->peer, KV_DEPTH, SLOT);
 		kv_submit(a, w);
@@ -71,7 +71,7 @@ static void qp_that_signals_all(void)
 		kv_delivered(a, i, i * SLOT, SLOT);
 }
 
-/* Short WQEs come to lie where long ones were, and no remains of those may count. */
+/* Short WQEs overwrite long ones. The card must not use what remains of the long ones. */
 static void wrap_with_mixed_sizes(enum ib_qp_type type)
 {
 	const int longest_chain = 7;

@@ -1,8 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Each case is a file in debugfs, kverbs/TOPIC/CASE, and reading it runs the case.
- * The first line is "fail", or "pass" and how many bytes went from A to B.
- * The benchmarks are kbench/CASE, and their figures follow that line.
+ * The benchmarks are kbench/CASE. A file's content is TAP:
+ *
+ *   ok 1 - CASE
+ *   # 4096 bytes went from A to B
+ *   # a benchmark's figures
+ *   1..1
+ *
+ * After "not ok", the comments say what has failed.
  */
 #include <linux/debugfs.h>
 #include <linux/delay.h>
@@ -87,7 +93,7 @@ void kv_pause(unsigned long since, const char *what)
 	usleep_range(50, 200);
 }
 
-/* Gives what must not happen the time to. On a slow machine that is weak, but never wrong. */
+/* Call this before checking that something has not happened. A slow machine may hide a failure. */
 void kv_settle(void)
 {
 	msleep(SETTLE_MS);
@@ -107,6 +113,28 @@ static int case_thread(void *data)
 	kv_abort();
 }
 
+static void show_as_comments(struct seq_file *file, const char *text)
+{
+	while (*text) {
+		int len = strcspn(text, "\n");
+
+		seq_printf(file, "# %.*s\n", len, text);
+		text += len + !!text[len];
+	}
+}
+
+static void show_result(struct seq_file *file, const struct kv_case *c)
+{
+	if (seq_buf_used(&failures)) {
+		seq_printf(file, "not ok 1 - %s\n", c->name);
+		show_as_comments(file, seq_buf_str(&failures));
+	} else {
+		seq_printf(file, "ok 1 - %s\n# %llu bytes went from A to B\n", c->name, kv_crossed);
+		show_as_comments(file, seq_buf_str(&figures));
+	}
+	seq_puts(file, "1..1\n");
+}
+
 static int case_show(struct seq_file *file, void *unused)
 {
 	struct task_struct *thread;
@@ -122,10 +150,7 @@ static int case_show(struct seq_file *file, void *unused)
 		wake_up_process(thread);
 		wait_for_completion(&case_ended);
 		kv_tear_down();
-		if (seq_buf_used(&failures))
-			seq_printf(file, "fail\n%s", seq_buf_str(&failures));
-		else
-			seq_printf(file, "pass %llu\n%s", kv_crossed, seq_buf_str(&figures));
+		show_result(file, file->private);
 	}
 	mutex_unlock(&case_lock);
 	return PTR_ERR_OR_ZERO(thread);

@@ -78,7 +78,7 @@ static void longest_scatter_list(void)
 			kv_copied(&kv_b, 2 * i * SLOT, &kv_a, i * SLOT, SLOT);
 	}
 
-	/* Every WQE has held a longer list, and none of that may take the excess. */
+	/* Every WQE has held a longer list, whose stale SGEs must not take the excess. */
 	kv_recv(a->peer, 1, 0, 1);
 	kv_post(a, IB_WR_SEND, 1, 0, 2);
 	kv_send_fails(a, 1, IB_WC_REM_INV_REQ_ERR);
@@ -130,7 +130,7 @@ static void last_wqe_event(void)
 	consume(stays, 1);
 }
 
-/* A destroyed QP's unread completions vanish, and their WQEs must not vanish with them. */
+/* A destroyed QP's unread completions vanish, and the SRQ must get their WQEs back. */
 static void destroyed_qp_returns_wqes(void)
 {
 	struct ib_srq *srq = kv_srq(&kv_b, 7, 1);

@@ -235,7 +235,7 @@ static void reset_purges_completions(void)
 			kv_sent(a, i, IB_WC_SEND);
 		}
 		kv_arrived(stays->peer, 0, 9 * LEN);
-		/* Requests that were never carried out must not come back to life. */
+		/* Requests that were posted before the reset must not be executed now. */
 		kv_recv(resets->peer, 99, SZ_4K, LEN);
 		kv_post(resets->peer, IB_WR_SEND, 99, SZ_4K, LEN);
 		kv_move(resets->peer, IB_QPS_RESET, 0);

@@ -2,8 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """outcomes.py DEVICE: runs the test suite that Debian ships with pyverbs.
 
-Prints "pass NAME", "skip NAME" or "fail NAME" for each case, and then "end".
-The reasons, and all that the cases print, go to standard error.
+Prints TAP. All that the cases themselves print goes to standard error.
 """
 
 import gc
@@ -51,14 +50,22 @@ def cases(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
             yield member
 
 
-def run(case: unittest.TestCase) -> str:
-    result = unittest.TestResult()
-    unittest.TestSuite([case]).run(result)
-    for _, reason in result.errors + result.failures + result.skipped:
-        print(reason, file=sys.stderr)
+def run(case: unittest.TestCase, name: str) -> unittest.TestResult:
+    for _ in range(ATTEMPTS.get(name, 1)):
+        result = unittest.TestResult()
+        unittest.TestSuite([case]).run(result)
+        if result.wasSuccessful():
+            break
+    return result
+
+
+def as_tap(number: int, name: str, result: unittest.TestResult) -> str:
     if not result.wasSuccessful():
-        return "fail"
-    return "skip" if result.skipped else "pass"
+        reasons = "".join(reason for _, reason in result.errors + result.failures)
+        return "\n#   ".join([f"not ok {number} - {name}", *reasons.splitlines()])
+    if result.skipped:
+        return f"ok {number} - {name} # SKIP {' '.join(result.skipped[0][1].split())}"
+    return f"ok {number} - {name}"
 
 
 def main() -> None:
@@ -66,14 +73,12 @@ def main() -> None:
     gc.disable()
     with os.fdopen(os.dup(1), "w", buffering=1) as outcomes:
         os.dup2(2, 1)
-        for case in cases(load(sys.argv[1])):
+        all_cases = list(cases(load(sys.argv[1])))
+        print(f"1..{len(all_cases)}", file=outcomes)
+        for number, case in enumerate(all_cases, 1):
             name = case.id().removeprefix("tests.")
             print("==", name, file=sys.stderr)
-            for _ in range(ATTEMPTS.get(name, 1)):
-                if (outcome := run(case)) != "fail":
-                    break
-            print(outcome, name, file=outcomes)
-        print("end", file=outcomes)
+            print(as_tap(number, name, run(case, name)), file=outcomes)
     os._exit(0)
 
 

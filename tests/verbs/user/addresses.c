@@ -6,7 +6,7 @@
 #define LMC	2
 #define PREFIX	0xfec0000000000077
 
-/* All are full members of the first, none of the second, and only A's first port of the third. */
+/* Full membership of these partitions: every port, no port, and only port 1 of card A. */
 enum { PKEY_FULL = 0x11, PKEY_LIMITED, PKEY_MIXED, FULL_MEMBER = 0x8000 };
 
 static struct ibv_wc send_datagram(struct pair *p, u32 qkey)
@@ -45,7 +45,7 @@ static void grh_on_datagrams(long unused)
 	exchange(back, IBV_WR_SEND, LEN);
 }
 
-/* The header shows only in what the port counts. */
+/* The GRH shows only in the port's byte counter. */
 static void grh_on_connections(long type)
 {
 	const u32 packets = 200, mtu = 1024;

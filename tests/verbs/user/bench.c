@@ -39,7 +39,7 @@ static void register_gib(long huge)
 	size_t page = huge ? HUGE_PAGE : PAGE;
 	u64 least = UINT64_MAX;
 
-	/* Neighbours in memory would be merged, by luck. So even pages come first, and then odd. */
+	/* Touch even pages and then odd ones, so that none are physically contiguous. */
 	for (size_t first = 0; first <= page; first += page)
 		for (size_t at = first; at < GIB; at += 2 * page)
 			buf[at] = 1;
@@ -67,7 +67,7 @@ static void arm(const struct mlx4dv_cq *cq, u32 n)
 			 __ATOMIC_RELEASE);
 }
 
-/* Leaves the meter's "INSTRUCTIONS FENCES INTERRUPTS" in @line, and returns the last. */
+/* Reads the meter's "INSTRUCTIONS FENCES INTERRUPTS" into @line. Returns INTERRUPTS. */
 static u32 read_meter(int meter, char *line, size_t size)
 {
 	ssize_t len = pread(meter, line, size - 1, 0);
@@ -107,7 +107,8 @@ static void interrupt_for_kernel(long unused)
 	FILE *result = made(fopen(KBENCH "interrupt", "r"));
 	char figures[64];
 
-	require_eq(fscanf(result, "pass %*u irq_to_handler/%*s %63[^\n]", figures), 1);
+	require_eq(fscanf(result, "ok 1 %*[^\n] # %*u bytes%*[^\n] # irq_to_handler/%*s %63[^\n]",
+			  figures), 1);
 	printf("# %s\n", figures);
 }
 

@@ -42,11 +42,11 @@ static void as_nobody(long run)
 	exchange_all(joined(IBV_QPT_RC), LEN);
 }
 
-static void no_queue_at(u64 ring, u64 record)
+static void no_queue_at(u64 buf, u64 db)
 {
-	struct queue_memory at = { ring, record };
+	struct queue_memory at = { buf, db };
 
-	note("a ring at %#lx and a record at %#lx", ring, record);
+	note("a buffer at %#lx and a doorbell record at %#lx", buf, db);
 	require(raw_create_cq(at, 1));
 	require(raw_create_qp(at, 1, 1, 6, 6));
 	require(raw_create_srq(at));
@@ -113,7 +113,7 @@ static const char *limited_attribute(size_t at)
 	return NULL;
 }
 
-/* One attribute at a time is nonsense. Whatever is not refused must be nothing to the card. */
+/* Sets one attribute at a time to nonsense. What the driver accepts must not harm the card. */
 static void wrong_attributes(void)
 {
 	struct pair *p = plan(IBV_QPT_RC);
@@ -199,7 +199,7 @@ static void keep_making(void)
 	}
 }
 
-/* The scenario then looks for what they have left behind. */
+/* The scenario then checks that the killed processes have leaked nothing. */
 static void killed_at_any_moment(long unused)
 {
 	for (int round = 0; round < 20; round++) {
@@ -242,8 +242,8 @@ const struct test_case careless_cases[] = {
 	{ "wrong flags, and more than may be locked", as_nobody, (long)wrong_flags },
 	{ "wrong attributes of a QP", as_nobody, (long)wrong_attributes },
 	{ "wrong mappings", as_nobody, (long)wrong_mappings },
-	{ "answers hold no kernel memory", as_nobody, (long)answers_hold_nothing_else },
-	{ "the keys and queues of others", keys_and_queues_of_others },
+	{ "responses leak no kernel memory", as_nobody, (long)answers_hold_nothing_else },
+	{ "the keys and queues of another process", keys_and_queues_of_others },
 	{ "killed at any moment", killed_at_any_moment },
 	{ "overrunning a CQ stops nobody's events", others_carry_on },
 	{}

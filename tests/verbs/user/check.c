@@ -23,11 +23,11 @@ static void print_callers(void)
 {
 	void *frames[MAX_FRAMES];
 	int depth = backtrace(frames, MAX_FRAMES);
-	char command[64];
+	char command[80];
 	FILE *pipe;
 
-	snprintf(command, sizeof(command), "addr2line -fps -e /proc/%d/exe | grep -v '^?'",
-		 getpid());
+	snprintf(command, sizeof(command),
+		 "addr2line -fps -e /proc/%d/exe | sed '/^?/d; s/^/#   /'", getpid());
 	pipe = popen(command, "w");
 	if (!pipe)
 		return;
@@ -42,7 +42,7 @@ void fail(const char *fmt, ...)
 	va_list args;
 
 	va_start(args, fmt);
-	printf("FAILED: ");
+	printf("# FAILED: ");
 	vprintf(fmt, args);
 	printf(*last_note ? " (%s)\n" : "\n", last_note);
 	va_end(args);

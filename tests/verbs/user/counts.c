@@ -217,7 +217,7 @@ static u32 groups_of_ipoib(void)
 
 static void most_groups(long unused)
 {
-	/* The kernel searches a QP's groups one by one, so they are dealt among several. */
+	/* The kernel searches a QP's groups one by one, so spread them over several QPs. */
 	struct pair *pairs[32];
 	u32 limit = b->limits.max_mcast_grp, count = 0, held = groups_of_ipoib();
 	struct icm before, peak;
@@ -267,8 +267,8 @@ static double cpu_seconds_to_create(const struct kind *kind, struct side *side, 
 }
 
 /*
- * A guest's CPU time swells with the load on its host. So B makes its 100,000
- * in turns with A making 10,000 ten times over, and both feel the same load.
+ * A guest's CPU time grows with the load on its host. So card B makes 100,000 objects
+ * while card A makes 10,000 ten times over, in turns, and both see the same load.
  */
 static void flat_cost(long which)
 {

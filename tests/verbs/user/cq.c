@@ -135,7 +135,7 @@ static void solicited_only(long type)
 	expect_wc(&p->rx, 0, IBV_WC_WR_FLUSH_ERR);
 }
 
-/* The kernel's consumers count on this: neither driver reports missed events. */
+/* The kernel's consumers rely on this: neither driver reports missed events. */
 static void armed_late(long solicited)
 {
 	struct pair *p = joined(IBV_QPT_RC);

@@ -6,7 +6,7 @@
 
 #define LEN	100
 
-/* Each of these gets the plan of an RC pair, and provokes an event at its receiving end. */
+/* Each of these gets an RC pair that is not yet connected, and causes an event at p->rx. */
 static void established(struct pair *p)
 {
 	create_qps(p);
@@ -79,7 +79,7 @@ static void srq_limit(struct pair *p)
 	expect_event(p->rx.side, IBV_EVENT_SRQ_LIMIT_REACHED, p->rx.srq);
 }
 
-/* The first WQE gets a link that leads out of the ring. */
+/* The first WQE gets a link that points outside the SRQ's buffer. */
 static void srq_error(struct pair *p)
 {
 	struct mlx4dv_srq srq = {};
@@ -102,7 +102,7 @@ static void overrun(struct pair *p)
 	p->rx.init.recv_cq = cq;
 	p->tx.attr.timeout = 10;
 	join(p);
-	/* The ring has one slot more than the CQ admits to. */
+	/* The CQ's buffer has one entry more than cq->cqe says. */
 	for (int n = 0; n < cq->cqe + 2; n++) {
 		expect_no_event(p->rx.side);
 		post_receive(&p->rx, n, LEN);
@@ -155,7 +155,7 @@ const struct test_case event_cases[] = {
 	{ "last WQE reached", to_its_owner, (long)last_wqe },
 	{ "SRQ limit reached", to_its_owner, (long)srq_limit },
 	{ "SRQ error", to_its_owner, (long)srq_error },
-	{ "CQ overrun, and the death of its QP", to_its_owner, (long)overrun },
-	{ "none outlives its QP", races_with_destroy },
+	{ "CQ overrun, and the fatal error of its QP", to_its_owner, (long)overrun },
+	{ "no event outlives its QP", races_with_destroy },
 	{}
 };

@@ -92,7 +92,7 @@ extern const struct test_case bench_cases[], fragment_cases[], flood_cases[];
 
 /* check.c */
 __attribute__((noreturn, format(printf, 1, 2))) void fail(const char *fmt, ...);
-/* Says what a loop is at, should it fail. */
+/* Sets a text for any later failure to print, such as a loop's position. */
 __attribute__((format(printf, 1, 2))) void note(const char *fmt, ...);
 void check_equal(long long got, long long wanted, const char *what);
 void *check_made(void *object, const char *what);
@@ -165,7 +165,7 @@ void settle(void);
 
 /* raw.c: each returns an errno. */
 struct queue_memory {
-	u64 ring, record;
+	u64 buf, db;
 };
 
 int raw_create_cq(struct queue_memory at, u32 entries);

@@ -43,10 +43,10 @@ static void release_interrupts(void)
 	mask_msix(false);
 }
 
-/* They stay pending, as behind a busy CPU. No command on card B can complete meanwhile. */
+/* Card B's interrupts stay pending, as on a busy CPU. No command can complete meanwhile. */
 static void hold_interrupts(void)
 {
-	/* Its first call gives commands. */
+	/* The first call of settle() gives commands, so make it now. */
 	settle();
 	atexit(release_interrupts);
 	mask_msix(true);
@@ -54,7 +54,7 @@ static void hold_interrupts(void)
 
 static u64 counter(const char *name)
 {
-	/* ib_core keeps a reading for 10 ms. */
+	/* ib_core caches the counters for 10 ms. */
 	usleep(20000);
 	return device_number(b, "hw_counters/%s", name);
 }
@@ -140,7 +140,7 @@ static void expect_crowd_events(struct crowd *c, int last_wqes, int fatal, int c
 	}
 }
 
-/* The QPs whose completions still fit in the CQ's ring do not fail. */
+/* The QPs whose completions still fit in the CQ's buffer do not fail. */
 static void expect_cq_overrun_events(struct crowd *c)
 {
 	int failed = c->size - (c->cq->cqe + 1);
@@ -154,7 +154,7 @@ static void card_b_works(void)
 	succeeds(ibv_req_notify_cq(b->cq, 0));
 	exchange(joined(IBV_QPT_RC), IBV_WR_SEND, LEN);
 	expect_cq_event(b, b->cq);
-	/* Only the kernel's CQs can bring this answer. */
+	/* The answer to this MAD needs the events of the kernel's CQs. */
 	shell("perfquery -C %s %u 1 >/dev/null", ibv_get_device_name(b->ctx->device),
 	      port_of(a, 1).lid);
 }
@@ -257,7 +257,7 @@ static void async_eq_overruns(long size)
 	expect_no_event(idle->rx.side);
 }
 
-/* A CQ of nobody's with an entry unread, so that each new arming makes an event. */
+/* A CQ of the user "nobody" with an unread entry, so that each new arming makes an event. */
 static struct mlx4dv_cq flooders_cq(void)
 {
 	struct mlx4dv_cq cq = { .comp_mask = MLX4DV_CQ_MASK_UAR };

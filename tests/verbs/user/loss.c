@@ -83,7 +83,7 @@ static void rc_stays_exact(long faults)
 	for (int round = 0; round < 12; round++)
 		bytes += mixed_batch(p, &additions);
 	require_eq(*(u64 *)(b->buf + COUNTER), additions);
-	/* Headers add 4%. The rest is what came twice, and shows that the faults were real. */
+	/* Headers add 4%. The rest arrived twice, which shows that the faults were real. */
 	require((words_received() - before) * 4 > bytes * 1.1);
 	post_receive(&p->rx, 0, SLOT);
 	expect_no_wc(&p->rx);
@@ -115,7 +115,7 @@ static void uc_is_whole_or_absent(long unused)
 	require(arrived > 0 && arrived < BATCH);
 }
 
-/* They leave the links spoiled. */
+/* These leave the link faults switched on. */
 const struct test_case loss_cases[] = {
 	{ "RC stays exact when packets are dropped", rc_stays_exact, DROP },
 	{ "RC stays exact when packets are duplicated", rc_stays_exact, DUPLICATE },

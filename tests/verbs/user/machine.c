@@ -79,7 +79,7 @@ u8 *map_huge(size_t len)
 	u8 *buf = made(mmap(NULL, len + 5 * HUGE_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS,
 			    -1, 0));
 
-	/* At an odd multiple, so that the two can never pass for one page of twice the size. */
+	/* Start at an odd multiple, so that the two cannot form one page of twice the size. */
 	buf += -(uintptr_t)buf % (2 * HUGE_PAGE) + HUGE_PAGE;
 	succeeds(ftruncate(fd, 2 * HUGE_PAGE));
 	for (size_t at = 0; at < len; at += 2 * HUGE_PAGE)

@@ -2,8 +2,9 @@
 /*
  * verbs-test DRIVER CARD_A CARD_B GROUP[:TEXT]...
  *
- * Runs the cases of each group, or those with TEXT in their names. After what
- * a case prints comes a line of "passed" or "failed", its seconds and its name.
+ * Runs the cases of each group, or those with TEXT in their names, and prints
+ * TAP. What a case prints comes before its result. The exit status is 0 if a
+ * case has passed and none has failed.
  */
 #include <ctype.h>
 #include <sys/wait.h>
@@ -52,6 +53,7 @@ static const struct group {
 };
 
 static struct ibv_device *cards[2];
+static int planned, reported, passed, failed;
 
 static struct ibv_device *find_card(struct ibv_device **list, const char *name)
 {
@@ -89,7 +91,7 @@ static void run_case(const struct test_case *test)
 	expect_no_event(b);
 }
 
-/* For "make parity": names what follows in the emulator's record. */
+/* For "make parity": marks the start of the case in the emulator's record. */
 static void label_record(const struct group *group, const struct test_case *test)
 {
 	char name[64];
@@ -105,7 +107,6 @@ static void label_record(const struct group *group, const struct test_case *test
 
 static bool passes(const struct group *group, const struct test_case *test)
 {
-	double start = now();
 	pid_t child = fork();
 	int status;
 
@@ -118,36 +119,59 @@ static bool passes(const struct group *group, const struct test_case *test)
 	}
 	require_eq(waitpid(child, &status, 0), child);
 	if (WIFSIGNALED(status))
-		printf("%s\n", strsignal(WTERMSIG(status)));
-	printf("%s %.1f %s: %s\n", status ? "failed" : "passed", now() - start, group->name,
-	       test->name);
+		printf("# %s\n", strsignal(WTERMSIG(status)));
 	return !status;
 }
 
-static bool group_passes(char *filter)
+static void plan_case(const struct group *group, const struct test_case *test)
 {
-	const char *name = strsep(&filter, ":");
-	int ran = 0, passed = 0;
+	planned++;
+}
+
+static void report_case(const struct group *group, const struct test_case *test)
+{
+	double start = now();
+	bool ok;
+
+	if (test->hermon_only && !on_hermon) {
+		printf("ok %d - %s: %s # SKIP only ib_hermon promises this\n", ++reported,
+		       group->name, test->name);
+		return;
+	}
+	ok = passes(group, test);
+	passed += ok;
+	failed += !ok;
+	printf("%s %d - %s: %s # time=%.1fs\n", ok ? "ok" : "not ok", ++reported, group->name,
+	       test->name, now() - start);
+}
+
+/* Calls @visit for each case that @filter selects, and ends the program if there is none. */
+static void for_each_case(const char *filter,
+			  void (*visit)(const struct group *group, const struct test_case *test))
+{
+	size_t len = strcspn(filter, ":");
+	const char *text = filter[len] ? filter + len + 1 : "";
+	bool found = false;
 
 	for (const struct group *group = groups; group < groups + ARRAY_SIZE(groups); group++) {
-		if (strcmp(group->name, name))
+		if (strlen(group->name) != len || strncmp(group->name, filter, len))
 			continue;
 		for (const struct test_case *test = group->cases; test->name; test++) {
-			if ((test->hermon_only && !on_hermon) || !strstr(test->name, filter ?: ""))
+			if (!strstr(test->name, text))
 				continue;
-			ran++;
-			passed += passes(group, test);
+			found = true;
+			visit(group, test);
 		}
 	}
-	if (!ran)
-		printf("failed 0 %s: has no such cases\n", name);
-	return ran && passed == ran;
+	if (!found) {
+		printf("Bail out! No case matches '%s'\n", filter);
+		exit(2);
+	}
 }
 
 int main(int argc, char **argv)
 {
 	struct ibv_device **list;
-	bool passed = true;
 
 	if (argc < 5) {
 		fprintf(stderr, "usage: verbs-test hermon|mlx4 CARD_A CARD_B GROUP[:TEXT]...\n");
@@ -155,10 +179,14 @@ int main(int argc, char **argv)
 	}
 	setlinebuf(stdout);
 	on_hermon = !strcmp(argv[1], "hermon");
+	for (int i = 4; i < argc; i++)
+		for_each_case(argv[i], plan_case);
+	printf("1..%d\n", planned);
+
 	list = made(ibv_get_device_list(NULL));
 	cards[0] = find_card(list, argv[2]);
 	cards[1] = find_card(list, argv[3]);
 	for (int i = 4; i < argc; i++)
-		passed &= group_passes(argv[i]);
-	return !passed;
+		for_each_case(argv[i], report_case);
+	return failed || !passed;
 }

@@ -10,7 +10,7 @@
 #define MULTICAST_LID	0xc000
 #define MULTICAST_QPN	0xffffff
 
-/* Spread all over, so that they collide as often under one hash function as another. */
+/* The GIDs are scattered, so that they collide equally often under any hash function. */
 static union ibv_gid group_gid(u32 group)
 {
 	u64 mixed = (group + 1) * 0x9e3779b97f4a7c15;
@@ -143,7 +143,7 @@ static void collisions(long unused)
 			succeeds((attached[group] ? try_detach : try_attach)(p->rx.qp, group));
 			attached[group] = !attached[group];
 		}
-		/* A datagram that should not arrive takes the receive of the next that should. */
+		/* A stray datagram would take the receive meant for the next, and so show. */
 		post_receive(&p->rx, 0, SLOT);
 		for (u32 group = 0; group < GROUPS; group++) {
 			note("round %d, group %u", round, group);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Two QPs that talk to each other. A case may edit the plan before it joins them. */
+/* Pairs of QPs. plan() sets their attributes, a case may edit those, and join() connects them. */
 #include "fixture.h"
 
 static void plan_end(struct end *end, struct side *side, struct side *peer, enum ibv_qp_type type)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Commands for card A that go around the provider, which would refuse them. a->buf gets answers. */
+/* uverbs commands for card A that the provider would refuse. Their responses go to a->buf. */
 #include <rdma/ib_user_verbs.h>
 #include <rdma/mlx4-abi.h>
 
@@ -30,7 +30,7 @@ int raw_create_cq(struct queue_memory at, u32 entries)
 		.cqe = entries,
 		.comp_channel = -1,
 	};
-	struct mlx4_ib_create_cq extra = { at.ring, at.record };
+	struct mlx4_ib_create_cq extra = { at.buf, at.db };
 
 	return write_command(IB_USER_VERBS_CMD_CREATE_CQ, &body, sizeof(body), &extra,
 			     sizeof(extra));
@@ -49,7 +49,7 @@ int raw_create_qp(struct queue_memory at, u32 receives, u32 sges, u8 log_sends, 
 		.max_recv_sge = sges,
 		.qp_type = IBV_QPT_RC,
 	};
-	struct mlx4_ib_create_qp extra = { at.ring, at.record, log_sends, log_stride };
+	struct mlx4_ib_create_qp extra = { at.buf, at.db, log_sends, log_stride };
 
 	return write_command(IB_USER_VERBS_CMD_CREATE_QP, &body, sizeof(body), &extra,
 			     sizeof(extra));
@@ -63,7 +63,7 @@ int raw_create_srq(struct queue_memory at)
 		.max_wr = 1,
 		.max_sge = 1,
 	};
-	struct mlx4_ib_create_srq extra = { at.ring, at.record };
+	struct mlx4_ib_create_srq extra = { at.buf, at.db };
 
 	return write_command(IB_USER_VERBS_CMD_CREATE_SRQ, &body, sizeof(body), &extra,
 			     sizeof(extra));

@@ -38,7 +38,7 @@ static void bounds(long unused)
 	expect_access(IBV_WR_RDMA_WRITE, start - 1, rkey, IBV_WC_REM_ACCESS_ERR);
 	expect_access(IBV_WR_RDMA_WRITE, start + len - 7, rkey, IBV_WC_REM_ACCESS_ERR);
 
-	/* Nor does an old key open whatever region takes its place. */
+	/* An old key must not give access to a new region in the same MPT entry. */
 	succeeds(ibv_dereg_mr(mr));
 	made(ibv_reg_mr(b->pd, b->buf + 100, len, FULL_ACCESS));
 	expect_access(IBV_WR_RDMA_WRITE, start, rkey, IBV_WC_REM_ACCESS_ERR);

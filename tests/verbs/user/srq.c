@@ -96,7 +96,7 @@ static void own_pd(long unused)
 }
 
 const struct test_case srq_cases[] = {
-	{ "RC, UC and UD share one, lap after lap", three_transports },
+	{ "RC, UC and UD share an SRQ while it wraps around", three_transports },
 	{ "the limit fires once, just below its level", limit },
 	{ "a failed QP reports its last WQE and leaves the rest", last_wqe },
 	{ "receives use the SRQ's PD", own_pd },

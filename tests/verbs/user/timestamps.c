@@ -68,7 +68,7 @@ static void advertised_rate(long unused)
 	require(seconds > 0.95 * inner && seconds < 1.05 * outer);
 }
 
-/* A stamp is in two parts, and only a dense run of them shows a carry that got lost. */
+/* A CQE's timestamp has two parts. Only many close timestamps would show a lost carry. */
 static void never_backwards(long unused)
 {
 	const u32 count = b->limits.max_qp_wr;

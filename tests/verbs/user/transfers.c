@@ -65,7 +65,7 @@ static struct pair *with_inline(enum ibv_qp_type type, u32 bytes)
 	p->tx.init.cap.max_inline_data = bytes;
 	join(p);
 	require(p->tx.init.cap.max_inline_data >= bytes);
-	/* The card has no business with the key of inline data. */
+	/* The card must ignore the lkey of inline data. */
 	a->lkey = 0;
 	return p;
 }
@@ -82,7 +82,7 @@ static void inline_data(long type)
 		exchange_list(p, opcodes[op], most, 3, IBV_SEND_INLINE);
 }
 
-/* The provider puts the QP's number in a WQE only when it rings no doorbell for it. */
+/* The provider puts the QPN in a WQE only when it posts that WQE through BlueFlame. */
 static void blueflame(long unused)
 {
 	struct pair *p = with_inline(IBV_QPT_RC, 200);
@@ -104,7 +104,7 @@ static void unsignaled(long unused)
 	const u32 len = 1500, batch = 50;
 	struct pair *p = joined(IBV_QPT_RC);
 
-	for (int lap = 0; lap < 8; lap++) {
+	for (int round = 0; round < 8; round++) {
 		scramble(a->buf, batch * len);
 		for (u32 i = 1; i <= batch; i++) {
 			struct ibv_send_wr *wr = request(p, IBV_WR_RDMA_WRITE, (i - 1) * len, len);

@@ -10,7 +10,7 @@
 
 #define SLICE	(64 * PAGE)
 
-/* What hold_everything() adds to each file. MTTs also go to rings, of the provider's sizes. */
+/* What hold_everything() adds to each file. Queue buffers take MTTs too, so that is a minimum. */
 static const struct {
 	const char *name;
 	u64 more;
@@ -195,9 +195,9 @@ static void under_pressure(long size)
 }
 
 const struct test_case pressure_cases[] = {
-	{ "MTTs run out: a waking, ENOMEM, and room again", under_pressure, SLICE,
+	{ "MTTs run out: poll() wakes, ENOMEM, and room again", under_pressure, SLICE,
 	  .hermon_only = true },
-	{ "keys run out: a waking, ENOMEM, and room again", under_pressure, PAGE,
+	{ "keys run out: poll() wakes, ENOMEM, and room again", under_pressure, PAGE,
 	  .hermon_only = true },
 	{}
 };

@@ -56,7 +56,7 @@ static struct window bound_window(enum ibv_mw_type type, int access)
 	return w;
 }
 
-/* On the QP that bound it, which does not survive. */
+/* Tries the window on the QP that bound it. The refusal puts that QP in error. */
 static void expect_shut(struct window *w, enum ibv_wr_opcode op, size_t offset)
 {
 	perform(w->p, request(w->p, op, offset, 8), IBV_WC_REM_ACCESS_ERR);

@@ -92,7 +92,7 @@ struct ibv_wc perform(struct pair *p, struct ibv_send_wr *wr, enum ibv_wc_status
 	return expect_wc(&p->tx, wr->wr_id, status);
 }
 
-/* Posts a read of B's first bytes and @wr with one doorbell, and sees the read through. */
+/* Posts a read of B's first bytes and @wr with one doorbell, and waits for the read. */
 void post_behind_read(struct pair *p, u32 len, struct ibv_send_wr *wr)
 {
 	struct ibv_sge sge = piece(a, 0, len);
@@ -135,8 +135,8 @@ void expect_access(enum ibv_wr_opcode op, u64 addr, u32 rkey, enum ibv_wc_status
 }
 
 /*
- * Gives what must not happen its chance: a round trip between the cards, on
- * QPs of its own, and then a moment for the kernel to deliver events.
+ * Call this before checking that something has not happened. It makes a round trip
+ * between the cards on QPs of its own, and then lets the kernel deliver events.
  */
 void settle(void)
 {

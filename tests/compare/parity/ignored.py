@@ -1,17 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""All that is left out of the comparison because it is not the driver that decides it."""
+"""What the comparison leaves out, because timing or other software decides it."""
 import re
 
-from record import Deed, Fields
+from record import Fields, Operation
 
-# Timing, or the state of the tables, decides in which workload these deeds fall.
+# Timing, or the state of the tables, decides in which workload these operations fall.
 BACKGROUND = re.compile(r'(send|receive) MLX|command (MAD_IFC|(UN)?MAP_ICM/|.W2.W_EQ)|doorbell|'
                         r'read|write clear|interrupt')
 QUERY = r'command (QUERY_|READ_MCG|MGID_HASH|DIAG_RPRT|MOD_STAT_CFG/2|MAD_IFC)'
-# A driver does these when it sees a need, so a run may not show all their forms.
+# A driver does these on demand, so a run may not show all their forms.
 ON_OCCASION = re.compile(rf'{QUERY}|command (UN)?MAP_ICM/|doorbell eq')
 
-# IPoIB's interfaces are up during these workloads, and send when they please.
+# IPoIB's interfaces are up during these workloads, and send at any time.
 WITH_IPOIB = re.compile(r'ipoib|multicast/')
 # These workloads do not give both drivers the same amount of work.
 UNEVEN = re.compile('|'.join([
@@ -36,11 +36,11 @@ FIRST_MULTICAST_LID = 0xc000
 PSN_BITS = 0xffffff
 
 
-def kind_of(deed: Deed) -> str:
-    if deed.command == 'SW2HW_CQ':
+def kind_of(op: Operation) -> str:
+    if op.command == 'SW2HW_CQ':
         # Its modifier does not change what its mailbox is.
         return 'command SW2HW_CQ'
-    return 'command MAD_IFC/SM' if FROM_THE_SM.match(deed.kind) else deed.kind
+    return 'command MAD_IFC/SM' if FROM_THE_SM.match(op.kind) else op.kind
 
 
 def drop(fields: dict[str, int], pattern: re.Pattern[str]) -> int:
@@ -61,7 +61,7 @@ def blur_packet(fields: dict[str, int]) -> None:
 
 
 def blur_mad(fields: dict[str, int]) -> None:
-    """Which ports the SM speaks to is chance. The WQE's LID must still be the header's."""
+    """Timing decides which ports the SM addresses. The WQE's LID must still be the header's."""
     drop(fields, DATA_LENGTH)
     lid = fields.get('imm', 0) >> 16
     if lid < FIRST_MULTICAST_LID:
@@ -69,27 +69,27 @@ def blur_mad(fields: dict[str, int]) -> None:
         fields['header.+0000'] = fields.get('header.+0000', 0) ^ lid
 
 
-def fields_of(deed: Deed) -> Fields:
-    """The fields of a deed that must be the same under both drivers."""
-    fields = dict(deed.bits())
-    if deed.kind.startswith('send MLX'):
+def fields_of(op: Operation) -> Fields:
+    """The fields of an operation that must be the same under both drivers."""
+    fields = dict(op.bits())
+    if op.kind.startswith('send MLX'):
         blur_mad(fields)
-    elif deed.kind.startswith('send UD') and WITH_IPOIB.match(deed.workload):
+    elif op.kind.startswith('send UD') and WITH_IPOIB.match(op.workload):
         blur_packet(fields)
-    elif deed.kind.startswith('config'):
+    elif op.kind.startswith('config'):
         drop(fields, BARS)
-    elif FROM_THE_SM.match(deed.kind):
+    elif FROM_THE_SM.match(op.kind):
         drop(fields, INSIDE_THE_MAD)
-    elif deed.command == 'SW2HW_MPT':
+    elif op.command == 'SW2HW_MPT':
         # sizes.py judges the page size.
         fields['has_page_shift'] = int(fields.pop('page_shift', 0) > 0)
-        if deed.workload.endswith('/max-mr-size'):
+        if op.workload.endswith('/max-mr-size'):
             # The region is twice the guest's RAM, which differs by a few pages between boots.
-            fields['length'] = deed['length'] >> 28 << 28
-    elif deed.command and deed.workload == 'intx-traffic':
+            fields['length'] = op['length'] >> 28 << 28
+    elif op.command and op.workload == 'intx-traffic':
         # ibv_rc_pingpong chooses its PSNs at random.
         for name in 'send_psn', 'rnr_psn':
-            fields[name] = deed[name] & ~PSN_BITS
-    if deed.command:
-        fields['stage'] = deed.stage
+            fields[name] = op[name] & ~PSN_BITS
+    if op.command:
+        fields['stage'] = op.stage
     return frozenset((name, value) for name, value in fields.items() if value)
