@@ -5,7 +5,9 @@
 # shellcheck source=tests/scenarios/lib/loading.sh
 . tests/scenarios/lib/loading.sh
 
-rows() { grep -vE '^(#|$)' "$1"; }
+# odd.report is as release 1.0 wrote it. Of query_hca, only the upper half describes the card: it is
+# the clock's rate. The lower half was that release's emulator echoing the driver's INIT_HCA.
+rows() { grep -vE '^(#|$)' "$1" | sed -E 's/^(query_hca +0c .{4}).*/\1/'; }
 
 plays_the_card() {
 	shows "$A" hca_type=MT4099 hw_rev=1 board_id=MT_1090120019 fw_ver=2.36.5150
