@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The emulator and its unit tests. Included by the top-level Makefile.
 
-EMU_SOURCES := $(wildcard emu/*.c emu/card/*.c emu/fabric/*.c)
+EMU_SOURCES := $(filter-out emu/tests/%,$(wildcard emu/*.c emu/*/*.c emu/card/*/*.c))
 EMU_TESTS := $(wildcard emu/tests/*.c emu/tests/rig/*.c)
-EMU_FLAGS := $(USER_FLAGS) -fno-strict-aliasing
+EMU_CPPFLAGS := -I. -DHERMON_VERSION='"$(VERSION)"'
+EMU_FLAGS := $(USER_FLAGS) $(EMU_CPPFLAGS) -fno-strict-aliasing
 # checkpatch allows no mixed-case name, not even a library's.
 EMU_FLAGS += -Dcmocka_test=CMUnitTest
 EMU_CFLAGS ?= -O2 -g
@@ -24,6 +25,9 @@ build/sanitized/emu/%.o: emu/%.c
 	@mkdir -p $(@D)
 	$(CC) $(EMU_FLAGS) $(SANITIZERS) -MMD -MP -c -o $@ $<
 
+# main.c prints the version that dkms.conf gives.
+build/obj/emu/main.o build/sanitized/emu/main.o: dkms.conf
+
 build/hermon-emu: $(EMU_OBJECTS)
 	$(CC) $(EMU_CFLAGS) $(LDFLAGS) -o $@ $^
 
@@ -35,9 +39,9 @@ build/emu-tests: $(filter-out %/emu/main.o,$(EMU_SANITIZED_OBJECTS)) $(EMU_TEST_
 		| build/sanitized/hermon-emu
 	$(CC) $(SANITIZERS) -o $@ $^ -lcmocka
 
-# libFuzzer needs clang. messages.c has vfio.c inside it, and stands in for the sockets.
+# libFuzzer needs clang. messages.c includes vfio.c, and replaces server.c.
 EMU_FUZZERS := $(wildcard emu/tests/fuzz/*.c)
-FUZZ_SOURCES := $(filter-out emu/main.c emu/vfio.c emu/server.c emu/control.c,$(EMU_SOURCES)) \
+FUZZ_SOURCES := $(filter-out emu/main.c emu/server/%,$(EMU_SOURCES)) emu/server/guest_memory.c \
 	$(addprefix emu/tests/rig/,machine.c probe.c queues.c storm.c test.c) $(EMU_FUZZERS)
 
 build/fuzz/emu/%.o: emu/%.c
@@ -53,4 +57,5 @@ build/emu-fuzz: $(FUZZ_SOURCES:%.c=build/fuzz/%.o)
 .PHONY: emu-check
 emu-check:
 	$(CC) $(EMU_FLAGS) -Werror -fsyntax-only $(EMU_SOURCES) $(EMU_TESTS) $(EMU_FUZZERS)
-	echo $(EMU_SOURCES) | xargs -n 1 $(USER_SPARSE)
+	echo $(EMU_SOURCES) | xargs -n 1 $(USER_SPARSE) $(EMU_CPPFLAGS)
+	emu/check-layers

@@ -1,16 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* hermon-emu: the command line, and cabling the cards to the switch. */
+/* hermon-emu: the command line. main() owns all of the state. */
 #include <err.h>
 #include <getopt.h>
 #include <stdio.h>
 
-#include "control.h"
-#include "fabric/switch.h"
-#include "server.h"
-#include "vfio.h"
+#include "emu/base/parse.h"
+#include "emu/card/card.h"
+#include "emu/card/model/model.h"
+#include "emu/card/model/report.h"
+#include "emu/link/capture.h"
+#include "emu/link/link.h"
+#include "emu/server/control.h"
+#include "emu/server/server.h"
+#include "emu/server/vfio.h"
+#include "emu/world.h"
+#include "hw/cmd.h"
 
-#define MAX_CARDS		(SWITCH_MAX_PORTS / HERMON_MAX_PORTS)
-#define MIN_SWITCH_PORTS	8
 #define EXIT_USAGE		2
 
 static const char usage[] =
@@ -27,21 +32,25 @@ static const char usage[] =
 "  --drop PERCENT       lose that share of the data packets that the switch sends\n"
 "  --duplicate PERCENT  send that share twice\n"
 "  --delay PERCENT      hold that share back for up to 2 ms\n"
-"  --seed NUMBER        choose those packets, and when cards are unkind (default 0)\n"
-"  --record FILE        write down all that drivers do to their cards\n"
+"  --seed NUMBER        seed for those faults and for the stress on drivers (default 0)\n"
+"  --record FILE        trace every register access, doorbell, command and WQE\n"
 "  --capture FILE       write the fabric's packets there, for Wireshark\n"
-"  --help\n";
+"  --version            print the version\n"
+"  --help               print this text\n";
 
 struct settings {
-	const struct card_model *model;
-	const char *sockets[MAX_CARDS], *control;
+	struct card_model model;
+	const char *sockets[WORLD_MAX_CARDS], *control;
 	const char *record, *capture;
 	unsigned int num_cards, ports, ethernet, vectors;
+	bool delays;
+	struct link_faults fault_rates;
+	u64 seed;
 };
 
-static void percent_option(const char *text, u32 *chance)
+static void percent_option(const char *text, u32 *ppm)
 {
-	if (!parse_percent(text, chance))
+	if (!parse_percent(text, ppm))
 		errx(EXIT_USAGE, "'%s' is not a percentage from 0 to 100", text);
 }
 
@@ -54,20 +63,23 @@ static unsigned int count_option(const char *name, const char *text, unsigned in
 	return value;
 }
 
-static const struct card_model *read_report(const char *path)
+/* @name is a built-in model, or else the path of a report. */
+static void card_option(const char *name, struct card_model *model)
 {
-	static struct card_model model;
-	FILE *file = fopen(path, "r");
-	const char *error;
-	unsigned int line;
+	const struct card_model *known = card_model_find(name);
+	struct report_error error;
+	FILE *file;
 
+	if (known) {
+		*model = *known;
+		return;
+	}
+	file = fopen(name, "r");
 	if (!file)
-		err(EXIT_USAGE, "there is no card '%s' (see --help), nor such a file", path);
-	error = card_model_read(&model, file, &line);
-	if (error)
-		errx(EXIT_USAGE, "%s: line %u: %s", path, line, error);
+		err(EXIT_USAGE, "there is no card '%s' (see --help), nor such a file", name);
+	if (!card_model_read(model, file, &error))
+		errx(EXIT_USAGE, "%s: line %u: %s", name, error.line, error.text);
 	fclose(file);
-	return &model;
 }
 
 static void parse_options(int argc, char **argv, struct settings *s)
@@ -86,16 +98,16 @@ static void parse_options(int argc, char **argv, struct settings *s)
 		{ "duplicate", required_argument, NULL, 'u' },
 		{ "delay", required_argument, NULL, 'l' },
 		{ "seed", required_argument, NULL, 'r' },
+		{ "version", no_argument, NULL, 'V' },
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
 	int option;
-	u64 seed;
 
 	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
 		switch (option) {
 		case 'c':
-			s->model = card_model_find(optarg) ?: read_report(optarg);
+			card_option(optarg, &s->model);
 			break;
 		case 'p':
 			s->ports = count_option("--ports", optarg, HERMON_MAX_PORTS);
@@ -107,7 +119,7 @@ static void parse_options(int argc, char **argv, struct settings *s)
 			s->vectors = count_option("--vectors", optarg, CARD_MAX_VECTORS);
 			break;
 		case 'D':
-			temper.delays = true;
+			s->delays = true;
 			break;
 		case 'R':
 			s->record = optarg;
@@ -116,28 +128,30 @@ static void parse_options(int argc, char **argv, struct settings *s)
 			s->capture = optarg;
 			break;
 		case 's':
-			if (s->num_cards == MAX_CARDS)
-				errx(EXIT_USAGE, "the switch has room for %d cards", MAX_CARDS);
+			if (s->num_cards == WORLD_MAX_CARDS)
+				errx(EXIT_USAGE, "the switch has room for %d cards",
+				     WORLD_MAX_CARDS);
 			s->sockets[s->num_cards++] = optarg;
 			break;
 		case 'C':
 			s->control = optarg;
 			break;
 		case 'd':
-			percent_option(optarg, &link_faults.drop);
+			percent_option(optarg, &s->fault_rates.drop);
 			break;
 		case 'u':
-			percent_option(optarg, &link_faults.duplicate);
+			percent_option(optarg, &s->fault_rates.duplicate);
 			break;
 		case 'l':
-			percent_option(optarg, &link_faults.delay);
+			percent_option(optarg, &s->fault_rates.delay);
 			break;
 		case 'r':
-			if (!parse_number(optarg, UINT64_MAX, &seed))
+			if (!parse_number(optarg, UINT64_MAX, &s->seed))
 				errx(EXIT_USAGE, "the seed '%s' is not a number", optarg);
-			link_seed(seed);
-			temper_seed(seed);
 			break;
+		case 'V':
+			puts("hermon-emu " HERMON_VERSION);
+			exit(EXIT_SUCCESS);
 		case 'h':
 			fputs(usage, stdout);
 			exit(EXIT_SUCCESS);
@@ -153,7 +167,7 @@ static void parse_options(int argc, char **argv, struct settings *s)
 
 static struct card_model chosen_model(const struct settings *s)
 {
-	struct card_model model = *s->model;
+	struct card_model model = s->model;
 	u32 *ports = &model.dev_cap[offsetof(struct hermon_query_dev_cap_out, ports) / 4];
 
 	if (s->ports)
@@ -179,34 +193,45 @@ static void close_output(FILE *file, const char *path)
 		errx(EXIT_FAILURE, "could not write all of %s", path);
 }
 
+static void add_card(struct world *world, struct server_set *servers, const struct settings *s,
+		     const struct card_model *model)
+{
+	unsigned int index = world->num_cards;
+	struct card *card;
+
+	card = vfio_serve_card(servers, s->sockets[index], &world->fabric, model, index);
+	card_set_stress(card, true);
+	card_set_real_delays(card, s->delays);
+	for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++)
+		if (s->ethernet & BIT(n))
+			card_set_ethernet(card, n, true);
+	world_add_card(world, card);
+}
+
 int main(int argc, char **argv)
 {
-	struct settings s = { .model = card_models };
-	static struct card *cards[MAX_CARDS];
-	static struct card_model model;
-	struct ib_node *sw;
-	FILE *packets;
+	struct settings s = { .model = card_models[0] };
+	struct server_set servers = {};
+	struct card_model model;
+	struct world world;
 
-	temper.unkind = true;
-	temper_seed(0);
 	parse_options(argc, argv, &s);
 	model = chosen_model(&s);
-	sw = switch_create(MAX(s.num_cards * HERMON_MAX_PORTS, MIN_SWITCH_PORTS));
-	for (unsigned int i = 0; i < s.num_cards; i++) {
-		cards[i] = vfio_serve_card(&model, i, s.sockets[i]);
-		for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++) {
-			link_connect(card_port(cards[i], n), &sw->ports[i * HERMON_MAX_PORTS + n]);
-			if (s.ethernet & BIT(n))
-				card_set_ethernet(cards[i], n, true);
-		}
-	}
+	world_init(&world, s.num_cards);
+	world.fabric.fault_rates = s.fault_rates;
+	while (world.num_cards < s.num_cards)
+		add_card(&world, &servers, &s, &model);
+	world_seed(&world, s.seed);
 	if (s.control)
-		control_serve(s.control, cards, s.num_cards);
-	record_file = open_output(s.record);
-	packets = open_output(s.capture);
-	capture_start(packets);
-	server_run();
-	close_output(record_file, s.record);
-	close_output(packets, s.capture);
-	return EXIT_SUCCESS;
+		control_serve(&servers, s.control, &world);
+	world_set_trace(&world, open_output(s.record));
+	world.fabric.capture = open_output(s.capture);
+	if (world.fabric.capture)
+		capture_start(world.fabric.capture);
+
+	server_run(&servers, &world.loop);
+	close_output(world.trace, s.record);
+	close_output(world.fabric.capture, s.capture);
+	/* Not a return: the exit handler that removes the sockets reads "servers" on this stack. */
+	exit(EXIT_SUCCESS);
 }

@@ -1,8 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Faults on request. They belong to the card and not its chip, so a reset clears none. */
-#include "chip.h"
+/* Injecting faults. Most are flags in struct faults, which the module concerned acts on. */
+#include "emu/card/card.h"
+#include "emu/card/check/stress.h"
+#include "emu/card/chip/command.h"
+#include "emu/card/chip/state.h"
+#include "emu/card/fault.h"
+#include "emu/card/fw/cmd.h"
+#include "emu/card/fw/hcr.h"
+#include "emu/card/queue/cq.h"
+#include "emu/card/queue/eq.h"
+#include "emu/ib/port.h"
+#include "hw/cmd.h"
+#include "hw/ring.h"
 
-#define CORRUPT_BITS		4
 #define HOT_CELSIUS		112
 #define THRESHOLD_CELSIUS	105
 
@@ -13,65 +23,21 @@ bool card_fault_command(struct card *card, const char *name, unsigned int nth,
 
 	if (opcode < 0)
 		return false;
-	card->faults.command = (struct awaited_fault) { opcode, nth, kind, status };
+	card->faults.command = (struct command_trigger) { opcode, nth, kind, status };
 	return true;
 }
 
-const char *card_fault_struck(struct card *card)
+const char *card_fault_triggered(struct card *card)
 {
-	u16 opcode = card->faults.command.struck;
+	u16 opcode = card->faults.command.triggered;
 
-	card->faults.command = (struct awaited_fault) {};
+	card->faults.command = (struct command_trigger) {};
 	return opcode ? command_name(opcode) : "none";
-}
-
-void fault_strike(struct card *card, struct command *cmd)
-{
-	struct awaited_fault *fault = &card->faults.command;
-
-	if (!fault->countdown || (fault->opcode != ANY_COMMAND && fault->opcode != cmd->opcode) ||
-	    --fault->countdown)
-		return;
-	fault->struck = cmd->opcode;
-	cmd->fault = fault->kind;
-	if (fault->kind == COMMAND_FAILS)
-		cmd->refusal = fault->status;
-}
-
-void fault_corrupt(void *answer, size_t len)
-{
-	for (int i = 0; i < CORRUPT_BITS; i++)
-		((u8 *)answer)[temper_below(len)] ^= BIT(temper_below(8));
-}
-
-static void deliver_late(struct timer *timer)
-{
-	struct card *card = container_of(timer, struct card, faults.interrupt_timer);
-
-	for (unsigned int vector = 0; vector < CARD_MAX_VECTORS; vector++) {
-		if (card->faults.late[vector] && pci_is_master(card))
-			card->host->interrupt(card->host, vector);
-		card->faults.late[vector] = false;
-	}
 }
 
 void card_delay_interrupts(struct card *card, u32 max_us)
 {
 	card->faults.interrupt_us = max_us;
-}
-
-bool fault_takes_interrupt(struct card *card, unsigned int vector)
-{
-	struct faults *faults = &card->faults;
-
-	if (!faults->interrupt_us || faults->interrupt_us == INTERRUPTS_NEVER)
-		return faults->interrupt_us;
-	faults->late[vector] = true;
-	faults->interrupt_timer.fire = deliver_late;
-	if (!faults->interrupt_timer.pending)
-		timer_start(&faults->interrupt_timer,
-			    (1 + temper_below(faults->interrupt_us)) * NS_PER_US);
-	return true;
 }
 
 void card_blank_events(struct card *card, bool blank)
@@ -92,22 +58,6 @@ void card_send_late_events(struct card *card, bool on)
 void card_send_stray_cqes(struct card *card, bool on)
 {
 	card->faults.stray_cqes = on;
-}
-
-/* A CQ that is half full is spared, so that strays alone never overrun one that nobody polls. */
-void fault_post_strays(struct card *card, u32 qpn, u32 send_cqn, u32 recv_cqn)
-{
-	if (!card->faults.stray_cqes)
-		return;
-	for (u32 cqn = 0; cqn < card->chip.tables[T_CQC].entries; cqn++) {
-		struct hermon_cqe cqe = {
-			.qpn = to_be32(qpn),
-			.owner_op = HERMON_CQE_SEND | HERMON_OP_SEND,
-		};
-
-		if (cqn != send_cqn && cqn != recv_cqn && cq_is_half_empty(card, cqn))
-			cq_post(card, cqn, &cqe, true);
-	}
 }
 
 void card_warn(struct card *card, enum card_warning warning)
@@ -155,28 +105,31 @@ void card_set_hidden(struct card *card, bool hidden)
 	card->faults.absent = hidden;
 }
 
-static void fill_junk(void *entry)
+static void fill_junk(struct card *card, void *entry)
 {
 	for (int i = 0; i < HERMON_ENTRY_SIZE; i++)
-		((u8 *)entry)[i] = temper_below(256);
+		((u8 *)entry)[i] = stress_below(card, 256);
 	((u8 *)entry)[HERMON_ENTRY_SIZE - 1] &= ~HERMON_ENTRY_OWNER;
 }
 
-/* No driver can tell a false entry from a true one, so these name nothing that exists. */
-static u32 unused_number(void)
+/*
+ * A driver cannot tell a forged entry for a live queue from a real one, so junk entries name only
+ * queues, ports and command tokens that are not in use.
+ */
+static u32 unused_number(struct card *card)
 {
-	return HERMON_24BIT - temper_below(256);
+	return HERMON_24BIT - stress_below(card, 256);
 }
 
 static void post_junk_event(struct card *card, unsigned int eqn)
 {
 	struct hermon_eqe eqe;
 
-	fill_junk(&eqe);
-	eqe.type = temper_below(4) ? temper_below(32) : temper_below(256);
-	eqe.queue.number = to_be32(unused_number());
+	fill_junk(card, &eqe);
+	eqe.type = stress_below(card, 4) ? stress_below(card, 32) : stress_below(card, 256);
+	eqe.queue.number = to_be32(unused_number(card));
 	if (eqe.type == HERMON_EV_COMMAND)
-		eqe.cmd.token = to_be16(card->chip.last_token - 1024 - temper_below(1024));
+		eqe.cmd.token = to_be16(card->chip.last_token - 1024 - stress_below(card, 1024));
 	else if (eqe.type == HERMON_EV_PORT)
 		eqe.port.number = 0xf0;
 	else if (eqe.type == HERMON_EV_PORT_MGMT)
@@ -188,8 +141,8 @@ static void post_junk_completion(struct card *card, u32 cqn)
 {
 	struct hermon_cqe cqe;
 
-	fill_junk(&cqe);
-	cqe.qpn = to_be32(unused_number());
+	fill_junk(card, &cqe);
+	cqe.qpn = to_be32(unused_number(card));
 	cq_post(card, cqn, &cqe, true);
 }
 
@@ -203,4 +156,24 @@ void card_post_junk(struct card *card, unsigned int count)
 			if (cq_exists(card, cqn))
 				post_junk_completion(card, cqn);
 	}
+}
+
+void card_crash(struct card *card)
+{
+	card->chip.catas = true;
+	hcr_abandon(card);
+	for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++)
+		port_power(&card->ports[n], false);
+}
+
+void card_set_guid_cap(struct card *card, u8 guids)
+{
+	card->node.guid_cap = guids;
+	for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++)
+		card->ports[n].info.guid_cap = guids;
+}
+
+void card_set_narrow_counters(struct card *card, bool narrow)
+{
+	card->node.narrow_counters = narrow;
 }

@@ -55,9 +55,9 @@ TEST(a_port_climbs_one_state_at_a_time)
 	assert_int_equal(state_of(m), PORT_ACTIVE);
 	expect_port_event(m, HERMON_PORT_EV_ACTIVE);
 
-	link_plug(card_port(m->card, 1), false);
+	link_plug(&card_port(m->card, 1)->link, false);
 	expect_port_event(m, HERMON_PORT_EV_DOWN);
-	link_plug(card_port(m->card, 1), true);
+	link_plug(&card_port(m->card, 1)->link, true);
 	assert_int_equal(state_of(m), PORT_INIT);
 	assert_ok(FW(m, CLOSE_PORT, 0, 1, 0));
 	assert_int_equal(state_of(m), PORT_DOWN);
@@ -142,7 +142,7 @@ TEST(a_new_capability_traps_through_qp0_until_repressed)
 	assert_int_equal(load_be(trap.data + 4, 2), 144);
 	trap.method = MAD_TRAP_REPRESS;
 	assert_ok(FW(m, MAD_IFC, 0, 1, BOX(m, trap)));
-	assert_int_equal(loop_step(), LOOP_IDLE);
+	assert_int_equal(loop_step(&test_loop), LOOP_IDLE);
 }
 
 static u64 counter(struct machine *m, u16 attribute, u32 offset, u32 bytes, u16 clear)
@@ -181,7 +181,7 @@ TEST(narrow_counters_stop_at_their_top)
 	struct machine *m = machine_with_probe();
 
 	for (int n = 0; n < 2 * 300; n++) {
-		link_plug(card_port(m->card, 1), n % 2);
+		link_plug(&card_port(m->card, 1)->link, n % 2);
 		ring_drain(&m->events);
 	}
 	assert_int_equal(counter(m, COUNTERS, 7, 1, 0), 255);

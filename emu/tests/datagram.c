@@ -213,8 +213,8 @@ TEST(a_special_qp_sends_the_headers_that_software_wrote)
 	u8 *payload;
 
 	special_qp(m, &qp, 0);
-	pkt = packet_build(HEADERS(.vl = VL_MANAGEMENT, .dlid = 77, .opcode = UD_SEND, .psn = 5),
-			   4, &payload);
+	pkt = lrh_build(HEADERS(.vl = VL_MANAGEMENT, .dlid = 77, .opcode = UD_SEND, .psn = 5),
+			4, &payload);
 	memcpy(payload, "SMP!", 4);
 	memcpy(qp.data, pkt->data, pkt->len);
 	work = *WORK(SEND, .flags = HERMON_WQE_MLX_VL15, .imm = 77 << 16, .len = pkt->len);

@@ -19,11 +19,11 @@ TEST(the_nth_command_fails_once)
 	assert_ok(FW(m, NOP, 0, 0, 0));
 	assert_status(FW(m, NOP, 0, 0, 0), BUSY);
 	assert_ok(FW(m, NOP, 0, 0, 0));
-	assert_string_equal(card_fault_struck(m->card), "NOP");
+	assert_string_equal(card_fault_triggered(m->card), "NOP");
 
 	assert_true(card_fault_command(m->card, "any", 2, COMMAND_FAILS, HERMON_STAT_BUSY));
 	assert_ok(FW(m, QUERY_FW, 0, 0, 0));
-	assert_string_equal(card_fault_struck(m->card), "none");
+	assert_string_equal(card_fault_triggered(m->card), "none");
 	assert_ok(FW(m, QUERY_FW, 0, 0, 0));
 }
 
@@ -159,7 +159,7 @@ TEST(lost_msix_messages_leave_intx_working)
 	config_write(m, CARD_CAP_MSIX + PCI_MSIX_FLAGS, 2, 0);
 	eq_ring(&m->events, true);
 	post_nop(m, HERMON_HCR_EVENT);
-	assert_true(card_asserts_line(m->card));
+	assert_true(card_asserts_intx(m->card));
 }
 
 TEST(warnings_come_only_if_they_are_asked_for)

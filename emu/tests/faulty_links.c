@@ -92,7 +92,7 @@ static bool batch_is_done(const struct side *side)
 {
 	struct ring last = side->qp.send_cq;
 
-	last.consumer += BATCH - 1;
+	last.cons_index += BATCH - 1;
 	return ring_peek(&last);
 }
 
@@ -116,14 +116,14 @@ static void exchange(struct machine **machines, unsigned int log_depth)
 		qp_connect(&sides[i].qp, CARD_LID + !i, sides[!i].qp.qpn);
 
 	for (int round = 0; round < ROUNDS; round++) {
-		u64 deadline = loop_now() + 10 * NS_PER_S;
+		u64 deadline = test_loop.now + 10 * NS_PER_S;
 
 		for_each(side, sides)
 			post_batch(side);
 		for_each(side, sides)
 			post_receives(side);
 		while (!(batch_is_done(&sides[0]) && batch_is_done(&sides[1])) &&
-		       loop_now() < deadline)
+		       test_loop.now < deadline)
 			pass_time(200 * NS_PER_US);
 		for_each(side, sides)
 			check_batch(side);
@@ -137,9 +137,9 @@ static u32 run_with(struct link_faults faults, enum hermon_diag symptom)
 	struct machine *machines[] = { machine_on_switch(sw, 0), machine_on_switch(sw, 1) };
 
 	switch_program();
-	link_faults = faults;
+	test_fabric.fault_rates = faults;
 	for (int seed = 0; seed < SEEDS; seed++) {
-		link_seed(seed);
+		switch_seed(sw, seed);
 		exchange(machines, seed % 3);
 	}
 	assert_ok(FW(machines[0], DIAG_RPRT, HERMON_DIAG_TRANSPORT, 0, 0));

@@ -32,7 +32,7 @@ TEST(objects_are_taken_back_with_other_modifiers)
 	assert_ok(FW(m, 2RST_QP, HERMON_2RST_DIRECT, qp.qpn, 0));
 	assert_int_equal(qp_state(&qp), HERMON_QP_RST);
 	assert_ok(FW(m, HW2SW_CQ, 0, qp.send_cq.number, 0));
-	assert_int_equal(be64(cqc->db_addr), bus(m, qp.send_cq.record));
+	assert_int_equal(be64(cqc->db_addr), bus(m, qp.send_cq.db_record));
 	assert_ok(FW(m, HW2SW_MPT, 0, qp.key >> 8, 0));
 	assert_int_equal(be64(mpt->length), DATA_SIZE);
 
@@ -145,7 +145,7 @@ TEST(a_region_may_cover_all_64_bits)
 
 #define SMALL_STRIDE	(2 * HERMON_WQEBB_SIZE)
 
-/* Sends two laps of NOPs through slots of two blocks. Only slot @restamped is stamped again. */
+/* Fills a ring with slots of two WQEBBs twice with NOPs. Only slot @restamped is stamped again. */
 static struct machine *go_round_small_slots(u32 restamped)
 {
 	struct machine *m = machine_with_probe();

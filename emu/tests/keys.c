@@ -6,7 +6,9 @@
 
 static const u8 text[16] = "sixteen letters";
 
-/* A failure ends a QP, so each attempt gets its own. True if the write was taken. */
+/*
+ * A failure puts a QP in the error state, so each attempt has a new QP. True if the write worked.
+ */
 static bool can_write(struct machine *m, u32 rkey, u64 addr)
 {
 	struct test_qp qp;
@@ -14,7 +16,7 @@ static bool can_write(struct machine *m, u32 rkey, u64 addr)
 
 	qp_prepare(m, &qp, HERMON_ST_RC);
 	probe_connect(&qp);
-	inject(&qp, HEADERS(.opcode = OP_WRITE_ONLY, .psn = FIRST_PSN, .wants_ack = true,
+	inject(&qp, HEADERS(.opcode = OP_WRITE_ONLY, .psn = FIRST_PSN, .ack_req = true,
 			    .addr = addr, .rkey = rkey, .dma_len = sizeof(text)),
 	       text, sizeof(text));
 	ack = expect_packet(OP_ACK, FIRST_PSN, 0);

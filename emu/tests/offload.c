@@ -20,7 +20,7 @@ static const struct family {
 	{ true, IPPROTO_UDP, IP + 40, HERMON_CQE_IPV6 | HERMON_CQE_UDP },
 };
 
-/* Random, checksums included, but for what makes it IP. */
+/* A frame of random bytes, checksums included, apart from the fields that make it an IP packet. */
 static void make_frame(u8 *frame, const struct family *f, u32 len)
 {
 	fill_random(frame, len);

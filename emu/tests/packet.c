@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The wire format, against bytes laid out from the specification's header tables. */
-#include "rig/probe.h"
+#include "emu/ib/lrh.h"
+#include "rig/test.h"
 
 #define BYTES(text)	text, sizeof(text) - 1
 #define COMMON		.vl = 1, .sl = 2, .dlid = 0x0304, .slid = 0x0506, .pkey = 0x8007, \
@@ -13,7 +14,7 @@ static const struct sample {
 	u32 len;
 } samples[] = {
 	{
-		{ COMMON, .opcode = OP_WRITE_ONLY_IMM, .solicited = true, .wants_ack = true,
+		{ COMMON, .opcode = OP_WRITE_ONLY_IMM, .solicited = true, .ack_req = true,
 		  .addr = 0x1112131415161718, .rkey = 0x21222324, .dma_len = 1, .imm = 0x31323334 },
 		"z",
 		BYTES("\x10\x22\x03\x04\0\x0c\x05\x06"
@@ -21,7 +22,7 @@ static const struct sample {
 		      "\x11\x12\x13\x14\x15\x16\x17\x18\x21\x22\x23\x24\0\0\0\x01"
 		      "\x31\x32\x33\x34z\0\0\0" ICRC)
 	}, {
-		{ COMMON, .opcode = OP_ATOMIC_ACK, .migrated = true, .syndrome = 0x1f,
+		{ COMMON, .opcode = OP_ATOMIC_ACK, .mig_req = true, .syndrome = 0x1f,
 		  .msn = 0x111213, .original = 0x2122232425262728 },
 		"",
 		BYTES("\x10\x22\x03\x04\0\x09\x05\x06"
@@ -43,7 +44,7 @@ static bool parses(const u8 *bytes, u32 len)
 {
 	struct packet *pkt = packet_from_bytes(bytes, len);
 	struct headers h;
-	bool ok = packet_parse(pkt, &h);
+	bool ok = lrh_parse(pkt, &h);
 
 	if (ok)
 		assert_in_range(h.payload + h.len - pkt->data, LRH_SIZE, len - ICRC_SIZE);
@@ -55,7 +56,7 @@ TEST(building_gives_the_bytes_of_the_specification)
 {
 	for_each(s, samples) {
 		u8 *payload;
-		struct packet *pkt = packet_build(&s->h, strlen(s->payload), &payload);
+		struct packet *pkt = lrh_build(&s->h, strlen(s->payload), &payload);
 
 		memcpy(payload, s->payload, strlen(s->payload));
 		assert_int_equal(pkt->len, s->len);
@@ -70,7 +71,7 @@ TEST(parsing_gives_the_fields_back)
 		struct packet *pkt = packet_from_bytes((const u8 *)s->bytes, s->len);
 		struct headers h;
 
-		assert_true(packet_parse(pkt, &h));
+		assert_true(lrh_parse(pkt, &h));
 		assert_memory_equal(&h, &s->h, offsetof(struct headers, traits));
 		assert_int_equal(h.len, strlen(s->payload));
 		assert_memory_equal(h.payload, s->payload, h.len);

@@ -112,7 +112,7 @@ static struct machine *owned_and_running(void)
 
 static void assert_was_reset(struct machine *m, u32 owner)
 {
-	assert_int_equal(loop_step(), LOOP_IDLE);
+	assert_int_equal(loop_step(&test_loop), LOOP_IDLE);
 	assert_int_equal(config_read(m, PCI_COMMAND, 2), 0);
 	enable_pci(m);
 	assert_int_equal(reg_read(m, HERMON_REG_HCR + HERMON_HCR_CTRL),
@@ -189,12 +189,12 @@ TEST(the_interrupt_line_stays_up_until_it_is_cleared)
 	const struct hermon_query_fw_out *fw = m->outbox;
 
 	assert_ok(FW(m, QUERY_FW, 0, 0, 0));
-	assert_false(card_asserts_line(m->card));
+	assert_false(card_asserts_intx(m->card));
 	command_post(m, HERMON_CMD_NOP | HERMON_HCR_EVENT, HERMON_NOP_AT_ONCE, 0, 0, 1);
 	reg_read(m, HERMON_REG_HCR);
-	assert_true(card_asserts_line(m->card));
+	assert_true(card_asserts_intx(m->card));
 	reg_write(m, be64(fw->clr_int_offset), 1);
-	assert_false(card_asserts_line(m->card));
+	assert_false(card_asserts_intx(m->card));
 }
 
 TEST(d3_stops_firmware)
@@ -202,7 +202,7 @@ TEST(d3_stops_firmware)
 	struct machine *m = owned_and_running();
 
 	config_write(m, 0x40 + PCI_PM_CTRL, 2, 3);
-	assert_int_equal(loop_step(), LOOP_IDLE);
+	assert_int_equal(loop_step(&test_loop), LOOP_IDLE);
 	assert_int_equal(reg_read(m, HERMON_REG_OWNER), UINT32_MAX);
 	config_write(m, 0x40 + PCI_PM_CTRL, 2, 0);
 	/* This card has the No_Soft_Reset bit, so its config space is as it was. */
@@ -228,7 +228,7 @@ TEST(only_clearing_or_a_reset_lowers_the_line)
 	command_post(m, HERMON_CMD_NOP | HERMON_HCR_EVENT, HERMON_NOP_AT_ONCE, 0, 0, 1);
 	card_crash(m->card);
 	config_write(m, PCI_COMMAND, 2, PCI_COMMAND_MEMORY | PCI_COMMAND_INTX_DISABLE);
-	assert_true(card_asserts_line(m->card));
+	assert_true(card_asserts_intx(m->card));
 	reg_write(m, HERMON_REG_RESET, HERMON_RESET_GO);
-	assert_false(card_asserts_line(m->card));
+	assert_false(card_asserts_intx(m->card));
 }

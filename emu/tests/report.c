@@ -2,6 +2,7 @@
 /* Reports as they arrive by mail: untidy ones load the same, and damaged ones not at all. */
 #include <ctype.h>
 
+#include "emu/card/model/report.h"
 #include "rig/machine.h"
 
 #define SAMPLE		"emu/tests/odd.report"
@@ -24,10 +25,12 @@ static char *sample(void)
 static const char *load_bytes(const char *text, size_t len)
 {
 	FILE *file = fmemopen((void *)text, len, "r");
-	const char *error = card_model_read(&model, file, &line);
+	static struct report_error error;
+	bool loaded = card_model_read(&model, file, &error);
 
 	fclose(file);
-	return error;
+	line = error.line;
+	return loaded ? NULL : error.text;
 }
 
 static const char *load(const char *text)

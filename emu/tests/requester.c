@@ -47,7 +47,7 @@ TEST(a_send_is_cut_at_the_mtu)
 		assert_int_equal(h->dest_qp, PROBE_QPN);
 		assert_int_equal(h->solicited, n == 2);
 		assert_int_equal(h->imm, n == 2 ? 0xfeed : 0);
-		assert_true(h->wants_ack || n < 2);
+		assert_true(h->ack_req || n < 2);
 		assert_memory_equal(h->payload, qp.data + PAGE - 300 + n * MTU, h->len);
 	}
 	inject_ack(&qp, FIRST_PSN + 1, AETH_ACK);
@@ -222,15 +222,15 @@ TEST(a_read_asks_again_for_what_was_lost)
 	fill_random(data, sizeof(data));
 	post_send(&qp, WORK(RDMA_READ, REMOTE, .len = sizeof(data)));
 	assert_int_equal(expect_packet(OP_READ, FIRST_PSN, 0)->dma_len, sizeof(data));
-	answer(&qp, OP_DATA_FIRST, FIRST_PSN, data, MTU);
-	answer(&qp, OP_DATA_LAST, FIRST_PSN + 2, data + 2 * MTU, 9);
+	answer(&qp, OP_READ_RESP_FIRST, FIRST_PSN, data, MTU);
+	answer(&qp, OP_READ_RESP_LAST, FIRST_PSN + 2, data + 2 * MTU, 9);
 
 	h = expect_packet(OP_READ, FIRST_PSN + 1, 0);
 	assert_int_equal(h->addr, RADDR + MTU);
 	assert_int_equal(h->dma_len, MTU + 9);
-	answer(&qp, OP_DATA_FIRST, FIRST_PSN + 1, data + MTU, MTU);
-	answer(&qp, OP_DATA_FIRST, FIRST_PSN, data + 1, MTU);
-	answer(&qp, OP_DATA_LAST, FIRST_PSN + 2, data + 2 * MTU, 9);
+	answer(&qp, OP_READ_RESP_FIRST, FIRST_PSN + 1, data + MTU, MTU);
+	answer(&qp, OP_READ_RESP_FIRST, FIRST_PSN, data + 1, MTU);
+	answer(&qp, OP_READ_RESP_LAST, FIRST_PSN + 2, data + 2 * MTU, 9);
 	assert_int_equal(be32(expect_send(&qp, HERMON_OP_RDMA_READ)->len), sizeof(data));
 	assert_memory_equal(qp.data, data, sizeof(data));
 }
@@ -259,10 +259,10 @@ TEST(depth_and_fences_hold_requests_back)
 	post_send(&qp, WORK(SEND, .fenced = true));
 	assert_int_equal(probe_drain(), 4);
 	for (int n = 0; n < 4; n++)
-		answer(&qp, OP_DATA_ONLY, FIRST_PSN + n, NULL, 0);
+		answer(&qp, OP_READ_RESP_ONLY, FIRST_PSN + n, NULL, 0);
 	expect_packet(OP_READ, FIRST_PSN + 4, 0);
 	assert_null(probe_take());
-	answer(&qp, OP_DATA_ONLY, FIRST_PSN + 4, NULL, 0);
+	answer(&qp, OP_READ_RESP_ONLY, FIRST_PSN + 4, NULL, 0);
 	expect_packet(OP_SEND_ONLY, FIRST_PSN + 5, 0);
 }
 
@@ -271,7 +271,7 @@ TEST(data_for_a_send_is_a_bad_response)
 	struct test_qp qp;
 
 	send_one(&qp, 7, 7);
-	answer(&qp, OP_DATA_ONLY, FIRST_PSN, NULL, 0);
+	answer(&qp, OP_READ_RESP_ONLY, FIRST_PSN, NULL, 0);
 	expect_error(&qp.send_cq, HERMON_SYN_BAD_RESPONSE);
 }
 
@@ -282,7 +282,7 @@ TEST(read_data_needs_a_writable_buffer)
 
 	post_send(&qp, WORK(RDMA_READ, REMOTE, .len = 4,
 			    .lkey = region_create(m, qp.data, 4, HERMON_MPT_LOCAL_READ)));
-	answer(&qp, OP_DATA_ONLY, FIRST_PSN, "data", 4);
+	answer(&qp, OP_READ_RESP_ONLY, FIRST_PSN, "data", 4);
 	expect_error(&qp.send_cq, HERMON_SYN_LOCAL_PROT);
 	assert_true(is_zero(qp.data, 4));
 }

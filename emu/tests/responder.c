@@ -10,7 +10,7 @@ static u8 data[3 * MTU];
 /* Request number @n, with @len bytes of data[] from @at. An RDMA request means all of data[]. */
 static void request(struct test_qp *qp, u8 opcode, u32 n, u32 at, u32 len)
 {
-	inject(qp, HEADERS(.opcode = opcode, .psn = psn_add(FIRST_PSN, n), .wants_ack = true,
+	inject(qp, HEADERS(.opcode = opcode, .psn = psn_add(FIRST_PSN, n), .ack_req = true,
 			   .addr = data_addr(qp, 0), .rkey = qp->key, .dma_len = sizeof(data),
 			   .imm = 0xfeed, .swap_add = 5), data + at, len);
 }
@@ -24,7 +24,7 @@ static void set_up(struct test_qp *qp)
 /* Puts a read on the wire, and lets the card do nothing yet. */
 static void queue_read(struct test_qp *qp, u32 psn, u32 rkey, u32 len)
 {
-	probe_queue(HEADERS(.opcode = OP_READ, .psn = psn, .dest_qp = qp->qpn, .migrated = true,
+	probe_queue(HEADERS(.opcode = OP_READ, .psn = psn, .dest_qp = qp->qpn, .mig_req = true,
 			    .addr = data_addr(qp, 0), .rkey = rkey, .dma_len = len), NULL, 0);
 }
 
@@ -69,7 +69,7 @@ TEST(a_write_takes_a_wqe_only_for_its_immediate)
 
 TEST(a_read_is_answered_across_the_psn_wrap_and_again)
 {
-	static const u8 opcodes[] = { OP_DATA_FIRST, OP_DATA_MIDDLE, OP_DATA_LAST };
+	static const u8 opcodes[] = { OP_READ_RESP_FIRST, OP_READ_RESP_MIDDLE, OP_READ_RESP_LAST };
 	struct test_qp qp;
 
 	qp_prepare(machine_with_probe(), &qp, HERMON_ST_RC);
@@ -174,7 +174,8 @@ TEST(a_fatal_nak_waits_for_earlier_answers)
 	queue_read(&qp, FIRST_PSN + packets, qp.key ^ 1, 8);
 	settle();
 	for (u32 n = 0; n < packets; n++)
-		expect_packet(!n ? OP_DATA_FIRST : n < packets - 1 ? OP_DATA_MIDDLE : OP_DATA_LAST,
+		expect_packet(!n ? OP_READ_RESP_FIRST :
+			      n < packets - 1 ? OP_READ_RESP_MIDDLE : OP_READ_RESP_LAST,
 			      FIRST_PSN + n, MTU);
 	expect_ack(FIRST_PSN + packets, AETH_NAK_ACCESS);
 }

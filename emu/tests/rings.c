@@ -92,7 +92,7 @@ TEST(an_eq_that_overruns_stops)
 	expect_violation(m, V_QUEUE_FULL);
 	ring_drain(&eq);
 	raise_event(m, 5);
-	assert_int_equal(eq.consumer, 3);
+	assert_int_equal(eq.cons_index, 3);
 	assert_null(ring_peek(&eq));
 }
 
@@ -251,14 +251,16 @@ TEST(an_eq_that_ignores_overrun_overwrites_its_oldest_entries)
 	assert_int_equal(be16(slots[0].cmd.token), 8);
 	assert_int_equal(be16(slots[1].cmd.token), 5);
 
-	/* Two whole laps behind, the counters still differ. */
-	eq.consumer = 1;
+	/*
+	 * The consumer index is two whole rings behind, which the 24-bit indices must still show.
+	 */
+	eq.cons_index = 1;
 	eq_ring(&eq, true);
 	assert_int_equal(m->interrupts[9], 2);
 	assert_ok(FW(m, QUERY_EQ, 0, eq.number, 0));
 	assert_int_equal(be32(answer->consumer_counter), 1);
 	assert_int_equal(be32(answer->producer_counter), 9);
-	eq.consumer = 9;
+	eq.cons_index = 9;
 	eq_ring(&eq, true);
 	assert_int_equal(m->interrupts[9], 2);
 	assert_status(FW(m, QUERY_EQ, 0, eq.number + 1, 0), BAD_RES_STATE);
@@ -282,13 +284,13 @@ TEST(query_cq_tells_of_an_overrun)
 
 static u64 ms_to_make_cq(struct machine *m, u8 log_entries, u8 op_mod)
 {
-	u64 start = loop_now();
+	u64 start = test_loop.now;
 	struct ring cq;
 	struct hermon_cqc ctx = cq_prepare(m, &cq, log_entries);
 
 	memset(cq.slots, HERMON_ENTRY_FILL, cq.entries * cq.stride);
 	assert_ok(FW(m, SW2HW_CQ, op_mod, cq.number, BOX(m, ctx)));
-	return (loop_now() - start) / NS_PER_MS;
+	return (test_loop.now - start) / NS_PER_MS;
 }
 
 TEST(filling_a_ring_takes_firmware_time)
@@ -297,11 +299,11 @@ TEST(filling_a_ring_takes_firmware_time)
 	struct ring eq;
 	u64 start;
 
-	temper.delays = true;
+	card_set_real_delays(m->card, true);
 	assert_int_equal(ms_to_make_cq(m, 14, 0), 5);
 	assert_int_equal(ms_to_make_cq(m, 16, 0), 17);
 	assert_int_equal(ms_to_make_cq(m, 16, HERMON_SW2HW_CQ_PREFILLED), 0);
-	start = loop_now();
+	start = test_loop.now;
 	eq_create(m, &eq, 14, 9);
-	assert_int_equal((loop_now() - start) / NS_PER_MS, 5);
+	assert_int_equal((test_loop.now - start) / NS_PER_MS, 5);
 }

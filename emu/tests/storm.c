@@ -27,11 +27,11 @@ TEST(bad_mads_never_crash_or_hang_the_switch)
 						  0x10 + random_below(16), odd_number(),
 						  1 + !random_below(4));
 
-		/* A manager that may set anything can also cut itself off. */
+		/* Random PortInfo for the probe's own port could take its link down. */
 		if (be16(mad.attribute) == SMP_PORT_INFO)
 			mad.modifier = to_be32(PROBE_PORT + 1 + random_below(8));
 		else
-			spoil(&mad, offsetof(struct mad, attribute));
+			mutate(&mad, offsetof(struct mad, attribute));
 		fill_random(mad.data, sizeof(mad.perf_data));
 		probe_send_mad(&mad, LID_PERMISSIVE);
 		answers += probe_drain();

@@ -45,12 +45,12 @@ static void post_command(u32 ctrl, u64 in, u16 token)
 	command_post(m, ctrl, 1, in, 0, token);
 }
 
-/* Firmware then takes over a millisecond for this, by event. */
+/* Starts a command that takes over a millisecond, and completes by event. */
 static void post_slow_command(u64 page, u16 token)
 {
 	struct hermon_map_entry *record = ram_alloc(m, PAGE);
 
-	temper.delays = true;
+	card_set_real_delays(m->card, true);
 	*record = (struct hermon_map_entry) {
 		to_be64(TABLE_BASE(MTT) + CHUNK + page * PAGE), to_be64(bus(m, ram_alloc(m, PAGE)))
 	};
@@ -102,7 +102,7 @@ PROVOKE(NARROW_ACCESS, half_a_dword)
 
 PROVOKE(HCR_BUSY, not_waiting)
 {
-	temper.delays = true;
+	card_set_real_delays(m->card, true);
 	post_command(HERMON_CMD_MAP_ICM, bus(m, m->inbox), HERMON_HCR_TOKEN_POLLED);
 	reg_write(m, HERMON_REG_HCR, 0);
 }
@@ -165,7 +165,7 @@ PROVOKE(FIRMWARE_MEMORY_CHANGED, reuse_before_unmap_fa)
 
 PROVOKE(FIRMWARE_MEMORY_CHANGED, reuse_under_an_unkind_card)
 {
-	temper.unkind = true;
+	card_set_stress(m->card, true);
 	memset(firmware_area(), 0, 2048 * PAGE);
 	for (int n = 0; n < 40; n++)
 		assert_ok(FW(m, NOP, 0, 0, 0));
@@ -300,7 +300,7 @@ PROVOKE(STAMP_MISSING, the_second_lap)
 	}
 }
 
-/* A driver that spoils the stamp first, and only later writes the rest of the block. */
+/* Plays a driver that overwrites a WQEBB's stamp first, and the rest of the WQEBB later. */
 PROVOKE(WQE_WRITTEN_LATE, a_block_that_was_prefetched)
 {
 	struct hermon_data_seg segs[4] = {
@@ -308,7 +308,7 @@ PROVOKE(WQE_WRITTEN_LATE, a_block_that_was_prefetched)
 		data_seg(&qp, 100, 1),
 	};
 
-	temper.unkind = true;
+	card_set_stress(m->card, true);
 	fill_random(qp.data, PAGE);
 	memcpy(qp.sq + HERMON_WQEBB_SIZE, &segs[3], sizeof(*segs));
 	for (int n = 0; n < 50; n++)
@@ -454,7 +454,7 @@ PROVOKE(QUEUE_FULL, the_last_slot_of_a_cq)
 PROVOKE(COUNTER_AHEAD, an_eq)
 {
 	ring_drain(&m->events);
-	m->events.consumer++;
+	m->events.cons_index++;
 	eq_ring(&m->events, false);
 	card_power_cycle(m->card);
 }

@@ -29,7 +29,7 @@ TEST(it_answers_by_directed_route)
 	switch_with_probe();
 	mad.tid = to_be64(99);
 	assert_int_equal(agent_ask(THE_SWITCH, &mad), MAD_OK);
-	assert_int_equal(be16(mad.status), MAD_RETURNING);
+	assert_int_equal(be16(mad.status), SMP_DIRECTION);
 	assert_int_equal(be64(mad.tid), 99);
 	assert_int_equal(mad.data[2], NODE_SWITCH);
 	assert_int_equal(mad.data[3], 8);
@@ -42,16 +42,16 @@ TEST(it_relays_directed_routes_both_ways)
 	struct test_qp qp0;
 
 	add_card(switch_with_probe(), 1, &qp0, HERMON_ST_MLX);
-	mad.path_out[2] = 2;
+	mad.initial_path[2] = 2;
 	probe_send_mad(&mad, LID_PERMISSIVE);
 	expect_receive(&qp0, HERMON_RECV_SEND, GRH_SIZE + sizeof(mad));
 	memcpy(&mad, qp0.data + GRH_SIZE, sizeof(mad));
-	assert_int_equal(mad.hop, 2);
-	assert_int_equal(mad.path_back[1], PROBE_PORT);
+	assert_int_equal(mad.hop_ptr, 2);
+	assert_int_equal(mad.return_path[1], PROBE_PORT);
 
-	mad.status = to_be16(MAD_RETURNING);
+	mad.status = to_be16(SMP_DIRECTION);
 	probe_send_mad(&mad, LID_PERMISSIVE);
-	assert_int_equal(expect_mad().hop, 1);
+	assert_int_equal(expect_mad().hop_ptr, 1);
 }
 
 TEST(broken_routes_are_dropped)
@@ -66,8 +66,8 @@ TEST(broken_routes_are_dropped)
 	for_each(c, cases) {
 		struct mad mad = directed_request(MAD_GET, SMP_NODE_INFO, 0, (*c)[1]);
 
-		mad.hop = (*c)[0];
-		mad.path_out[2] = (*c)[2];
+		mad.hop_ptr = (*c)[0];
+		mad.initial_path[2] = (*c)[2];
 		probe_send_mad(&mad, LID_PERMISSIVE);
 		assert_null(probe_take());
 	}
@@ -143,7 +143,7 @@ TEST(a_pulled_cable_raises_a_trap)
 	switch_program();
 	smp(THE_SWITCH, MAD_SET, SMP_SWITCH_INFO, 0, info);
 	assert_int_equal(info[11], 0);
-	link_plug(card_port(m->card, 1), false);
+	link_plug(&card_port(m->card, 1)->link, false);
 	pass_time(10 * NS_PER_MS);
 	trap = expect_mad();
 	assert_int_equal(trap.method, MAD_TRAP);
@@ -153,11 +153,11 @@ TEST(a_pulled_cable_raises_a_trap)
 }
 
 /* A bit for each of 64 packets that arrives. */
-static u64 survivors(struct test_qp *qp, u64 seed)
+static u64 survivors(struct ib_node *sw, struct test_qp *qp, u64 seed)
 {
 	u64 bits = 0;
 
-	link_seed(seed);
+	switch_seed(sw, seed);
 	for (int n = 0; n < 64; n++) {
 		post_receive(qp, 0, PAGE);
 		bits = bits << 1 | reaches(qp);
@@ -167,16 +167,39 @@ static u64 survivors(struct test_qp *qp, u64 seed)
 
 TEST(the_seed_decides_the_losses_and_smps_are_spared)
 {
+	struct ib_node *sw = switch_with_probe();
 	struct test_qp qp;
 	u64 first;
 
-	add_card(switch_with_probe(), 0, &qp, HERMON_ST_UD);
+	add_card(sw, 0, &qp, HERMON_ST_UD);
 	switch_program();
-	link_faults.drop = 500000;
-	first = survivors(&qp, 1);
+	test_fabric.fault_rates.drop = 500000;
+	first = survivors(sw, &qp, 1);
 	assert_in_range(__builtin_popcountll(first), 16, 48);
-	assert_int_equal(survivors(&qp, 1), first);
-	assert_int_not_equal(survivors(&qp, 2), first);
-	link_faults.drop = 1000000;
+	assert_int_equal(survivors(sw, &qp, 1), first);
+	assert_int_not_equal(survivors(sw, &qp, 2), first);
+	test_fabric.fault_rates.drop = 1000000;
 	assert_int_equal(be16(port_info_of(THE_SWITCH, 0).lid), SWITCH_LID);
+}
+
+TEST(traffic_to_one_card_does_not_shift_the_losses_of_another)
+{
+	struct ib_node *sw = switch_with_probe();
+	struct test_qp qp, neighbour;
+	u64 alone, in_company = 0;
+
+	add_card(sw, 0, &qp, HERMON_ST_UD);
+	add_card(sw, 1, &neighbour, HERMON_ST_UD);
+	switch_program();
+	test_fabric.fault_rates.drop = 500000;
+	alone = survivors(sw, &qp, 1);
+
+	switch_seed(sw, 1);
+	for (int n = 0; n < 64; n++) {
+		inject(&neighbour, HEADERS(.opcode = UD_SEND, .dlid = CARD_LID + 1), NULL, 0);
+		post_receive(&qp, 0, PAGE);
+		in_company = in_company << 1 | reaches(&qp);
+	}
+	assert_non_null(ring_take(&neighbour.recv_cq));
+	assert_int_equal(in_company, alone);
 }

@@ -139,7 +139,9 @@ static void map_pages(int memory, u16 opcode, u64 icm, u64 offset, unsigned int 
 	run_with(memory, opcode, 1, &record, sizeof(record));
 }
 
-/* The least that gets an interrupt: all tables in one place, and one EQ on vector 2. */
+/*
+ * The shortest bring-up that gets an interrupt: all tables at one address, and an EQ on vector 2.
+ */
 static void bring_up_events(int memory)
 {
 	const struct hermon_init_hca hca = {
@@ -169,7 +171,7 @@ static void bring_up_events(int memory)
 static void cause_interrupt(void)
 {
 	run(HERMON_HCR_EVENT | HERMON_CMD_NOP, 0, 0, 0);
-	/* Longer than firmware may hold it back. */
+	/* Longer than a card under stress may defer a command. */
 	usleep(2000);
 	poke(HERMON_BAR_UAR, 2 * PAGE + HERMON_UAR_EQ, HERMON_EQ_DB_ARM);
 }

@@ -2,7 +2,7 @@
 #ifndef EMU_FUZZ_H
 #define EMU_FUZZ_H
 
-#include "../../util.h"
+#include "emu/base/util.h"
 
 void fuzz_messages(const u8 *data, size_t len);
 

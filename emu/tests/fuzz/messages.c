@@ -2,12 +2,13 @@
 /* The input is what a VMM sends, in pieces: a byte of length, whose low bit adds a descriptor. */
 #include <sys/mman.h>
 
-#include "../../vfio.c"
+#include "../rig/test.h"
+#include "emu/server/vfio.c"
 #include "fuzz.h"
 
 static struct server *listening;
 
-void server_listen(struct server *server, const char *path)
+void server_listen(struct server_set *set, struct server *server, const char *path)
 {
 	server->path = path;
 	listening = server;
@@ -45,7 +46,7 @@ void fuzz_messages(const u8 *data, size_t len)
 	const u8 *end = data + len;
 
 	if (!listening)
-		vfio_serve_card(card_models, 0, "fuzz");
+		vfio_serve_card(NULL, "fuzz", &test_fabric, card_models, 0);
 	if (ftruncate(memory, BIT(20)) || socketpair(AF_UNIX, SOCK_STREAM, 0, ends))
 		abort();
 	listening->client = ends[0];

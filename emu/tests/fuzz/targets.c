@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* libFuzzer's way in. FUZZ_TARGET names the parser. */
 #include "../rig/storm.h"
+#include "emu/card/model/report.h"
 #include "fuzz.h"
 
 int fuzz_one(const u8 *data, size_t len) __asm__("LLVMFuzzerTestOneInput");
@@ -11,10 +12,10 @@ static void fuzz_card_file(const u8 *data, size_t len)
 	FILE *file = fmemopen((void *)data, len, "r");
 	struct card_model model;
 	struct host host = {};
-	unsigned int line;
+	struct report_error error;
 
-	if (!card_model_read(&model, file, &line))
-		card_destroy(card_create(&model, 0, &host));
+	if (card_model_read(&model, file, &error))
+		card_destroy(card_create(&model, 0, &host, &test_fabric));
 	fclose(file);
 }
 

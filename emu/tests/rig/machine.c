@@ -28,8 +28,8 @@ static void machine_destroy(void *arg)
 	card_power_cycle(m->card);
 	pass_time(10 * NS_PER_MS);
 	for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++)
-		if (card_port(m->card, n)->peer)
-			card_port(m->card, n)->peer->peer = NULL;
+		if (card_port(m->card, n)->link.peer)
+			card_port(m->card, n)->link.peer->peer = NULL;
 	card_destroy(m->card);
 	munmap(m->ram, RAM_SIZE);
 	free(m);
@@ -47,7 +47,7 @@ struct machine *machine_with_card(unsigned int index, const char *model)
 
 	m->host = (struct host) { find_memory, count_interrupt };
 	m->ram = mmap(NULL, RAM_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	m->card = card_create(card_model_find(model), index, &m->host);
+	m->card = card_create(card_model_find(model), index, &m->host, &test_fabric);
 	test_defer(machine_destroy, m);
 	m->inbox = ram_alloc(m, PAGE);
 	m->outbox = ram_alloc(m, PAGE);

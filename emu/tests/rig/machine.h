@@ -3,10 +3,11 @@
 #ifndef EMU_TEST_MACHINE_H
 #define EMU_TEST_MACHINE_H
 
-#include "../../../hw/ctx.h"
-#include "../../../hw/regs.h"
-#include "../../../hw/ring.h"
-#include "../../card/card.h"
+#include "emu/card/card.h"
+#include "emu/card/fault.h"
+#include "hw/ctx.h"
+#include "hw/regs.h"
+#include "hw/ring.h"
 #include "test.h"
 
 #define PAGE		HERMON_PAGE_SIZE
@@ -32,9 +33,9 @@ enum { QPC, ALTC, AUXC, RDMARC, SRQC, CQC, EQC, DMPT, MGM, MTT, NUM_TABLES };
 /* A CQ or an EQ. */
 struct ring {
 	struct machine *m;
-	u32 number, entries, stride, consumer;
+	u32 number, entries, stride, cons_index;
 	u8 *slots;
-	struct hermon_cq_db *record;
+	struct hermon_cq_db *db_record;
 };
 
 struct machine {
@@ -54,7 +55,7 @@ struct machine {
 	struct ring events;
 };
 
-/* A machine lasts until its test ends, which fails if it has unexpected misuses. */
+/* A machine lasts until its test ends. The test fails if the card has unexpected violations. */
 struct machine *machine_create(unsigned int index);
 struct machine *machine_with_card(unsigned int index, const char *model);
 /* The steps of bringing a card up, in order, and then all of them at once. */
@@ -67,10 +68,10 @@ struct machine *machine_boot_card(unsigned int index, const char *model);
 
 /* Zeroed, and aligned to its length rounded up to a power of two. */
 void *ram_alloc(struct machine *m, size_t len);
-/* True if the card has complained since the last call. */
+/* True if the card has raised a violation since the last call. */
 bool was_violated(struct machine *m);
 
-/* That, and nothing else, must have been violated since the last call. */
+/* Asserts that the card has raised this violation, and no other, since the last call. */
 void expect_violation(struct machine *m, enum violation kind);
 
 u32 config_read(struct machine *m, u32 offset, u32 len);
@@ -97,7 +98,7 @@ static inline u64 bus(const struct machine *m, const void *p)
 	return RAM_BUS + ((const u8 *)p - m->ram);
 }
 
-/* The address that regions give @p: one that means nothing without translation. */
+/* The virtual address of @p in memory regions. It is not a valid bus address. */
 static inline u64 iova(const struct machine *m, const void *p)
 {
 	return bus(m, p) + BIT_ULL(46);

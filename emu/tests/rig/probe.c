@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The probe, and the little of a subnet manager that tests need. */
+#include "emu/ib/sma.h"
 #include "probe.h"
 
 static struct ib_node node;
@@ -19,10 +20,10 @@ static void go_active(struct ib_port *port, enum port_state old)
 
 static void probe_detach(void *arg)
 {
-	link_power(&ports[1], false);
-	if (ports[1].peer)
-		ports[1].peer->peer = NULL;
-	ports[1].peer = NULL;
+	port_power(&ports[1], false);
+	if (ports[1].link.peer)
+		ports[1].link.peer->peer = NULL;
+	ports[1].link.peer = NULL;
 	probe_drain();
 }
 
@@ -31,9 +32,10 @@ void probe_attach(struct ib_port *port)
 	static const struct node_ops ops = { .receive = keep, .state_changed = go_active };
 
 	node = (struct ib_node) { .ops = &ops, .type = NODE_CA, .num_ports = 1, .ports = ports };
+	node.fabric = &test_fabric;
 	port_reset(&node, 1, 0);
-	link_power(&ports[1], true);
-	link_connect(&ports[1], port);
+	port_power(&ports[1], true);
+	link_connect(&ports[1].link, &port->link);
 	test_defer(probe_detach, NULL);
 }
 
@@ -45,10 +47,10 @@ void probe_queue(struct headers *h, const void *payload, u32 len)
 	h->slid = h->slid ?: PROBE_LID;
 	h->dlid = h->dlid ?: CARD_LID;
 	h->pkey = h->pkey ?: PKEY_DEFAULT;
-	pkt = packet_build(h, len, &room);
+	pkt = lrh_build(h, len, &room);
 	if (len)
 		memcpy(room, payload, len);
-	link_send(&ports[1], pkt);
+	port_send(&ports[1], pkt);
 }
 
 void probe_send(struct headers *h, const void *payload, u32 len)
@@ -62,7 +64,7 @@ void inject(struct test_qp *qp, struct headers *h, const void *payload, u32 len)
 	h->dest_qp = qp->qpn;
 	h->src_qp = PROBE_QPN;
 	h->qkey = h->qkey ?: QKEY;
-	h->migrated = true;
+	h->mig_req = true;
 	probe_send(h, payload, len);
 }
 
@@ -89,7 +91,7 @@ const struct headers *probe_take(void)
 
 	if (!pkt)
 		return NULL;
-	assert_true(packet_parse(pkt, &h));
+	assert_true(lrh_parse(pkt, &h));
 	return &h;
 }
 
@@ -133,11 +135,11 @@ struct mad directed_request(u8 method, u16 attribute, u32 modifier, u8 hops)
 {
 	struct mad mad = mad_request(MAD_CLASS_SMP_DIRECTED, method, attribute, modifier);
 
-	mad.route_slid = to_be16(LID_PERMISSIVE);
-	mad.route_dlid = to_be16(LID_PERMISSIVE);
-	mad.hop = 1;
-	mad.hops = hops;
-	mad.path_out[1] = 1;
+	mad.dr_slid = to_be16(LID_PERMISSIVE);
+	mad.dr_dlid = to_be16(LID_PERMISSIVE);
+	mad.hop_ptr = 1;
+	mad.hop_count = hops;
+	mad.initial_path[1] = 1;
 	return mad;
 }
 
@@ -162,14 +164,14 @@ struct mad expect_mad(void)
 u16 agent_ask(struct machine *m, struct mad *mad)
 {
 	if (m == THE_SWITCH) {
-		probe_send_mad(mad, mad->hops ? LID_PERMISSIVE : SWITCH_LID);
+		probe_send_mad(mad, mad->hop_count ? LID_PERMISSIVE : SWITCH_LID);
 		*mad = expect_mad();
 	} else {
 		assert_ok(FW(m, MAD_IFC, 0, 1, BOX(m, *mad)));
 		memcpy(mad, m->outbox, sizeof(*mad));
 	}
 	assert_int_equal(mad->method, MAD_GET_RESPONSE);
-	return be16(mad->status) & ~MAD_RETURNING;
+	return be16(mad->status) & ~SMP_DIRECTION;
 }
 
 u16 smp(struct machine *m, u8 method, u16 attribute, u32 modifier, void *data)
@@ -248,14 +250,14 @@ struct machine *qp_with_probe(struct test_qp *qp, enum hermon_service service)
 
 static void remove_switch(void *sw)
 {
-	link_faults = (struct link_faults) {};
+	test_fabric.fault_rates = (struct link_faults) {};
 	pass_time(10 * NS_PER_MS);
 	switch_destroy(sw);
 }
 
 struct ib_node *switch_with_probe(void)
 {
-	struct ib_node *sw = switch_create(8);
+	struct ib_node *sw = switch_create(&test_fabric, 8);
 
 	test_defer(remove_switch, sw);
 	probe_attach(&sw->ports[PROBE_PORT]);
@@ -267,7 +269,7 @@ struct machine *machine_on_switch(struct ib_node *sw, unsigned int index)
 {
 	struct machine *m = machine_boot(index);
 
-	link_connect(card_port(m->card, 1), &sw->ports[1 + index]);
+	link_connect(&card_port(m->card, 1)->link, &sw->ports[1 + index].link);
 	bring_up(m, CARD_LID + index);
 	port_activate(THE_SWITCH, 1 + index);
 	return m;

@@ -6,7 +6,8 @@
 #ifndef EMU_TEST_PROBE_H
 #define EMU_TEST_PROBE_H
 
-#include "../../fabric/switch.h"
+#include "emu/ib/lrh.h"
+#include "emu/ib/switch.h"
 #include "queues.h"
 
 #define CARD_LID	1		/* a second card has the next */

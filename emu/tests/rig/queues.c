@@ -18,7 +18,7 @@ struct hermon_buf_addr ring_addr(struct machine *m, const void *buf, size_t len)
 }
 
 static struct hermon_buf_addr ring_alloc(struct machine *m, struct ring *ring, u32 number,
-					  u8 log_entries, u32 wide_flag)
+					 u8 log_entries, u32 wide_flag)
 {
 	u32 stride = HERMON_ENTRY_SIZE << !!(be32(m->hca.entry_sizes) & wide_flag);
 
@@ -54,8 +54,8 @@ struct hermon_cqc cq_prepare(struct machine *m, struct ring *cq, u8 log_entries)
 		.ring = ring_alloc(m, cq, m->next_cqn++, log_entries, HERMON_HCA_CQE64),
 	};
 
-	cq->record = ram_alloc(m, sizeof(*cq->record));
-	ctx.db_addr = to_be64(bus(m, cq->record));
+	cq->db_record = ram_alloc(m, sizeof(*cq->db_record));
+	ctx.db_addr = to_be64(bus(m, cq->db_record));
 	return ctx;
 }
 
@@ -70,23 +70,23 @@ void eq_ring(struct ring *eq, bool arm)
 {
 	uar_write(eq->m, eq->number / HERMON_EQS_PER_UAR,
 		  HERMON_UAR_EQ + eq->number % HERMON_EQS_PER_UAR * HERMON_EQ_DB_STRIDE,
-		  eq->consumer | (arm ? HERMON_EQ_DB_ARM : 0));
+		  eq->cons_index | (arm ? HERMON_EQ_DB_ARM : 0));
 }
 
 void cq_arm(struct ring *cq, unsigned int kind, unsigned int sequence)
 {
 	u32 arm = FIELD_PREP(HERMON_CQ_ARM_SEQ, sequence) | FIELD_PREP(HERMON_CQ_ARM_CMD, kind);
 
-	cq->record->arm = to_be32(arm | cq->consumer);
+	cq->db_record->arm = to_be32(arm | cq->cons_index);
 	uar_write(cq->m, UAR, HERMON_UAR_CQ, arm | cq->number);
-	uar_write(cq->m, UAR, HERMON_UAR_CQ + 4, cq->consumer);
+	uar_write(cq->m, UAR, HERMON_UAR_CQ + 4, cq->cons_index);
 }
 
 const void *ring_peek(const struct ring *ring)
 {
-	const u8 *end = ring->slots + (ring->consumer % ring->entries + 1) * ring->stride;
+	const u8 *end = ring->slots + (ring->cons_index % ring->entries + 1) * ring->stride;
 
-	if (!(end[-1] & HERMON_ENTRY_OWNER) != !(ring->consumer & ring->entries))
+	if (!(end[-1] & HERMON_ENTRY_OWNER) != !(ring->cons_index & ring->entries))
 		return NULL;
 	return end - HERMON_ENTRY_SIZE;
 }
@@ -97,9 +97,9 @@ const void *ring_take(struct ring *ring)
 
 	if (!entry)
 		return NULL;
-	ring->consumer++;
-	if (ring->record)
-		ring->record->set_ci = to_be32(ring->consumer);
+	ring->cons_index++;
+	if (ring->db_record)
+		ring->db_record->set_ci = to_be32(ring->cons_index);
 	else
 		eq_ring(ring, false);
 	return entry;
@@ -217,7 +217,7 @@ void qp_prepare(struct machine *m, struct test_qp *qp, enum hermon_service servi
 	*qp = (struct test_qp) { .m = m, .qpn = m->next_qpn++, .sq = ram_alloc(m, size) };
 	qp->rq = qp->sq + WQES * SQ_STRIDE;
 	sq_clear(qp);
-	qp->record = ram_alloc(m, sizeof(*qp->record));
+	qp->db_record = ram_alloc(m, sizeof(*qp->db_record));
 	qp->data = ram_alloc(m, DATA_SIZE);
 	qp->key = region_create(m, qp->data, DATA_SIZE, ALL_RIGHTS);
 	cq_create(m, &qp->send_cq, 7);
@@ -240,7 +240,7 @@ void qp_prepare(struct machine *m, struct test_qp *qp, enum hermon_service servi
 				     HERMON_QPC_REMOTE_ATOMIC),
 		.rnr_psn = to_be32(FIELD_PREP(HERMON_QPC_RNR_TIMER, RNR_CODE) | FIRST_PSN),
 		.recv_cqn = to_be32(qp->recv_cq.number),
-		.db_addr = to_be64(bus(m, qp->record)),
+		.db_addr = to_be64(bus(m, qp->db_record)),
 		.qkey = to_be32(QKEY),
 		.ring = ring_addr(m, qp->sq, size),
 	};
@@ -338,6 +338,6 @@ struct hermon_data_seg *post_receive(struct test_qp *qp, u32 at, u32 len)
 	segs[0] = data_seg(qp, at, len);
 	for (size_t i = 1; i < RQ_STRIDE / sizeof(*segs); i++)
 		segs[i] = (struct hermon_data_seg) { .lkey = to_be32(HERMON_INVALID_LKEY) };
-	*qp->record = to_be32(++qp->receives & UINT16_MAX);
+	*qp->db_record = to_be32(++qp->receives & UINT16_MAX);
 	return segs;
 }

@@ -28,7 +28,7 @@ struct test_qp {
 	struct hermon_qpc ctx;
 	struct ring send_cq, recv_cq;
 	u8 *sq, *rq;
-	__be32 *record;
+	__be32 *db_record;
 	u32 sends, receives;
 
 	u8 *data;			/* DATA_SIZE bytes, in a region with every right */

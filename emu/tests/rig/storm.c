@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Seeded storms of bad values on a running card. Wholly random input is refused
- * at the door, so most of this is good input with a few bits spoilt. The
- * sanitizers, settle() and the limits on memory and time are the judges.
+ * A storm is a seeded run of bad input to a running card. Wholly random input fails the first
+ * check, so most of this is valid input with a few bits changed. A storm fails if a sanitizer
+ * reports an error, the card never becomes idle, or a limit on memory or time is exceeded.
  */
 #include "storm.h"
 
@@ -19,7 +19,7 @@ unsigned long storm_successes, storm_failures;
 
 #define PICK(array)	((array)[random_below(ARRAY_SIZE(array))])
 
-/* Small, large or on an edge. */
+/* A number that is small, large or at a boundary. */
 u32 odd_number(void)
 {
 	static const u32 edges[] = { 0, 1, 0xff, 0xffff, 0xffffff, BIT(31), UINT32_MAX };
@@ -27,7 +27,7 @@ u32 odd_number(void)
 	return random_below(4) ? random_below(BIT_ULL(random_below(33))) : PICK(edges);
 }
 
-void spoil(void *object, size_t len)
+void mutate(void *object, size_t len)
 {
 	for (u32 n = random_below(3); n; n--) {
 		u8 *byte = (u8 *)object + random_below(len);
@@ -49,7 +49,7 @@ static void try_transition(struct test_qp *qp, u16 opcode, bool spoilt)
 
 	if (spoilt) {
 		box.opt_param_mask = to_be32(odd_number());
-		spoil(&box, sizeof(box));
+		mutate(&box, sizeof(box));
 	}
 	try_command(opcode, 0, qp->qpn, BOX(m, box));
 }
@@ -98,13 +98,13 @@ static void bad_wqe(struct test_qp *qp)
 			work.len = 8;
 		}
 	}
-	spoil(sq_write(qp, &work), 96);
+	mutate(sq_write(qp, &work), 96);
 	sq_ring(qp);
 }
 
 static void bad_receive(struct test_qp *qp)
 {
-	spoil(post_receive(qp, 0, DATA_SIZE), RQ_STRIDE);
+	mutate(post_receive(qp, 0, DATA_SIZE), RQ_STRIDE);
 }
 
 static void bad_packet(struct test_qp *qp)
@@ -113,16 +113,16 @@ static void bad_packet(struct test_qp *qp)
 	u32 len = random_below(2) ? MTU : random_below(2 * MTU);
 	struct headers h = {
 		.opcode = PICK(transports) | random_below(32), .psn = psns[qp - qps],
-		.addr = data_addr(qp, 0), .rkey = qp->key, .wants_ack = true,
+		.addr = data_addr(qp, 0), .rkey = qp->key, .ack_req = true,
 		.dma_len = random_below(2) ? len : odd_number(), .syndrome = odd_number(),
 	};
 
 	psns[qp - qps] += random_below(2);
-	spoil(&h.qkey, offsetof(struct headers, traits) - offsetof(struct headers, qkey));
+	mutate(&h.qkey, offsetof(struct headers, traits) - offsetof(struct headers, qkey));
 	inject(qp, &h, qp->data, len);
 }
 
-/* Its bytes are spoilt after it has been built, so that even its lengths can disagree. */
+/* Mutates a packet after building it, so that even its length fields can be wrong. */
 static void bad_frame(struct test_qp *qp)
 {
 	struct headers h = {
@@ -134,20 +134,20 @@ static void bad_frame(struct test_qp *qp)
 	struct packet *pkt;
 	u8 *payload;
 
-	pkt = packet_build(&h, len, &payload);
+	pkt = lrh_build(&h, len, &payload);
 	fill_random(payload, len);
-	spoil(pkt->data, MIN(pkt->len, MAX_HEADERS));
+	mutate(pkt->data, MIN(pkt->len, MAX_HEADERS));
 	if (!random_below(8))
 		pkt->len = LRH_SIZE + random_below(pkt->len - LRH_SIZE);
-	link_send(card_port(m->card, 1)->peer, pkt);
+	port_send(container_of(card_port(m->card, 1)->link.peer, struct ib_port, link), pkt);
 	settle();
 }
 
 static void bad_memory(struct test_qp *qp)
 {
 	const struct { void *at; size_t len; } places[] = {
-		{ qp->record, sizeof(*qp->record) },
-		{ qp->send_cq.record, sizeof(struct hermon_cq_db) },
+		{ qp->db_record, sizeof(*qp->db_record) },
+		{ qp->send_cq.db_record, sizeof(struct hermon_cq_db) },
 		{ m->tables[DMPT] + (qp->key >> 8) * sizeof(struct hermon_mpt),
 		  sizeof(struct hermon_mpt) },
 		{ m->tables[MTT], m->next_mtt * sizeof(__be64) },
@@ -155,7 +155,7 @@ static void bad_memory(struct test_qp *qp)
 	};
 	size_t i = random_below(ARRAY_SIZE(places));
 
-	spoil(places[i].at, places[i].len);
+	mutate(places[i].at, places[i].len);
 }
 
 static void bad_command(struct test_qp *qp)
@@ -185,9 +185,9 @@ static void bad_context(struct test_qp *qp)
 	struct hermon_eqc eqc = eq_prepare(m, &spare, 4, 0);
 	struct hermon_mpt mpt = mpt_prepare(m, qp->data, PAGE, ALL_RIGHTS);
 
-	spoil(&cqc, sizeof(cqc));
-	spoil(&eqc, sizeof(eqc));
-	spoil(&mpt, sizeof(mpt));
+	mutate(&cqc, sizeof(cqc));
+	mutate(&eqc, sizeof(eqc));
+	mutate(&mpt, sizeof(mpt));
 	try_transition(qp, PICK(transitions), true);
 	try_command(HERMON_CMD_SW2HW_EQ, 0, m->next_eqn, BOX(m, eqc));
 	try_command(HERMON_CMD_SW2HW_MPT, 0, m->next_mpt - 1, BOX(m, mpt));
@@ -201,7 +201,7 @@ static void bad_mad(struct test_qp *qp)
 				     MAD_GET + random_below(2), 0x10 + random_below(16),
 				     odd_number());
 
-	spoil(&mad, 32);
+	mutate(&mad, 32);
 	if (random_below(2))
 		fill_random(mad.perf_data, sizeof(mad.perf_data));
 	try_command(HERMON_CMD_MAD_IFC, random_below(8), 2, BOX(m, mad));
@@ -267,7 +267,7 @@ void storm(unsigned int aim, struct choices script)
 		psns[i] = FIRST_PSN;
 	}
 	choices = script;
-	temper.unkind = random_below(2);
+	card_set_stress(m->card, random_below(2));
 	for (int step = 0; step < STEPS_PER_STORM && (choices.left || !script.next); step++) {
 		const struct action *action = &PICK(actions);
 		struct test_qp *qp = &PICK(qps);
@@ -282,7 +282,7 @@ void storm(unsigned int aim, struct choices script)
 
 	choices.left = 0;
 	/* Whatever happened, a reset gives back a card that works. */
-	temper.unkind = false;
+	card_set_stress(m->card, false);
 	card_power_cycle(m->card);
 	was_violated(m);
 	enable_pci(m);

@@ -9,9 +9,11 @@ enum { AT_MAILBOXES = 1, AT_WQES = 2, AT_PACKETS = 4, AT_ALL = 7 };
 /* Completions of all storms so far. */
 extern unsigned long storm_successes, storm_failures;
 
-/* Boots a card and ill-treats it: as @script says, or with an empty one by the test's seed. */
+/*
+ * Boots a card and feeds it bad input. @script makes the choices; if empty, the test's seed does.
+ */
 void storm(unsigned int aim, struct choices script);
 u32 odd_number(void);
-void spoil(void *object, size_t len);
+void mutate(void *object, size_t len);
 
 #endif

@@ -2,7 +2,6 @@
 /* What a test runs in: virtual time, random numbers, the log, and undoing. */
 #include <unistd.h>
 
-#include "../../card/card.h"
 #include "test.h"
 
 #define MAX_STEPS_AT_ONCE	1000000
@@ -15,6 +14,8 @@ static struct {
 static size_t num_deferred;
 static bool failed_late;
 
+struct loop test_loop;
+struct fabric test_fabric;
 struct choices choices;
 static unsigned short random_state[3];
 static FILE *real_stderr;
@@ -55,7 +56,7 @@ void test_expect(bool condition, const char *complaint)
 static u64 run_what_is_due(void)
 {
 	for (int steps = 0; steps < MAX_STEPS_AT_ONCE; steps++) {
-		u64 wait = loop_step();
+		u64 wait = loop_step(&test_loop);
 
 		if (wait)
 			return wait;
@@ -72,8 +73,8 @@ void settle(void)
 void pass_time(u64 ns)
 {
 	for (u64 wait; (wait = run_what_is_due()) <= ns; ns -= wait)
-		loop_set_time(loop_now() + wait);
-	loop_set_time(loop_now() + ns);
+		test_loop.now += wait;
+	test_loop.now += ns;
 }
 
 bool was_logged(const char *text)
@@ -112,11 +113,11 @@ bool is_zero(const void *buf, size_t len)
 int test_set_up(void **state)
 {
 	failed_late = false;
-	temper = (struct temper) {};
-	temper_seed(0);
+	loop_init(&test_loop);
+	fabric_init(&test_fabric, &test_loop);
 	alarm(SECONDS_PER_TEST);
 	memset(random_state, 1, sizeof(random_state));
-	loop_set_time(roundup(loop_now() + 1, NS_PER_S));
+	test_loop.now = NS_PER_S;
 	real_stderr = stderr;
 	stderr = open_memstream(&log_text, &log_len);
 	return 0;

@@ -7,7 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "../../loop.h"
+#include "emu/link/link.h"
 
 #include <cmocka.h>
 
@@ -23,12 +23,16 @@
 #define for_each(item, array)	\
 	for (typeof(&(array)[0]) item = (array); item < (array) + ARRAY_SIZE(array); item++)
 
+/* The loop and the fabric of every card and switch that a test creates. */
+extern struct loop test_loop;
+extern struct fabric test_fabric;
+
 void test_add(const char *file, const char *name, void (*run)(void **state));
 /* Has @undo called when the test ends, however it ends. The last comes first. */
 void test_defer(void (*undo)(void *arg), void *arg);
-/* Calls them now, for a test that starts afresh. */
+/* Runs the deferred functions now, for a test that starts afresh. */
 void test_undo(void);
-/* For those functions: fails the test, yet lets the rest be undone. */
+/* An assertion for deferred functions: it fails the test, but lets the other ones run. */
 void test_expect(bool condition, const char *complaint);
 
 /* Runs all that is due now, and fails if that never ends. */

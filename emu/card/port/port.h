@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A card's ports, their commands, and firmware's management agents. */
+#ifndef EMU_CARD_PORT_PORT_H
+#define EMU_CARD_PORT_PORT_H
+
+#include "emu/card/chip/command.h"
+#include "emu/card/chip/state.h"
+#include "emu/ib/port.h"
+#include "emu/link/link.h"
+
+command_handler cmd_query_port, cmd_init_port, cmd_close_port, cmd_set_port, cmd_set_node;
+command_handler cmd_mad_ifc, cmd_mad_demux;
+
+/* Makes the card a node of @fabric. ports_reset() must follow. */
+void ports_init(struct card *card, struct fabric *fabric);
+/* Closes the ports, and forgets all that the driver and the SM have set. */
+void ports_reset(struct card *card);
+
+static inline struct card *port_card(struct ib_port *port)
+{
+	return container_of(port->node, struct card, node);
+}
+
+#endif

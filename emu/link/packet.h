@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A packet as a cable carries it: bytes of any protocol. */
+#ifndef EMU_LINK_PACKET_H
+#define EMU_LINK_PACKET_H
+
+#include "emu/base/loop.h"
+
+/* The largest payload, 128 bytes of headers and a 4-byte CRC. */
+#define MAX_PACKET_SIZE	(4096 + 128 + 4)
+
+struct link_port;
+
+/**
+ * struct packet - one packet, from the moment it is built until its receiver frees it
+ * @to: the port that will receive it
+ * @looped: it was looped back, and has never been on a cable
+ * @delay: runs while the "delay" fault holds it back
+ * @len: bytes in @data. Links never corrupt a packet, so its CRCs stay zero.
+ * @link: in the fabric's list of packets in flight
+ * @data: the packet, from its first link-layer header on
+ */
+struct packet {
+	struct link_port *to;
+	bool looped;
+	struct timer delay;
+	u32 len;
+
+	STAILQ_ENTRY(packet) link;
+	u8 data[MAX_PACKET_SIZE];
+};
+
+/* Release the result of either function with free(). */
+struct packet *packet_alloc(void);
+struct packet *packet_from_bytes(const u8 *data, u32 len);
+
+#endif
