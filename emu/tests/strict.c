@@ -163,7 +163,7 @@ PROVOKE(FIRMWARE_MEMORY_CHANGED, reuse_before_unmap_fa)
 	assert_ok(FW(m, UNMAP_FA, 0, 0, 0));
 }
 
-PROVOKE(FIRMWARE_MEMORY_CHANGED, reuse_under_an_unkind_card)
+PROVOKE(FIRMWARE_MEMORY_CHANGED, reuse_under_stress)
 {
 	card_set_stress(m->card, true);
 	memset(firmware_area(), 0, 2048 * PAGE);

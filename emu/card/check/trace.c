@@ -180,7 +180,7 @@ void trace_doorbell(const struct card *card, u32 uar, u32 offset, u32 value)
 	trace_value(card, "", "uar", uar + 1, true);
 	if (layout.is_eq)
 		trace_value(card, "", "eqn", uar * HERMON_EQS_PER_UAR +
-		    (offset - HERMON_UAR_EQ) / HERMON_EQ_DB_STRIDE, true);
+			    (offset - HERMON_UAR_EQ) / HERMON_EQ_DB_STRIDE, true);
 	trace_bytes(card, "", layout.fields, &word, sizeof(word));
 	trace_end(card);
 }

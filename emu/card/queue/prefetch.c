@@ -102,10 +102,7 @@ static void check_stamps(struct qp *qp)
 	if ((int)(req->checked - req->fetched) <= 0)
 		req->checked = req->fetched + 1;
 	for (; req->checked - req->fetched < reach; req->checked++) {
-		/*
-		 * RST2INIT checked the first pass round the ring, so this slot has been used
-		 * before.
-		 */
+		/* RST2INIT checked all slots for their first use, so this one is reused. */
 		req->restamps = req->restamps || is_empty(qp, req->checked, has_stamps(qp));
 		if (is_empty(qp, req->checked, stamps_enforced(qp)))
 			continue;

@@ -119,7 +119,7 @@ static enum hermon_syndrome sq_parse(struct qp *qp, struct send_wqe *wqe)
 	if (wqe->op == HERMON_OP_LSO) {
 		wqe->lso = take_segment(&c, 0);
 		take_segment(&c, roundup(sizeof(*wqe->lso) +
-				 FIELD_GET(HERMON_LSO_HEADER_LEN, be32(wqe->lso->mss_len)),
+					 FIELD_GET(HERMON_LSO_HEADER_LEN, be32(wqe->lso->mss_len)),
 					 HERMON_SEG_SIZE));
 	}
 	if (!(traits & IS_SEND))

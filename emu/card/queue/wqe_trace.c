@@ -130,15 +130,18 @@ void trace_send(const struct qp *qp, const struct send_wqe *wqe)
 {
 	const struct memory_op_layout *op = memory_op_layout(wqe->op);
 	const struct card *card = qp->card;
+	const struct trace_field *ctrl = ctrl_layout;
 	char name[32];
 
 	if (!card->trace)
 		return;
 	snprintf(name, sizeof(name), "%s/%#x", trace_service_name(qp->service), wqe->op);
 	trace_begin(card, "send", name);
-	trace_bytes(card, "", wqe->op == HERMON_OP_SEND_INV ? invalidating_ctrl_layout :
-		  qp->service == HERMON_ST_XRC ? xrc_ctrl_layout : ctrl_layout, &wqe->ctrl,
-		    sizeof(wqe->ctrl));
+	if (wqe->op == HERMON_OP_SEND_INV)
+		ctrl = invalidating_ctrl_layout;
+	else if (qp->service == HERMON_ST_XRC)
+		ctrl = xrc_ctrl_layout;
+	trace_bytes(card, "", ctrl, &wqe->ctrl, sizeof(wqe->ctrl));
 	trace_segment(card, "ud.", ud_layout, wqe->ud, sizeof(*wqe->ud));
 	trace_segment(card, "lso.", NULL, wqe->lso, sizeof(*wqe->lso));
 	trace_segment(card, "remote.", raddr_layout, wqe->raddr, sizeof(*wqe->raddr));

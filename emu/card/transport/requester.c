@@ -216,11 +216,14 @@ static void take_nak(struct qp *qp, u8 syndrome)
 		receiver_not_ready(qp, syndrome & AETH_DETAIL);
 	else if (syndrome == AETH_NAK_SEQUENCE)
 		lost_packet(qp);
+	else if (syndrome == AETH_NAK_INVALID)
+		fail_first(qp, HERMON_SYN_REMOTE_INVALID);
+	else if (syndrome == AETH_NAK_ACCESS)
+		fail_first(qp, HERMON_SYN_REMOTE_ACCESS);
+	else if (syndrome == AETH_NAK_OPERATION)
+		fail_first(qp, HERMON_SYN_REMOTE_OP);
 	else
-		fail_first(qp, syndrome == AETH_NAK_INVALID ? HERMON_SYN_REMOTE_INVALID :
-			       syndrome == AETH_NAK_ACCESS ? HERMON_SYN_REMOTE_ACCESS :
-			       syndrome == AETH_NAK_OPERATION ? HERMON_SYN_REMOTE_OP :
-			       HERMON_SYN_BAD_RESPONSE);
+		fail_first(qp, HERMON_SYN_BAD_RESPONSE);
 }
 
 static void take_response(struct qp *qp, const struct headers *h)

@@ -218,6 +218,14 @@ static bool have_wqe(struct qp *qp, const struct headers *h)
 	return qp->resp.wqe;
 }
 
+/* The opcode of the CQE for a send whose last packet is @h. */
+static enum hermon_recv_op send_recv_op(const struct headers *h)
+{
+	if (h->traits & HAS_IMM)
+		return HERMON_RECV_SEND_IMM;
+	return h->traits & HAS_INV ? HERMON_RECV_SEND_INV : HERMON_RECV_SEND;
+}
+
 static struct verdict take_send(struct qp *qp, const struct headers *h)
 {
 	struct responder *resp = &qp->resp;
@@ -233,8 +241,7 @@ static struct verdict take_send(struct qp *qp, const struct headers *h)
 	if ((h->traits & HAS_INV) && !key_invalidate(qp->card, &resp->wqe->who, h->imm))
 		return forbidden;
 	if (h->traits & IS_LAST)
-		complete_receive(qp, h, h->traits & HAS_IMM ? HERMON_RECV_SEND_IMM :
-			       h->traits & HAS_INV ? HERMON_RECV_SEND_INV : HERMON_RECV_SEND);
+		complete_receive(qp, h, send_recv_op(h));
 	return accepted;
 }
 

@@ -43,11 +43,11 @@ static void try_command(u16 opcode, u8 op_mod, u32 in_mod, u64 in)
 		     (random_below(4) ? 0 : HERMON_HCR_EVENT), in_mod, in, bus(m, m->outbox), 0);
 }
 
-static void try_transition(struct test_qp *qp, u16 opcode, bool spoilt)
+static void try_transition(struct test_qp *qp, u16 opcode, bool mutated)
 {
 	struct hermon_qp_mailbox box = { .qpc = qp->ctx };
 
-	if (spoilt) {
+	if (mutated) {
 		box.opt_param_mask = to_be32(odd_number());
 		mutate(&box, sizeof(box));
 	}
@@ -57,7 +57,7 @@ static void try_transition(struct test_qp *qp, u16 opcode, bool spoilt)
 /* Errors soon stop every QP, and a storm on stopped QPs would prove little. */
 static void restart_qp(struct test_qp *qp)
 {
-	bool spoilt = !random_below(3);
+	bool mutated = !random_below(3);
 
 	try_command(HERMON_CMD_2RST_QP, HERMON_2RST_NO_MAILBOX, qp->qpn, 0);
 	for (int i = 0; i < WQES; i++)
@@ -66,9 +66,9 @@ static void restart_qp(struct test_qp *qp)
 	qp->receives = 0;
 	psns[qp - qps] = FIRST_PSN;
 	post_receive(qp, 0, DATA_SIZE);
-	try_transition(qp, HERMON_CMD_RST2INIT_QP, spoilt);
-	try_transition(qp, HERMON_CMD_INIT2RTR_QP, spoilt);
-	try_transition(qp, HERMON_CMD_RTR2RTS_QP, spoilt);
+	try_transition(qp, HERMON_CMD_RST2INIT_QP, mutated);
+	try_transition(qp, HERMON_CMD_INIT2RTR_QP, mutated);
+	try_transition(qp, HERMON_CMD_RTR2RTS_QP, mutated);
 }
 
 static void bad_wqe(struct test_qp *qp)
