@@ -41,7 +41,7 @@ static struct chunk chunk_at(struct card *card, u64 mtt, u64 left)
 	return c;
 }
 
-#define for_each_chunk(c, card, range)							\
+#define for_each_chunk(c, card, range)								\
 	for (u64 done = 0; done < (range)->count &&						\
 	     ((c) = chunk_at(card, (range)->offset + done * sizeof(__be64),			\
 			     (range)->count - done), true); done += (c).count)

@@ -23,7 +23,7 @@ struct memory_op_layout {
 /* The owner bit and BlueFlame's index and QPN depend on timing. The strict checks verify them. */
 #define CONTROL										\
 	BITS_VARY(owner, owner_op, HERMON_WQE_OWNER),					\
-	BITS_VARY(index, owner_op, HERMON_WQE_BF_INDEX), BITS(op, owner_op, 0),	\
+	BITS_VARY(index, owner_op, HERMON_WQE_BF_INDEX), BITS(op, owner_op, 0),		\
 	BITS_VARY(qpn, size, HERMON_WQE_BF_QPN), VALUE(size)
 static const struct trace_field ctrl_layout[] = { CONTROL, VALUE(flags), VALUE(imm), {} };
 static const struct trace_field invalidating_ctrl_layout[] = {
