@@ -64,8 +64,7 @@ limits_are_a_real_cards() {
 	local out limit limits=(
 		vendor_id=0x02c9 "vendor_part_id=$PART" phys_port_cnt=2 max_qp_wr=16351 max_sge=32
 		max_sge_rd=30 max_cq=65408 max_cqe=4194303 max_pd=32764 max_qp_rd_atom=16
-		max_qp_init_rd_atom=128 atomic_cap=ATOMIC_HCA max_mcast_grp=8192
-		max_mcast_qp_attach=248 max_total_mcast_qp_attach=2031616 max_srq=65472
+		max_qp_init_rd_atom=128 atomic_cap=ATOMIC_HCA max_srq=65472
 		max_srq_wr=16383 max_srq_sge=31 max_pkeys=128 local_ca_ack_delay=15
 		max_ah=2147483647 max_mtu=4096 active_mtu=4096 page_size_cap=0xfffffe00
 		max_msg_sz=0x40000000 pkey_tbl_len=128 gid_tbl_len=128 subnet_timeout=18)
@@ -78,9 +77,14 @@ limits_are_a_real_cards() {
 	*) limits+=(board_id=MT_1090111019 max_mr=524032 max_vl_num=8 port_cap_flags=0x0251486a
 		hw_ver=0x0 hca_core_clock=427000kHZ) ;;
 	esac
+	# Each driver chooses the sizes of the multicast table and the QP table.
 	if [[ $DRIVER == hermon ]]; then
-		limits+=(max_qp=262072)
-	elif [[ $LAB_CARD == cx3pro ]]; then
+		limits+=(max_mcast_grp=2048 max_mcast_qp_attach=56 max_total_mcast_qp_attach=114688
+			max_qp=262072)
+	else
+		limits+=(max_mcast_grp=8192 max_mcast_qp_attach=248 max_total_mcast_qp_attach=2031616)
+	fi
+	if [[ $DRIVER == mlx4 && $LAB_CARD == cx3pro ]]; then
 		# The owners' older kernels also showed three flags (0x488000) that ib_core now hides.
 		limits+=(max_mr_size=0xffffffffffffffff max_mw=0 device_cap_flags=0x05361c76
 			max_qp=131000 max_res_rd_atom=2096000)

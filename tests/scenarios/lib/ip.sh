@@ -10,15 +10,19 @@ there() { far "$@"; }
 reachable() { ping -c 1 -W 1 "${@:2}" "$1" >/dev/null; }
 
 # pings SIZE [ADDRESS [PING OPTION...]]
-# ping compares each echo with what it sent, and says so if they differ.
+# Sends 20 pings. ping compares each echo with what it sent, and says so if they differ.
 pings() {
-	local out
+	local size=$1 address=${2:-$IP_B} count=20 sent out
 
 	# IPoIB keeps only three packets while it waits for a path.
-	eventually 60 reachable "${2:-$IP_B}" "${@:3}"
-	out=$(ping -c 20 -i 0.02 -W 20 -s "$1" -p c0ffee "${@:3}" "${2:-$IP_B}")
-	contains "$out" '20 received, 0% packet loss'
-	[[ $out != *wrong* && $out != *BAD* ]] || fail "$out"
+	eventually 60 reachable "$address" "${@:3}"
+	# On a busy host the echoes come in bursts, and large ones would overflow ping's socket.
+	((size <= 2048)) || count=1
+	for ((sent = 0; sent < 20; sent += count)); do
+		out=$(ping -c $count -i 0.02 -W 20 -s "$size" -p c0ffee "${@:3}" "$address")
+		[[ $out == *" $count received, 0% packet loss"* ]] || fail "$out"
+		[[ $out != *wrong* && $out != *BAD* ]] || fail "$out"
+	done
 }
 
 # listens PLACE PORT

@@ -129,7 +129,7 @@ static void loopback(long unused)
 	expect_from_group(&local->rx, 0, 3);
 }
 
-/* Among 4,096 buckets, this many groups make some sixty chains, and a few of three. */
+/* Even among mlx4's 4,096 buckets, this many groups make some sixty hash chains. */
 static void collisions(long unused)
 {
 	enum { GROUPS = 768 };
