@@ -2,7 +2,6 @@
 # shellcheck shell=bash
 # tshark reads the packets of a ConnectX with INTx and an IOMMU.
 
-# The run is also a sample of the suite "cards".
 capture_and_read() {
 	local dir
 

@@ -4,4 +4,4 @@
 # mlx4 passing it is what makes results from the emulator count as evidence.
 
 guest "--driver mlx4 --append RELOADS=2" fabric pingpong ipoib nvme reload use mlx4
-guest "--driver hermon" fabric pingpong ipoib nvme reload
+guest "--driver hermon --append RELOADS=3" fabric pingpong ipoib nvme reload

@@ -3,7 +3,7 @@
 # Unusual firmware, fatal errors, and a sample of the suite "faults".
 
 guest "--driver hermon" probe death aftermath
-# A sample of the suite "faults".
-sample="STRIDE=61 CRASHES=2 REMOVALS=surprise,flr RACE_SECONDS=5 FLOODS=overruns"
+# The sample. FLOODS is a part of the name of a case in tests/verbs/user/floods.c.
+sample="STRIDE=61 CRASHES=2 REMOVALS=surprise RACE_SECONDS=5 FLOODS=turn"
 guest "--driver hermon --append '$sample'" \
 	bad-firmware leftovers careless floods races removal recovery error-paths

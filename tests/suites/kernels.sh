@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# The main job in full on the oldest and the newest kernel.
+# The main job in full, with ten reloads, on each of the three kernels.
 
-for kernel in 6.1 latest; do
-	guest "--kernel $kernel --append RELOADS=1" fabric pingpong ipoib nvme reload
+for kernel in 6.1 6.12 latest; do
+	guest "--kernel $kernel" fabric pingpong ipoib nvme reload
 done
