@@ -33,9 +33,18 @@ all_is_well() {
 		"$B 2.42.5000 65408 $(value "$B" usage/memory_bytes) []"
 }
 
+# Not a devlink reload, after which the driver still has firmware's earlier answers.
+probe_again() {
+	echo "$1" >/sys/bus/pci/drivers/ib_hermon/unbind
+	echo "$1" >/sys/bus/pci/drivers/ib_hermon/bind
+	lab-wait active
+}
+
 memory_adds_up() {
 	local line parts
 
+	# ib_core keeps the CQs of an earlier scenario's NVMe-oF target until the device is removed.
+	probe_again "$(pci_of "$B")"
 	line=$(hermonctl status "$B" | grep 'MiB held')
 	[[ ${line//./} =~ ([0-9]+)\ MiB\ held:\ firmware\ ([0-9]+),\ tables\ ([0-9]+),\ queues\ ([0-9]+)$ ]]
 	parts=("${BASH_REMATCH[@]/#/10#}")
@@ -44,13 +53,6 @@ memory_adds_up() {
 	((parts[4] < 20)) || fail "$line"
 	equal "$(json 'sum(s["cards"][0]["memory"][k + "_bytes"] for k in ("firmware", "aux", "table", "queue"))' "$B")" \
 		"$(value "$B" usage/memory_bytes)"
-}
-
-# Not a devlink reload, after which the driver still has firmware's earlier answers.
-probe_again() {
-	echo "$1" >/sys/bus/pci/drivers/ib_hermon/unbind
-	echo "$1" >/sys/bus/pci/drivers/ib_hermon/bind
-	lab-wait active
 }
 
 report_without_query_hca() {
