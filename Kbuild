@@ -2,18 +2,17 @@
 
 obj-$(CONFIG_INFINIBAND_HERMON) += ib_hermon.o
 
-# The layers, from the bottom up. Calls go only downward.
-ib_hermon-y := trace.o debugfs.o pci.o cmd.o fw.o hca_caps.o
-ib_hermon-y += profile.o extent.o dma.o icm.o pool.o pressure.o mtt.o ring.o
-ib_hermon-y += event.o irq.o overrun.o eq.o hca.o
-ib_hermon-y += ucontext.o pd.o ah.o mr.o cq_event.o cq.o srq.o
-ib_hermon-y += qp_event.o qp.o qp_modify.o mcast.o port.o
-ib_hermon-y += post.o post_sqp.o poll.o trap.o mad.o
-ib_hermon-y += sysfs.o stats.o restrack.o health.o netns.o verbs.o
-ib_hermon-y += device.o recovery.o devlink.o main.o
+ib_hermon-y += core/buf.o core/cmd.o core/debugfs.o core/dma.o core/extent.o core/fw.o
+ib_hermon-y += core/icm.o core/mtt.o core/pci.o core/pool.o core/pressure.o core/profile.o
+ib_hermon-y += core/trace.o
+ib_hermon-y += eq.o eq_overrun.o eq_poll.o event.o hca_caps.o mcg.o
+ib_hermon-y += ib/ah.o ib/cq_event.o ib/mad.o ib/netns.o ib/pd.o ib/poll.o ib/post.o
+ib_hermon-y += ib/post_sqp.o ib/qp_event.o ib/qp_modify.o ib/restrack.o ib/stats.o ib/sysfs.o
+ib_hermon-y += ib/trap.o ib/ucontext.o ib/verbs.o ib/verbs_cq.o ib/verbs_mr.o ib/verbs_port.o
+ib_hermon-y += ib/verbs_qp.o ib/verbs_srq.o
+ib_hermon-y += dev/card.o dev/devlink.o dev/hca.o dev/health.o dev/main.o dev/recovery.o
 
-# For the tracepoint macros, which include trace.h again.
-CFLAGS_trace.o := -I$(src)
+subdir-ccflags-y += -I$(src)
 
 # Installed beside mlx4, the module must not have udev load it for every card.
 ccflags-$(HERMON_BY_CHOICE) += -DHERMON_NO_ALIASES

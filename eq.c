@@ -17,7 +17,7 @@
 #include <linux/cred.h>
 #include <linux/sched/mm.h>
 
-#include "hermon.h"
+#include "core/device.h"
 
 #define COMMAND_ENTRIES		512
 /* Enough for 8,000 QPs that fail together, each with two events, before any is read. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Events other than completions: which EQ gets each kind, and who is then told. */
-#include "hermon.h"
+#include "core/device.h"
 
 #define EV(name)	BIT_ULL(HERMON_EV_##name)
 

@@ -9,7 +9,7 @@
  */
 #include <linux/ctype.h>
 
-#include "hermon.h"
+#include "core/device.h"
 
 #define GOOD			((struct hermon_bad_cap) {})
 #define BAD(name, number)	((struct hermon_bad_cap) { name, number })

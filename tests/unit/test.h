@@ -6,7 +6,7 @@
 #include <kunit/test.h>
 #include <linux/prandom.h>
 
-#include "../../objects.h"
+#include "ib/objects.h"
 
 /* caps_test.c: the answers of a real ConnectX-3 Pro, raw and decoded. */
 void real_dev_cap(struct hermon_query_dev_cap_out *raw);

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Counters for "rdma statistic" and hw_counters: the card's diagnostics, and the driver's own. */
+#include "ib/objects.h"
+
+enum scope {
+	PORT,
+	CARD,
+	NEWER_PORT,	/* only firmware that counts by port has it */
+};
+
+/* Monitoring tools know the card's counters by these names. The newer ones come last. */
+#define DIAGNOSTICS(X)						\
+	X(sq_num_lle,		SQ_LOCAL_LENGTH,	PORT)	\
+	X(sq_num_lqpoe,		SQ_LOCAL_QP_OP,		PORT)	\
+	X(sq_num_lpe,		SQ_LOCAL_PROT,		PORT)	\
+	X(sq_num_wrfe,		SQ_FLUSHED,		PORT)	\
+	X(sq_num_mwbe,		SQ_BIND,		PORT)	\
+	X(sq_num_bre,		SQ_BAD_RESPONSE,	PORT)	\
+	X(sq_num_rire,		SQ_REMOTE_INVALID,	PORT)	\
+	X(sq_num_rae,		SQ_REMOTE_ACCESS,	PORT)	\
+	X(sq_num_roe,		SQ_REMOTE_OP,		PORT)	\
+	X(sq_num_tree,		SQ_RETRY_EXCEEDED,	PORT)	\
+	X(sq_num_rree,		SQ_RNR_EXCEEDED,	PORT)	\
+	X(sq_num_rnr,		SQ_RNR,			PORT)	\
+	X(sq_num_oos,		SQ_OUT_OF_SEQ,		PORT)	\
+	X(rq_num_lle,		RQ_LOCAL_LENGTH,	PORT)	\
+	X(rq_num_lqpoe,		RQ_LOCAL_QP_OP,		PORT)	\
+	X(rq_num_lpe,		RQ_LOCAL_PROT,		PORT)	\
+	X(rq_num_wrfe,		RQ_FLUSHED,		PORT)	\
+	X(rq_num_rire,		RQ_REMOTE_INVALID,	PORT)	\
+	X(rq_num_rae,		RQ_REMOTE_ACCESS,	PORT)	\
+	X(rq_num_rnr,		RQ_RNR,			PORT)	\
+	X(rq_num_oos,		RQ_OUT_OF_SEQ,		PORT)	\
+	X(rq_num_udsdprd,	RQ_UD_DROPPED,		CARD)	\
+	X(num_cqovf,		CQ_OVERRUN,		CARD)	\
+	X(sq_num_to,		SQ_TIMEOUT,		NEWER_PORT) \
+	X(rq_num_dup,		RQ_DUPLICATE,		NEWER_PORT)
+
+#define DESCRIBE(name, ...)		{ #name },
+#define LOCATE(name, offset, scope)	{ HERMON_DIAG_##offset, scope },
+
+enum { COMMANDS, FAILED_COMMANDS, INTERRUPTS, EVENTS, EQ_OVERRUNS, RECOVERIES, OWN_COUNTERS };
+
+static const struct rdma_stat_desc names[] = {
+	[COMMANDS] = { "commands" },
+	[FAILED_COMMANDS] = { "failed_commands" },
+	[INTERRUPTS] = { "interrupts" },
+	[EVENTS] = { "events" },
+	[EQ_OVERRUNS] = { "eq_overruns" },
+	[RECOVERIES] = { "recoveries" },
+	DIAGNOSTICS(DESCRIBE)
+};
+
+static const struct {
+	enum hermon_diag offset;
+	enum scope scope;
+} diagnostics[] = { DIAGNOSTICS(LOCATE) };
+
+static struct rdma_hw_stats *alloc_port_stats(struct ib_device *ibdev, u32 port)
+{
+	int n = ARRAY_SIZE(diagnostics);
+
+	while (!to_hdev(ibdev)->caps.diag_per_port && diagnostics[n - 1].scope == NEWER_PORT)
+		n--;
+	return rdma_alloc_hw_stats_struct(names, OWN_COUNTERS + n, RDMA_HW_STATS_DEFAULT_LIFESPAN);
+}
+
+static struct rdma_hw_stats *alloc_device_stats(struct ib_device *ibdev)
+{
+	return alloc_port_stats(ibdev, 0);
+}
+
+/* Port 0 is the whole card. A dead card's counters keep the values that were last read. */
+static int read_diagnostics(struct hermon_dev *dev, u32 port, struct rdma_hw_stats *stats)
+{
+	__be32 report[HERMON_DIAG_SIZE / sizeof(__be32)];
+	struct hermon_cmd cmd = {
+		.op = HERMON_CMD_DIAG_RPRT,
+		.op_mod = HERMON_DIAG_TRANSPORT,
+		.in_mod = port,
+		.out = report,
+		.out_len = sizeof(report),
+	};
+	int err, i;
+
+	if (hermon_is_dead(dev))
+		return 0;
+	err = hermon_cmd(dev, &cmd);
+	for (i = 0; !err && OWN_COUNTERS + i < stats->num_counters; i++)
+		if (!port || diagnostics[i].scope != CARD)
+			stats->value[OWN_COUNTERS + i] =
+				be32_to_cpu(report[diagnostics[i].offset / sizeof(*report)]);
+	return err;
+}
+
+/* The rdma tool shows only ports, so each port also has the counters of the whole card. */
+static int get_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats, u32 port, int index)
+{
+	struct hermon_dev *dev = to_hdev(ibdev);
+	int err = read_diagnostics(dev, 0, stats);
+	const struct hermon_irq *irq;
+
+	if (!err && port && dev->caps.diag_per_port)
+		err = read_diagnostics(dev, port, stats);
+	stats->value[COMMANDS] = atomic64_read(&dev->cmd.given);
+	stats->value[FAILED_COMMANDS] = atomic64_read(&dev->cmd.failed);
+	stats->value[INTERRUPTS] = 0;
+	stats->value[EVENTS] = 0;
+	for (irq = dev->irqs; irq < dev->irqs + dev->num_irqs; irq++) {
+		stats->value[INTERRUPTS] += READ_ONCE(irq->interrupts);
+		stats->value[EVENTS] += READ_ONCE(irq->events) + READ_ONCE(irq->deferred_events);
+	}
+	stats->value[EQ_OVERRUNS] = atomic64_read(&dev->eq_overruns);
+	stats->value[RECOVERIES] = READ_ONCE(dev->card->recoveries);
+	/* ib_core leaks a port's counters if the reading that it takes in registration fails. */
+	return err && READ_ONCE(dev->card->dev) ? err : stats->num_counters;
+}
+
+const struct ib_device_ops hermon_stats_ops = {
+	.alloc_hw_device_stats = alloc_device_stats,
+	.alloc_hw_port_stats = alloc_port_stats,
+	.get_hw_stats = get_stats,
+};
