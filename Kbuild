@@ -2,23 +2,38 @@
 
 obj-$(CONFIG_INFINIBAND_HERMON) += ib_hermon.o
 
-ib_hermon-y += core/buf.o core/cmd.o core/debugfs.o core/dma.o core/extent.o core/fw.o
-ib_hermon-y += core/icm.o core/mtt.o core/pci.o core/pool.o core/pressure.o core/profile.o
-ib_hermon-y += core/trace.o
-ib_hermon-y += eq.o eq_overrun.o eq_poll.o event.o hca_caps.o mcg.o
-ib_hermon-y += ib/ah.o ib/cq_event.o ib/mad.o ib/netns.o ib/pd.o ib/poll.o ib/post.o
-ib_hermon-y += ib/post_sqp.o ib/qp_event.o ib/qp_modify.o ib/restrack.o ib/stats.o ib/sysfs.o
-ib_hermon-y += ib/trap.o ib/ucontext.o ib/verbs.o ib/verbs_cq.o ib/verbs_mr.o ib/verbs_port.o
-ib_hermon-y += ib/verbs_qp.o ib/verbs_srq.o
-ib_hermon-y += dev/card.o dev/devlink.o dev/hca.o dev/health.o dev/main.o dev/recovery.o
+# The layers, from the bottom up. Calls and includes go only downward; "make lint" checks that.
+# tools/driver-files reads these lines, so that nothing else has to list the driver's files.
 
+# core/: the PCI function, commands, ICM, allocators and interrupt vectors
+ib_hermon-y := core/trace.o core/debugfs.o core/pci.o core/device.o core/cmd.o core/fw.o
+ib_hermon-y += core/profile.o core/dma.o core/icm.o core/pool.o core/extent.o core/mtt.o
+ib_hermon-y += core/resources.o core/buf.o core/cursor.o core/irq.o
+
+# The card's objects, with no RDMA type in them
+ib_hermon-y += hca_caps.o event.o eq_poll.o eq_overrun.o eq.o
+ib_hermon-y += cq.o srq.o qp.o mr.o port.o mcg.o
+
+# ib/: the RDMA device
+ib_hermon-y += ib/ucontext.o ib/umem.o ib/pd.o ib/ah.o ib/verbs_mr.o
+ib_hermon-y += ib/cq_event.o ib/verbs_cq.o ib/verbs_srq.o
+ib_hermon-y += ib/qp_event.o ib/verbs_qp.o ib/qp_modify.o ib/post_sqp.o ib/post.o ib/poll.o
+ib_hermon-y += ib/dispatch.o ib/smp.o ib/verbs_port.o ib/trap.o ib/mad.o
+ib_hermon-y += ib/query_device.o ib/sysfs.o ib/stats.o ib/restrack.o
+ib_hermon-y += ib/flush.o ib/netns.o ib/verbs.o ib/device.o
+
+# dev/: a card's life, from probe to removal
+ib_hermon-y += dev/hca.o dev/health.o dev/devlink_resources.o dev/card.o dev/recovery.o
+ib_hermon-y += dev/suspend.o dev/devlink_params.o dev/devlink.o dev/main.o
+
+# Includes name their file from the top of the driver, which shows its layer.
 subdir-ccflags-y += -I$(src)
 
 # Installed beside mlx4, the module must not have udev load it for every card.
 ccflags-$(HERMON_BY_CHOICE) += -DHERMON_NO_ALIASES
 
-# Feature tests for compat.h. Distributions backport, so a version number would not do.
-hermon-has = $(shell grep -qsE '$(2)' $(srctree)/include/$(3) && echo -DHAVE_$(1))
+# Feature tests for the compat headers. Distributions backport, so a version number would not do.
+hermon-has = $(shell grep -qszE '$(2)' $(srctree)/include/$(3) && echo -DHAVE_$(1))
 ifeq ($(CONFIG_INFINIBAND_HERMON),m)
 ifeq ($(and $(call hermon-has,,IBK_LOCAL_DMA_LKEY,rdma/ib_verbs.h),$(CONFIG_NET_DEVLINK),\
 	    $(CONFIG_INFINIBAND_USER_ACCESS)),)
@@ -27,6 +42,7 @@ endif
 endif
 hermon-features := \
 	$(call hermon-has,BARE_NAMESPACE,import_ns..__stringify,linux/module.h) \
+	$(call hermon-has,CREATE_CQ_UDATA,\*create_cq..struct ib_cq[^;]*ib_udata,rdma/ib_verbs.h) \
 	$(call hermon-has,DEVLINK_DRIVER_NAME,devlink_info_driver_name_put,net/devlink.h) \
 	$(call hermon-has,DEVLINK_FEATURES,devlink_set_features,net/devlink.h) \
 	$(call hermon-has,DEVLINK_GRACE_IN_OPS,default_graceful_period,net/devlink.h) \

@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Events other than completions: which EQ gets each kind, and who is then told. */
-#include "core/device.h"
+/*
+ * Events other than completions. An event about a CQ, QP or SRQ goes to that queue's
+ * handler, a port's event goes to the device's notifier chain, and firmware's warnings
+ * go to the log.
+ */
+#include "eq.h"
+#include "event.h"
 
 #define EV(name)	BIT_ULL(HERMON_EV_##name)
 
@@ -9,14 +14,29 @@
 			 EV(LAST_WQE))
 #define SRQ_EVENTS	(EV(SRQ_FATAL) | EV(SRQ_LIMIT))
 
-/* Events about QPs, CQs and SRQs. Any user can cause thousands of them at once. */
+/**
+ * hermon_queue_event_mask() - the events about QPs, CQs and SRQs, which go to the async EQ
+ *
+ * Any user can cause thousands of these at once.
+ *
+ * Context: Any.
+ * Return: A mask for MAP_EQ.
+ */
 u64 hermon_queue_event_mask(void)
 {
 	return QP_EVENTS | SRQ_EVENTS | EV(CQ_ERROR);
 }
 
-/* Events about the card as a whole, which no user can cause faster than commands run. */
-u64 hermon_card_event_mask(const struct hermon_dev *dev)
+/**
+ * hermon_dev_event_mask() - the events about the card as a whole, which go to the command EQ
+ * @dev: the device
+ *
+ * No user can cause these faster than commands complete.
+ *
+ * Context: Any.
+ * Return: A mask for MAP_EQ.
+ */
+u64 hermon_dev_event_mask(const struct hermon_dev *dev)
 {
 	u64 events = EV(COMMAND) | EV(PORT) | EV(ECC) | EV(WARNING);
 
@@ -27,33 +47,53 @@ u64 hermon_card_event_mask(const struct hermon_dev *dev)
 	return events;
 }
 
-static void log_warning(struct hermon_dev *dev, const struct hermon_eqe *eqe)
+static void hermon_log_warning(struct hermon_dev *dev, const struct hermon_eqe *eqe)
 {
-	if (eqe->subtype == HERMON_WARNING_TEMPERATURE)
-		hermon_warn(dev, "the card is overheating: %u degrees C, and its limit is %u\n",
-			    be16_to_cpu(eqe->temperature.celsius),
-			    be16_to_cpu(eqe->temperature.threshold));
-	else
-		hermon_warn(dev, "firmware gives a warning of unknown kind: %32phN\n", eqe);
+	if (eqe->subtype != HERMON_WARNING_TEMPERATURE) {
+		hermon_warn_ratelimited(dev, "unknown warning event: %32phN\n", eqe);
+		return;
+	}
+	hermon_warn_ratelimited(dev, "the card is overheating: %u degrees C, and its limit is %u\n",
+				be16_to_cpu(eqe->temperature.celsius),
+				be16_to_cpu(eqe->temperature.threshold));
 }
 
-static void log_cable_fault(struct hermon_dev *dev, const struct hermon_eqe *eqe)
+static void hermon_log_cable_fault(struct hermon_dev *dev, const struct hermon_eqe *eqe)
 {
 	if (eqe->subtype == HERMON_CABLE_EV_BAD)
-		hermon_warn(dev, "the cable in port %u is faulty\n", eqe->cable.port);
+		hermon_warn_ratelimited(dev, "the cable in port %u is faulty\n", eqe->cable.port);
 	else if (eqe->subtype == HERMON_CABLE_EV_UNSUPPORTED)
-		hermon_warn(dev, "firmware does not support a cable that is plugged in\n");
+		hermon_warn_ratelimited(dev, "firmware does not support a cable that is plugged in\n");
 	else
-		hermon_warn(dev, "firmware reports a fault of unknown kind: %32phN\n", eqe);
+		hermon_warn_ratelimited(dev, "unknown cable event: %32phN\n", eqe);
 }
 
-/* False if @eqe is not about a queue. It is normal for an event to outlive its queue. */
-static bool dispatch_queue_event(struct hermon_dev *dev, const struct hermon_eqe *eqe)
+static void hermon_dispatch_port_event(struct hermon_dev *dev, const struct hermon_eqe *eqe)
+{
+	struct hermon_port_event event = { .port = hermon_eqe_subject(eqe) };
+
+	if (!event.port || event.port > dev->caps.num_ports)
+		return;
+	if (eqe->type == HERMON_EV_PORT_MGMT) {
+		event.attribute = eqe->subtype;
+		event.changed = be32_to_cpu(eqe->mgmt.changed);
+		event.sl2vl = eqe->mgmt.sl2vl;
+		hermon_notify(dev, HERMON_DEV_EVENT_PORT_MGMT, &event);
+	} else if (eqe->subtype == HERMON_PORT_EV_DOWN) {
+		hermon_notify(dev, HERMON_DEV_EVENT_PORT_DOWN, &event);
+	} else {
+		hermon_notify(dev, HERMON_DEV_EVENT_PORT_UP, &event);
+	}
+}
+
+/* Returns false if @eqe is not about a queue. */
+static bool hermon_dispatch_queue_event(struct hermon_dev *dev, const struct hermon_eqe *eqe)
 {
 	u64 type = eqe->type < HERMON_EVENT_TYPES ? BIT_ULL(eqe->type) : 0;
-	u32 number = hermon_event_subject(eqe);
+	u32 number = hermon_eqe_subject(eqe);
 	struct hermon_queue *queue;
 
+	/* The mask removes the bit that marks the QPN of an XRC target. */
 	if (type & QP_EVENTS)
 		queue = hermon_pool_find(&dev->qps, number & (dev->qps.end - 1));
 	else if (type & SRQ_EVENTS)
@@ -62,20 +102,28 @@ static bool dispatch_queue_event(struct hermon_dev *dev, const struct hermon_eqe
 		queue = hermon_pool_find(&dev->cqs, number);
 	else
 		return false;
+	/* It is normal for an event to arrive after its queue has been destroyed. */
 	if (queue)
 		queue->event(queue, __ffs64(type));
 	return true;
 }
 
-/* For an entry of @eq that is no completion. Interrupts are off. */
-void hermon_dispatch_event(struct hermon_dev *dev, const struct hermon_eq *eq,
-			   const struct hermon_eqe *eqe)
+/**
+ * hermon_dispatch_eqe() - handle an EQE that is not a completion event
+ * @dev: the device
+ * @eq: the EQ that it came from
+ * @eqe: the entry, which may hold anything
+ *
+ * Context: Interrupts are off.
+ */
+void hermon_dispatch_eqe(struct hermon_dev *dev, const struct hermon_eq *eq,
+			 const struct hermon_eqe *eqe)
 {
-	/* Pairs with hermon_ports_init(). */
-	typeof(dev->port_event) port_event = smp_load_acquire(&dev->port_event);
-
-	/* Whoever destroys a QP or an SRQ waits for the async EQ's handler, and no other. */
-	if (eq == READ_ONCE(dev->async_eq) && dispatch_queue_event(dev, eqe))
+	/*
+	 * Destroying a QP or an SRQ waits only for the async EQ's vector. So a queue's
+	 * event that faulty firmware has put in another EQ must not be dispatched.
+	 */
+	if (eq == READ_ONCE(dev->async_eq) && hermon_dispatch_queue_event(dev, eqe))
 		return;
 
 	switch (eqe->type) {
@@ -84,20 +132,20 @@ void hermon_dispatch_event(struct hermon_dev *dev, const struct hermon_eq *eq,
 		break;
 	case HERMON_EV_PORT:
 	case HERMON_EV_PORT_MGMT:
-		if (port_event)
-			port_event(dev, eqe);
+		hermon_dispatch_port_event(dev, eqe);
 		break;
 	case HERMON_EV_WARNING:
-		log_warning(dev, eqe);
+		hermon_log_warning(dev, eqe);
 		break;
 	case HERMON_EV_ECC:
-		hermon_warn(dev, "the card has found an ECC error in its memory: %32phN\n", eqe);
+		hermon_warn_ratelimited(dev, "the card has found an ECC error in its memory: %32phN\n",
+					eqe);
 		break;
 	case HERMON_EV_CABLE:
-		log_cable_fault(dev, eqe);
+		hermon_log_cable_fault(dev, eqe);
 		break;
 	default:
-		hermon_warn(dev, "ignoring an event of unknown type %#x in EQ %u\n", eqe->type,
-			    eq->eqn);
+		hermon_warn_ratelimited(dev, "ignoring an event of unknown type %#x in EQ %u\n",
+					eqe->type, eq->eqn);
 	}
 }

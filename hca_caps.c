@@ -9,19 +9,33 @@
  */
 #include <linux/ctype.h>
 
+#include "core/debugfs.h"
 #include "core/device.h"
+#include "core/fw.h"
+#include "hca_caps.h"
 
-#define GOOD			((struct hermon_bad_cap) {})
-#define BAD(name, number)	((struct hermon_bad_cap) { name, number })
+#define NO_BAD_CAP		((struct hermon_bad_cap) {})
+#define BAD_CAP(name, number)	((struct hermon_bad_cap) { name, number })
 
-enum field_kind {
+enum hermon_field_kind {
 	PLAIN	= 0,
 	LOG	= BIT(0),	/* firmware sends log2 of the value */
 	POWER	= BIT(1),	/* the value must be a power of two */
 	VITAL	= BIT(2),	/* no other value can stand in, so a bad one fails the probe */
 };
 
-struct field {
+/**
+ * struct hermon_field - how to decode one u32 of struct hermon_caps
+ * @name: its name, for the log
+ * @from: its offset in the mailbox
+ * @bytes: its size there
+ * @to: its offset in the decoded struct
+ * @mask: which bits of those bytes it has
+ * @kind: a mask of enum hermon_field_kind
+ * @min: the least value that the driver can use
+ * @max: the greatest
+ */
+struct hermon_field {
 	const char *name;
 	u16 from, bytes, to;
 	u32 mask;
@@ -29,14 +43,17 @@ struct field {
 	u32 min, max;
 };
 
-#define FIELD(raw, member, cooked, name, ...)					\
+#define FIELD(raw, member, decoded, name, ...)					\
 	{ #name, offsetof(struct raw, member), sizeof_field(struct raw, member),	\
-	  offsetof(struct cooked, name), __VA_ARGS__ }
-#define FW(name, member, ...)	FIELD(hermon_query_fw_out, member, hermon_caps, name, __VA_ARGS__)
-#define CAP(name, member, ...)	FIELD(hermon_query_dev_cap_out, member, hermon_caps, name, __VA_ARGS__)
+	  offsetof(struct decoded, name), __VA_ARGS__ }
+#define FW(name, member, ...)	\
+	FIELD(hermon_query_fw_out, member, hermon_caps, name, __VA_ARGS__)
+#define CAP(name, member, ...)	\
+	FIELD(hermon_query_dev_cap_out, member, hermon_caps, name, __VA_ARGS__)
 #define PORT(name, member, ...)	\
 	FIELD(hermon_query_port_out, member, hermon_port_caps, name, __VA_ARGS__)
 
+/* Short names for the columns of the tables: first the masks, and then kinds with ranges. */
 #define ALL	U32_MAX
 #define HI	HERMON_NIBBLE_HI
 #define LO	HERMON_NIBBLE_LO
@@ -46,20 +63,20 @@ struct field {
 #define QUEUES	LOG, 256, BIT(24)
 #define ENTRY	VITAL | POWER, 1, HERMON_PAGE_SIZE
 
-static const struct field fw_fields[] = {
+static const struct hermon_field hermon_fw_fields[] = {
 	FW(fw_major,		major,		ALL, ANY),
 	FW(fw_minor,		minor,		ALL, ANY),
 	FW(fw_subminor,		subminor,	ALL, ANY),
-	/* Revision 2 brought ports up in another way. */
+	/* Revision 2 has another INIT_PORT and no QUERY_PORT, which the driver does not support. */
 	FW(cmd_interface_rev,	cmd_if_rev,	ALL, VITAL, 3, 3),
 	FW(max_commands,	log_max_cmds,	ALL, LOG, 1, BIT(15)),
 	FW(fw_pages,		pages,		ALL, VITAL, 1, U16_MAX),
-	FW(error_buffer_dwords,	catas_dwords,	ALL, PLAIN, 1, 1024),
+	FW(catas_dwords,	catas_dwords,	ALL, PLAIN, 1, 1024),
 };
 
-static const struct field dev_fields[] = {
+static const struct hermon_field hermon_dev_fields[] = {
 	CAP(num_ports,		ports,		LO, VITAL, 1, HERMON_MAX_PORTS),
-	CAP(mm_flags,		mm_flags,	ALL, ANY),
+	CAP(bmme_flags,		bmme_flags,	ALL, ANY),
 	CAP(reserved_lkey,	reserved_lkey,	ALL, ANY),
 	CAP(static_rates,	static_rates,	ALL, ANY),
 	CAP(timestamps,		timestamps,	HERMON_DEV_CAP_TIMESTAMPS, ANY),
@@ -92,13 +109,13 @@ static const struct field dev_fields[] = {
 	CAP(reserved_cqs,	log_rsvd_cqs,	LO, LOG, 1, BIT(15)),
 	CAP(reserved_eqs,	log_rsvd_eqs,	LO, LOG, 1, BIT(15)),
 	CAP(reserved_mtts,	log_rsvd_mtts,	HI, LOG, 1, BIT(15)),
-	/* Keys of index 0 and 1 have a meaning of their own. */
+	/* MPTs 0 and 1 must stay unused: their keys could be 0 and HERMON_INVALID_LKEY. */
 	CAP(reserved_mrws,	log_rsvd_mpts,	LO, LOG, 2, BIT(15)),
 	CAP(reserved_uars,	rsvd_uars,	HI, ANY),
 	CAP(reserved_pds,	rsvd_pds,	HI, ANY),
 	CAP(reserved_xrcds,	rsvd_xrcds,	HI, ANY),
 
-	/* The upper bounds are what contexts and WQEs have room to say. */
+	/* The upper bounds are the most that the fields of contexts and WQEs can express. */
 	CAP(max_qp_wqes,	log_max_qp_wqes, ALL, LOG, 64, BIT(15)),
 	CAP(max_srq_wqes,	log_max_srq_wqes, ALL, LOG, 1, BIT(15)),
 	CAP(max_cqes,		log_max_cqes,	ALL, LOG, 2, BIT(23)),
@@ -121,43 +138,45 @@ static const struct field dev_fields[] = {
 	CAP(cmpt_entry_size,	cmpt_size,	ALL, ENTRY),
 	CAP(dmpt_entry_size,	dmpt_size,	ALL, VITAL | POWER, sizeof(struct hermon_mpt),
 	    HERMON_PAGE_SIZE),
-	/* The driver writes these itself. */
+	/* The driver writes MTT entries itself, so it must know their format. */
 	CAP(mtt_entry_size,	mtt_size,	ALL, VITAL, sizeof(__be64), sizeof(__be64)),
 };
 
-static const struct field blueflame_fields[] = {
+static const struct hermon_field hermon_blueflame_fields[] = {
 	CAP(bf_reg_size,	log_bf_reg_size, LOG5, LOG, 2 * HERMON_WQEBB_SIZE, 4096),
 	CAP(bf_regs_per_page,	log_bf_regs_per_page, LOG6, LOG, 1, BIT(15)),
 };
 
-static const struct field port_fields[] = {
-	PORT(mtu,	mtu,		LO, PLAIN, IB_MTU_256, IB_MTU_4096),
+static const struct hermon_field hermon_port_fields[] = {
+	PORT(mtu,	mtu,		LO, PLAIN, HERMON_MTU_256, HERMON_MTU_4096),
 	PORT(gids,	log_gids_pkeys,	HI, LOG, 1, HERMON_MAX_GIDS),
 	PORT(pkeys,	log_gids_pkeys,	LO, LOG, 1, HERMON_MAX_PKEYS),
 	PORT(vls,	vls,		LO, PLAIN, 1, 15),
 };
 
-static void note_clamped(struct hermon_caps *caps, const char *field, u64 reported)
+static void hermon_note_clamped(struct hermon_caps *caps, const char *field, u64 reported)
 {
 	if (caps->num_clamped < HERMON_MAX_CLAMPED)
-		caps->clamped[caps->num_clamped++] = BAD(field, reported);
+		caps->clamped[caps->num_clamped++] = BAD_CAP(field, reported);
 }
 
 /* Clamps caps->FIELD to a range that depends on other fields. */
 #define CLAMP_CAP(caps, field, least, most)	\
-	clamp_cap(caps, #field, &(caps)->field, least, most)
+	hermon_clamp_cap(caps, #field, &(caps)->field, least, most)
 
-static void clamp_cap(struct hermon_caps *caps, const char *name, u32 *value, u32 least, u32 most)
+static void hermon_clamp_cap(struct hermon_caps *caps, const char *name, u32 *value, u32 least,
+			     u32 most)
 {
 	if (*value >= least && *value <= most)
 		return;
-	note_clamped(caps, name, *value);
+	hermon_note_clamped(caps, name, *value);
 	*value = clamp(*value, least, most);
 }
 
-/* Fills in @cooked, which is @caps or a part of it, from the mailbox @raw. */
-static struct hermon_bad_cap decode(struct hermon_caps *caps, void *cooked, const void *raw,
-				    const struct field *f, size_t n)
+/* Fills in @decoded, which is @caps or a part of it, from the mailbox @raw. */
+static struct hermon_bad_cap hermon_decode_fields(struct hermon_caps *caps, void *decoded,
+						  const void *raw, const struct hermon_field *f,
+						  size_t n)
 {
 	for (; n--; f++) {
 		u64 value = 0;
@@ -174,63 +193,78 @@ static struct hermon_bad_cap decode(struct hermon_caps *caps, void *cooked, cons
 		if (f->kind & POWER)
 			usable = rounddown_pow_of_two(usable);
 		if (usable != value && (f->kind & VITAL))
-			return BAD(f->name, value);
+			return BAD_CAP(f->name, value);
 		if (usable != value)
-			note_clamped(caps, f->name, value);
-		*(u32 *)(cooked + f->to) = usable;
+			hermon_note_clamped(caps, f->name, value);
+		*(u32 *)(decoded + f->to) = usable;
 	}
-	return GOOD;
+	return NO_BAD_CAP;
 }
 
-static void decode_place(const struct hermon_caps *caps, struct hermon_place *place, u8 bar,
-			 __be64 offset, u32 len)
+static struct hermon_bar_addr hermon_decode_bar_addr(u8 bar, __be64 offset, u32 len)
 {
+	struct hermon_bar_addr addr = { .bar = FIELD_GET(HERMON_FW_BAR, bar) * 2 };
 	u64 at = be64_to_cpu(offset);
-	u32 mapped;
+	u32 mapped = 0;
 
-	place->bar = FIELD_GET(HERMON_FW_BAR, bar) * 2;
-	place->offset = at;
-	mapped = place->bar == HERMON_BAR_CTRL ? caps->ctrl_mapped :
-		 place->bar == HERMON_BAR_UAR ? caps->uar_mapped : 0;
-	place->mapped = IS_ALIGNED(at, sizeof(u32)) && at < mapped && len <= mapped - at;
+	if (addr.bar == HERMON_BAR_CTRL)
+		mapped = HERMON_BAR_CTRL_SIZE;
+	else if (addr.bar == HERMON_BAR_UAR)
+		mapped = HERMON_UAR_MAPPED;
+	addr.offset = at;
+	addr.mapped = IS_ALIGNED(at, sizeof(u32)) && at < mapped && len <= mapped - at;
+	return addr;
 }
 
-struct hermon_bad_cap hermon_decode_fw(struct hermon_caps *caps, const struct hermon_query_fw_out *raw)
+/**
+ * hermon_decode_fw() - decode the answer to QUERY_FW
+ * @caps: is filled in
+ * @raw: the mailbox
+ *
+ * Context: Any.
+ * Return: The value that makes the card unusable, if there is one.
+ */
+struct hermon_bad_cap hermon_decode_fw(struct hermon_caps *caps,
+				       const struct hermon_query_fw_out *raw)
 {
-	struct hermon_bad_cap bad = decode(caps, caps, raw, fw_fields, ARRAY_SIZE(fw_fields));
+	struct hermon_bad_cap bad;
 
+	bad = hermon_decode_fields(caps, caps, raw, hermon_fw_fields, ARRAY_SIZE(hermon_fw_fields));
 	if (bad.field)
 		return bad;
-	decode_place(caps, &caps->error_buffer, raw->catas_bar, raw->catas_offset,
-		     caps->error_buffer_dwords * sizeof(u32));
-	if (!caps->error_buffer.mapped)
-		note_clamped(caps, "error_buffer", be64_to_cpu(raw->catas_offset));
-	decode_place(caps, &caps->clear_int, raw->clr_int_bar, raw->clr_int_offset, sizeof(u64));
+	caps->catas_buffer = hermon_decode_bar_addr(raw->catas_bar, raw->catas_offset,
+						    caps->catas_dwords * sizeof(u32));
+	if (!caps->catas_buffer.mapped)
+		hermon_note_clamped(caps, "catas_buffer", be64_to_cpu(raw->catas_offset));
+	caps->clear_int = hermon_decode_bar_addr(raw->clr_int_bar, raw->clr_int_offset,
+						 sizeof(u64));
 	if (!caps->clear_int.mapped)
-		note_clamped(caps, "clear_int", be64_to_cpu(raw->clr_int_offset));
-	/* On a card with no clock these bytes are reserved, so a bad place is not worth a line. */
-	decode_place(caps, &caps->clock, raw->clock_bar, raw->clock_offset, sizeof(u64));
-	return GOOD;
+		hermon_note_clamped(caps, "clear_int", be64_to_cpu(raw->clr_int_offset));
+	/* On a card with no clock these bytes are reserved, so a bad address is not logged. */
+	caps->clock = hermon_decode_bar_addr(raw->clock_bar, raw->clock_offset, sizeof(u64));
+	return NO_BAD_CAP;
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_decode_fw);
 
-/* At least one EQ for events and commands, and one for completions. */
-static struct hermon_bad_cap set_eq_range(struct hermon_caps *caps, u32 first, u32 end)
+/* The driver needs two EQs: one for commands and async events, and one for completions. */
+static struct hermon_bad_cap hermon_set_eq_range(struct hermon_caps *caps, u32 first, u32 end)
 {
 	caps->first_eq = first;
 	caps->end_eq = min_t(u32, end, caps->sys_eqs ? HERMON_MAX_EQS : HERMON_MAX_LEGACY_EQS);
-	return first + 2 <= caps->end_eq ? GOOD : BAD("reserved_eqs", first);
+	return first + 2 <= caps->end_eq ? NO_BAD_CAP : BAD_CAP("reserved_eqs", first);
 }
 
-static struct hermon_bad_cap cross_check(struct hermon_caps *caps)
+/* Checks the values of QUERY_DEV_CAP against each other, and against the UAR BAR. */
+static struct hermon_bad_cap hermon_cross_check(struct hermon_caps *caps, u64 uar_bar_size)
 {
 	const u64 essential = HERMON_CAP_RC | HERMON_CAP_UD;
 	u64 uar_size = (u64)caps->uar_mib * SZ_1M;
+	u32 first_eq;
 
-	if (uar_size > caps->uar_bar_size)
-		return BAD("uar_mib", caps->uar_mib);
+	if (uar_size > uar_bar_size)
+		return BAD_CAP("uar_mib", caps->uar_mib);
 	if ((caps->flags & essential) != essential)
-		note_clamped(caps, "flags", caps->flags);
+		hermon_note_clamped(caps, "flags", caps->flags);
 
 	/* mlx4 sizes these tables without reading the maxima, so real cards may report anything. */
 	CLAMP_CAP(caps, max_qps, 2 * caps->reserved_qps, U32_MAX);
@@ -240,34 +274,47 @@ static struct hermon_bad_cap cross_check(struct hermon_caps *caps)
 	if (caps->flags & HERMON_CAP_XRC)
 		CLAMP_CAP(caps, max_xrcds, caps->reserved_xrcds + 2, U32_MAX);
 	CLAMP_CAP(caps, max_rq_sge, 0, caps->max_rq_desc_size / HERMON_SEG_SIZE);
-	/* Do without the key that bypasses translation, if some region could be given it too. */
-	if ((caps->mm_flags & HERMON_BMME_RESERVED_LKEY) &&
+	/* The reserved L_Key bypasses translation. Do without it if a region could get that key. */
+	if ((caps->bmme_flags & HERMON_BMME_RESERVED_LKEY) &&
 	    caps->reserved_lkey >> 8 >= caps->reserved_mrws) {
-		note_clamped(caps, "reserved_lkey", caps->reserved_lkey);
-		caps->mm_flags &= ~HERMON_BMME_RESERVED_LKEY;
+		hermon_note_clamped(caps, "reserved_lkey", caps->reserved_lkey);
+		caps->bmme_flags &= ~HERMON_BMME_RESERVED_LKEY;
 	}
 
 	/* BlueFlame pages follow the UARs. A firmware setting can leave no room for them. */
-	if (2 * uar_size > caps->uar_bar_size)
+	if (2 * uar_size > uar_bar_size)
 		caps->bf_reg_size = 0;
 	if (caps->sys_eqs)
-		return GOOD;
-	/* A reserved UAR takes the doorbells of four EQs with it. */
-	return set_eq_range(caps, max(caps->reserved_eqs, caps->reserved_uars * HERMON_EQS_PER_UAR),
-			    caps->max_eqs);
+		return NO_BAD_CAP;
+	/* A reserved UAR holds the doorbells of four EQs, so those EQs are unusable too. */
+	first_eq = max(caps->reserved_eqs, caps->reserved_uars * HERMON_EQS_PER_UAR);
+	return hermon_set_eq_range(caps, first_eq, caps->max_eqs);
 }
 
+/**
+ * hermon_decode_dev_cap() - decode the answer to QUERY_DEV_CAP
+ * @caps: is filled in
+ * @raw: the mailbox
+ * @uar_bar_size: the size of the BAR that must hold the UARs
+ *
+ * Context: Any.
+ * Return: The value that makes the card unusable, if there is one.
+ */
 struct hermon_bad_cap hermon_decode_dev_cap(struct hermon_caps *caps,
-					    const struct hermon_query_dev_cap_out *raw)
+					    const struct hermon_query_dev_cap_out *raw,
+					    u64 uar_bar_size)
 {
-	struct hermon_bad_cap bad = decode(caps, caps, raw, dev_fields, ARRAY_SIZE(dev_fields));
+	struct hermon_bad_cap bad;
 
+	bad = hermon_decode_fields(caps, caps, raw, hermon_dev_fields,
+				   ARRAY_SIZE(hermon_dev_fields));
 	if (bad.field)
 		return bad;
 	caps->bf_reg_size = 0;
 	caps->bf_regs_per_page = 0;
 	if (caps->blueflame)
-		decode(caps, caps, raw, blueflame_fields, ARRAY_SIZE(blueflame_fields));
+		hermon_decode_fields(caps, caps, raw, hermon_blueflame_fields,
+				     ARRAY_SIZE(hermon_blueflame_fields));
 
 	caps->flags = be64_to_cpu(raw->flags);
 	/* INIT_HCA asks for entries of 64 bytes wherever they are offered. */
@@ -276,46 +323,69 @@ struct hermon_bad_cap hermon_decode_dev_cap(struct hermon_caps *caps,
 	caps->max_icm_size = be64_to_cpu(raw->max_icm_size);
 	if (!(caps->flags & HERMON_CAP_COUNTERS))
 		caps->max_counters = 0;
+	/* A logarithm of 0 means that the card has no LSO. */
 	if (caps->max_lso_size == 1)
 		caps->max_lso_size = 0;
-	/* Firmware 2.6 claims more registers than a page holds. */
+	/* Firmware 2.6 claims more BlueFlame registers than a page holds. */
 	if (caps->bf_reg_size)
 		caps->bf_regs_per_page = min(caps->bf_regs_per_page,
 					     HERMON_PAGE_SIZE / caps->bf_reg_size);
-	return cross_check(caps);
+	return hermon_cross_check(caps, uar_bar_size);
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_decode_dev_cap);
 
-void hermon_decode_port(struct hermon_caps *caps, u32 number, const struct hermon_query_port_out *raw)
+/**
+ * hermon_decode_port() - decode the answer to QUERY_PORT
+ * @caps: is filled in
+ * @number: the port's number
+ * @raw: the mailbox
+ *
+ * Context: Any.
+ */
+void hermon_decode_port(struct hermon_caps *caps, u32 number,
+			const struct hermon_query_port_out *raw)
 {
 	struct hermon_port_caps *port = &caps->ports[number - 1];
 
-	port->can_ib = raw->type & HERMON_PORT_CAN_IB;
-	if (!port->can_ib)
+	port->supports_ib = raw->type & HERMON_PORT_CAN_IB;
+	if (!port->supports_ib)
 		return;
-	decode(caps, port, raw, port_fields, ARRAY_SIZE(port_fields));
-	if (!caps->first_ib_port)
-		caps->first_ib_port = number;
+	hermon_decode_fields(caps, port, raw, hermon_port_fields, ARRAY_SIZE(hermon_port_fields));
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_decode_port);
 
+/**
+ * hermon_decode_func() - decode the answer to QUERY_FUNC
+ * @caps: is filled in; it has system EQs
+ * @raw: the mailbox
+ *
+ * Context: Any.
+ * Return: The value that makes the card unusable, if there is one.
+ */
 struct hermon_bad_cap hermon_decode_func(struct hermon_caps *caps,
 					 const struct hermon_query_func_out *raw)
 {
 	u32 end = be16_to_cpu(raw->max_eqs);
 
-	clamp_cap(caps, "max_eqs", &end, 0, caps->sys_eqs);
-	return set_eq_range(caps, be16_to_cpu(raw->rsvd_eqs), end);
+	hermon_clamp_cap(caps, "max_eqs", &end, 0, caps->sys_eqs);
+	return hermon_set_eq_range(caps, be16_to_cpu(raw->rsvd_eqs), end);
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_decode_func);
 
+/**
+ * hermon_decode_adapter() - decode the answer to QUERY_ADAPTER
+ * @caps: is filled in
+ * @raw: the mailbox
+ *
+ * Context: Any.
+ */
 void hermon_decode_adapter(struct hermon_caps *caps, const struct hermon_query_adapter_out *raw)
 {
 	bool topspin = be16_to_cpu(raw->vsd_sig1) == HERMON_VSD_TOPSPIN &&
 		       be16_to_cpu(raw->vsd_tail[7]) == HERMON_VSD_TOPSPIN;
 	int i;
 
-	/* It ends up on terminals, so keep it printable. */
+	/* The board id is shown on terminals, so replace whatever is not printable. */
 	for (i = 0; i < HERMON_BOARD_ID_LEN; i++) {
 		char c = topspin ? raw->topspin_id[i] : raw->board_id[i ^ 3];
 
@@ -326,9 +396,16 @@ void hermon_decode_adapter(struct hermon_caps *caps, const struct hermon_query_a
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_decode_adapter);
 
-/*
- * Only the clock's rate is taken from this answer. One real card is known to repeat
- * the table bases below, so a difference there is worth a line in the log, and no more.
+/**
+ * hermon_decode_hca() - decode the answer to QUERY_HCA
+ * @caps: is filled in
+ * @asked: the input of INIT_HCA
+ * @taken: the output of QUERY_HCA
+ *
+ * Only the clock's frequency is used. The table bases should repeat those of INIT_HCA,
+ * but only one real card is known to do so, so a difference is merely logged.
+ *
+ * Context: Any.
  */
 void hermon_decode_hca(struct hermon_caps *caps, const struct hermon_init_hca *asked,
 		       const struct hermon_init_hca *taken)
@@ -348,26 +425,27 @@ void hermon_decode_hca(struct hermon_caps *caps, const struct hermon_init_hca *a
 		const __be64 *got = (const void *)taken + bases[i].offset;
 
 		if (*want != *got)
-			note_clamped(caps, bases[i].name, be64_to_cpup(got));
+			hermon_note_clamped(caps, bases[i].name, be64_to_cpup(got));
 	}
 	caps->core_clock_khz = be16_to_cpu(taken->clock_mhz) * 1000;
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_decode_hca);
 
-static void log_clamped(struct hermon_dev *dev, enum hermon_command op)
+static void hermon_log_clamped(struct hermon_dev *dev, enum hermon_command op)
 {
 	struct hermon_caps *caps = &dev->caps;
 	const struct hermon_bad_cap *odd;
 
 	for (odd = caps->clamped; odd < caps->clamped + caps->num_clamped; odd++)
-		dev_warn(&dev->pdev->dev, "%s reports an unexpected %s: %llu (%#llx); going on\n",
-			 hermon_cmd_name(op), odd->field, odd->value, odd->value);
+		hermon_warn(dev, "%s reports an unexpected %s: %llu (%#llx); going on\n",
+			    hermon_cmd_name(op), odd->field, odd->value, odd->value);
 	caps->num_clamped = 0;
 }
 
-static int verdict(struct hermon_dev *dev, enum hermon_command op, struct hermon_bad_cap bad)
+static int hermon_check_decoded(struct hermon_dev *dev, enum hermon_command op,
+				struct hermon_bad_cap bad)
 {
-	log_clamped(dev, op);
+	hermon_log_clamped(dev, op);
 	if (!bad.field)
 		return 0;
 	hermon_err(dev, "%s reports an impossible or unsupported %s: %llu (%#llx)\n",
@@ -375,36 +453,45 @@ static int verdict(struct hermon_dev *dev, enum hermon_command op, struct hermon
 	return -ENODEV;
 }
 
-/* Each answer is kept as it came, before it is judged: a refused card most needs reporting. */
-static int ask(struct hermon_dev *dev, enum hermon_command op, u32 in_mod, void *raw, size_t len)
+/* The answer is saved before it is checked, so that a card that is refused can be reported. */
+static int hermon_query_and_save(struct hermon_dev *dev, enum hermon_command op, u32 in_mod,
+				 void *raw, size_t len)
 {
-	int err = hermon_fw_query(dev, op, in_mod, raw, len);
+	int err = hermon_cmd_out(dev, op, in_mod, raw, len);
 
 	if (!err)
-		hermon_debugfs_keep(dev->card, op, in_mod, raw, len);
+		hermon_debugfs_save(dev->pci, op, in_mod, raw, len);
 	return err;
 }
 
-/* The one query that works before firmware runs. */
+/**
+ * hermon_query_fw() - ask for firmware's version, its memory and its registers
+ * @dev: a device that takes commands; this is the one query that works before RUN_FW
+ *
+ * Context: Sleeps.
+ * Return: -ENODEV if the answer makes the card unusable; otherwise as hermon_cmd().
+ */
 int hermon_query_fw(struct hermon_dev *dev)
 {
-	const enum hermon_command op = HERMON_CMD_QUERY_FW;
 	struct hermon_query_fw_out raw;
+	int err;
 
-	return ask(dev, op, 0, &raw, sizeof(raw)) ?:
-	       verdict(dev, op, hermon_decode_fw(&dev->caps, &raw));
+	err = hermon_query_and_save(dev, HERMON_CMD_QUERY_FW, 0, &raw, sizeof(raw));
+	if (err)
+		return err;
+	return hermon_check_decoded(dev, HERMON_CMD_QUERY_FW, hermon_decode_fw(&dev->caps, &raw));
 }
 
-static int query_port(struct hermon_dev *dev, u32 number)
+static int hermon_query_port(struct hermon_dev *dev, u32 number)
 {
 	struct hermon_query_port_out raw;
 	int err;
 
-	err = ask(dev, HERMON_CMD_QUERY_PORT, number, &raw, sizeof(raw));
+	err = hermon_query_and_save(dev, HERMON_CMD_QUERY_PORT, number, &raw, sizeof(raw));
 	if (err)
 		return err;
 	hermon_decode_port(&dev->caps, number, &raw);
-	log_clamped(dev, HERMON_CMD_QUERY_PORT);
+	hermon_log_clamped(dev, HERMON_CMD_QUERY_PORT);
 	if ((raw.type & HERMON_PORT_CAN_IB) && (raw.type & HERMON_PORT_CAN_ETH))
 		hermon_info(dev, "port %u is started as InfiniBand; firmware suggests %s%s\n",
 			    number, raw.type & HERMON_PORT_SUGGESTS_ETH ? "Ethernet" : "InfiniBand",
@@ -412,64 +499,84 @@ static int query_port(struct hermon_dev *dev, u32 number)
 	return 0;
 }
 
-/* All that sizes ICM. */
+/**
+ * hermon_query_caps() - ask for the capabilities of the HCA and its ports, which size ICM
+ * @dev: a device whose firmware runs
+ *
+ * Context: Sleeps.
+ * Return: As hermon_query_fw().
+ */
 int hermon_query_caps(struct hermon_dev *dev)
 {
-	const enum hermon_command op = HERMON_CMD_QUERY_DEV_CAP;
 	struct hermon_query_dev_cap_out raw;
+	struct hermon_bad_cap bad;
 	u32 port;
 	int err;
 
-	err = ask(dev, op, 0, &raw, sizeof(raw)) ?:
-	      verdict(dev, op, hermon_decode_dev_cap(&dev->caps, &raw));
+	err = hermon_query_and_save(dev, HERMON_CMD_QUERY_DEV_CAP, 0, &raw, sizeof(raw));
+	if (err)
+		return err;
+	bad = hermon_decode_dev_cap(&dev->caps, &raw, pci_resource_len(dev->pdev, HERMON_BAR_UAR));
+	err = hermon_check_decoded(dev, HERMON_CMD_QUERY_DEV_CAP, bad);
 	for (port = 1; !err && port <= dev->caps.num_ports; port++)
-		err = query_port(dev, port);
+		err = hermon_query_port(dev, port);
 	return err;
 }
 
-static int query_eq_range(struct hermon_dev *dev)
+static int hermon_query_eq_range(struct hermon_dev *dev)
 {
 	struct hermon_query_func_out raw;
 	int err;
 
-	err = ask(dev, HERMON_CMD_QUERY_FUNC, 0, &raw, sizeof(raw));
+	err = hermon_query_and_save(dev, HERMON_CMD_QUERY_FUNC, 0, &raw, sizeof(raw));
 	if (err)
 		return err;
-	return verdict(dev, HERMON_CMD_QUERY_FUNC, hermon_decode_func(&dev->caps, &raw));
+	return hermon_check_decoded(dev, HERMON_CMD_QUERY_FUNC,
+				    hermon_decode_func(&dev->caps, &raw));
 }
 
-/* If firmware refuses, the card works without timestamps. */
-static void query_clock(struct hermon_dev *dev, const struct hermon_init_hca *asked)
+/* If firmware refuses QUERY_HCA, the card works without timestamps. */
+static void hermon_query_clock(struct hermon_dev *dev, const struct hermon_init_hca *asked)
 {
 	struct hermon_init_hca raw;
 
-	if (ask(dev, HERMON_CMD_QUERY_HCA, 0, &raw, sizeof(raw)))
+	if (hermon_query_and_save(dev, HERMON_CMD_QUERY_HCA, 0, &raw, sizeof(raw)))
 		return;
 	hermon_decode_hca(&dev->caps, asked, &raw);
-	log_clamped(dev, HERMON_CMD_QUERY_HCA);
+	hermon_log_clamped(dev, HERMON_CMD_QUERY_HCA);
 }
 
-static int query_adapter(struct hermon_dev *dev)
+static int hermon_query_adapter(struct hermon_dev *dev)
 {
 	struct hermon_query_adapter_out raw;
 	int err;
 
-	err = ask(dev, HERMON_CMD_QUERY_ADAPTER, 0, &raw, sizeof(raw));
+	err = hermon_query_and_save(dev, HERMON_CMD_QUERY_ADAPTER, 0, &raw, sizeof(raw));
 	if (err)
 		return err;
 	hermon_decode_adapter(&dev->caps, &raw);
-	log_clamped(dev, HERMON_CMD_QUERY_ADAPTER);
+	hermon_log_clamped(dev, HERMON_CMD_QUERY_ADAPTER);
 	return 0;
 }
 
-/* What firmware tells only after INIT_HCA. */
-int hermon_query_running(struct hermon_dev *dev, const struct hermon_init_hca *asked)
+/**
+ * hermon_query_open_hca() - ask for what firmware tells only after INIT_HCA
+ * @dev: a device whose HCA is open
+ * @asked: the input of INIT_HCA
+ *
+ * Context: Sleeps.
+ * Return: As hermon_query_fw().
+ */
+int hermon_query_open_hca(struct hermon_dev *dev, const struct hermon_init_hca *asked)
 {
-	int err = dev->caps.sys_eqs ? query_eq_range(dev) : 0;
+	int err;
 
-	if (err)
-		return err;
+	if (dev->caps.sys_eqs) {
+		err = hermon_query_eq_range(dev);
+		if (err)
+			return err;
+	}
 	if (dev->caps.timestamps)
-		query_clock(dev, asked);
-	return query_adapter(dev);
+		hermon_query_clock(dev, asked);
+	return hermon_query_adapter(dev);
 }

@@ -1,220 +1,290 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Multicast groups. The card looks them up in a chained hash table, whose hash
- * it chooses and whose chains the driver keeps. With a copy of each entry here,
- * nothing is read back, and leaving a group needs no memory.
+ * Multicast groups. The HCA looks an MGID up in a chained hash table, the MGM. Firmware
+ * computes the hash, and the driver maintains the chains. The driver keeps a copy of each
+ * entry, so it never needs READ_MCG, and detaching a QP needs no memory.
  */
-#include "ib/objects.h"
+#include "core/fw.h"
+#include "mcg.h"
 
-struct group {
-	struct list_head chain;		/* in the card's order; the first is in the bucket */
+/**
+ * struct hermon_mcg - a multicast group
+ * @chain: in its bucket's list
+ * @index: its MGM entry: the bucket itself for the first group of a chain, and
+ *	   otherwise one from the device's mgms pool
+ * @members: how many QPs are attached
+ * @entry: the copy of its MGM entry
+ */
+struct hermon_mcg {
+	struct list_head chain;
 	u32 index, members;
 	struct hermon_mgm *entry;
 };
 
-struct hermon_mcast {
-	struct mutex lock;		/* everything; held across commands */
-	u32 num_buckets;
-	struct list_head buckets[];
-};
-
-int hermon_mcast_init(struct hermon_dev *dev)
+/**
+ * hermon_mcg_init() - set up an empty table of groups
+ * @dev: a device whose HCA is open
+ *
+ * Context: Sleeps.
+ * Return: 0 or -ENOMEM.
+ */
+int hermon_mcg_init(struct hermon_dev *dev)
 {
 	u32 n = dev->profile.tables[HERMON_MGM].reserved;
 
-	dev->mcast = kvzalloc(struct_size(dev->mcast, buckets, n), GFP_KERNEL);
-	if (!dev->mcast)
+	dev->mcg = kvzalloc(struct_size(dev->mcg, buckets, n), GFP_KERNEL);
+	if (!dev->mcg)
 		return -ENOMEM;
-	mutex_init(&dev->mcast->lock);
-	dev->mcast->num_buckets = n;
+	mutex_init(&dev->mcg->lock);
+	dev->mcg->num_buckets = n;
 	while (n--)
-		INIT_LIST_HEAD(&dev->mcast->buckets[n]);
+		INIT_LIST_HEAD(&dev->mcg->buckets[n]);
 	return 0;
 }
 
-static void free_group(struct hermon_dev *dev, struct group *group)
+static void hermon_mcg_free(struct hermon_dev *dev, struct hermon_mcg *group)
 {
-	if (group->index >= dev->mcast->num_buckets)
+	if (group->index >= dev->mcg->num_buckets)
 		hermon_pool_free(dev, &dev->mgms, group->index);
-	hermon_count(dev, HERMON_USED_GROUPS, -1);
+	atomic_dec(&dev->mcg->groups);
 	list_del(&group->chain);
 	kfree(group->entry);
 	kfree(group);
 }
 
-/* Groups are left only if a kernel consumer destroyed a QP that was still attached. */
-void hermon_mcast_cleanup(struct hermon_dev *dev)
+/**
+ * hermon_mcg_cleanup() - free the table of groups
+ * @dev: a device that has no QPs left
+ *
+ * Groups are left over only if a kernel consumer has destroyed a QP without detaching it.
+ *
+ * Context: Sleeps.
+ */
+void hermon_mcg_cleanup(struct hermon_dev *dev)
 {
-	struct group *group, *next;
+	struct hermon_mcg *group, *next;
 	u32 n;
 
-	for (n = 0; n < dev->mcast->num_buckets; n++)
-		list_for_each_entry_safe(group, next, &dev->mcast->buckets[n], chain)
-			free_group(dev, group);
-	kvfree(dev->mcast);
+	for (n = 0; n < dev->mcg->num_buckets; n++)
+		list_for_each_entry_safe(group, next, &dev->mcg->buckets[n], chain)
+			hermon_mcg_free(dev, group);
+	kvfree(dev->mcg);
 }
 
-static int write_group(struct hermon_dev *dev, struct group *group, u32 index, u32 next)
+/* Writes the group's MGM entry, with @next as the index of the entry that follows it. */
+static int hermon_mcg_write(struct hermon_dev *dev, struct hermon_mcg *group, u32 next)
 {
+	lockdep_assert_held(&dev->mcg->lock);
 	group->entry->next = be32_encode_bits(next, HERMON_MGM_NEXT);
 	group->entry->members = cpu_to_be32(group->members);
-	return hermon_fw_give(dev, HERMON_CMD_WRITE_MCG, index, group->entry,
-			      struct_size(group->entry, qpn, group->members));
+	return hermon_cmd_in(dev, HERMON_CMD_WRITE_MCG, group->index, group->entry,
+			     struct_size(group->entry, qpn, group->members));
 }
 
-static u32 next_index(struct list_head *bucket, struct group *group)
+/* An index of 0 ends a chain. */
+static u32 hermon_mcg_next_index(struct list_head *bucket, struct hermon_mcg *group)
 {
 	return list_is_last(&group->chain, bucket) ? 0 : list_next_entry(group, chain)->index;
 }
 
-static struct group *find_group(struct list_head *bucket, const union ib_gid *gid)
+static struct hermon_mcg *hermon_mcg_find(struct list_head *bucket, const u8 *mgid)
 {
-	struct group *group;
+	struct hermon_mcg *group;
 
 	list_for_each_entry(group, bucket, chain)
-		if (!memcmp(group->entry->gid, gid, sizeof(*gid)))
+		if (!memcmp(group->entry->gid, mgid, HERMON_MGID_SIZE))
 			return group;
 	return NULL;
 }
 
-static __be32 *find_member(struct group *group, const struct hermon_qp *qp)
+static __be32 *hermon_mcg_find_member(struct hermon_mcg *group, u32 qpn)
 {
 	u32 i;
 
-	for (i = 0; group && i < group->members; i++)
-		if (be32_get_bits(group->entry->qpn[i], HERMON_24BIT) == qp->queue.number)
+	for (i = 0; i < group->members; i++)
+		if (be32_get_bits(group->entry->qpn[i], HERMON_24BIT) == qpn)
 			return &group->entry->qpn[i];
 	return NULL;
 }
 
-static struct list_head *bucket_for(struct hermon_dev *dev, const union ib_gid *gid)
+static struct list_head *hermon_mcg_bucket(struct hermon_dev *dev, const u8 *mgid)
 {
-	struct hermon_cmd cmd = { .op = HERMON_CMD_MGID_HASH, .in = gid, .in_len = sizeof(*gid) };
-	int err = hermon_cmd(dev, &cmd);
-	u16 hash = cmd.out_param;
+	struct hermon_cmd cmd = {
+		.op = HERMON_CMD_MGID_HASH,
+		.in = mgid,
+		.in_len = HERMON_MGID_SIZE,
+	};
+	u16 hash;
+	int err;
 
+	err = hermon_cmd(dev, &cmd);
 	if (err)
 		return ERR_PTR(err);
-	if (hash >= dev->mcast->num_buckets) {
-		hermon_warn(dev, "MGID_HASH gave %u, which is no bucket\n", hash);
+	hash = cmd.out_param;
+	if (hash >= dev->mcg->num_buckets) {
+		hermon_warn_ratelimited(dev, "MGID_HASH returned %u, but there are only %u buckets\n",
+					hash, dev->mcg->num_buckets);
 		return ERR_PTR(-EIO);
 	}
-	return &dev->mcast->buckets[hash];
+	return &dev->mcg->buckets[hash];
 }
 
-static struct group *add_group(struct hermon_dev *dev, struct list_head *bucket,
-			       const union ib_gid *gid)
+/* Appends a group with no members to the driver's chain. The HCA is not told yet. */
+static struct hermon_mcg *hermon_mcg_alloc(struct hermon_dev *dev, struct list_head *bucket,
+					   const u8 *mgid)
 {
-	struct group *group;
+	struct hermon_mcg *group;
 	int err = -ENOMEM;
 
-	if (atomic64_read(&dev->usage[HERMON_USED_GROUPS]) == dev->profile.mcast_groups)
-		return ERR_PTR(err);
+	lockdep_assert_held(&dev->mcg->lock);
+	if (atomic_read(&dev->mcg->groups) == dev->profile.mcast_groups)
+		return ERR_PTR(-ENOMEM);
 	group = kzalloc(sizeof(*group), GFP_KERNEL);
 	if (!group)
-		return ERR_PTR(err);
-	group->index = bucket - dev->mcast->buckets;
+		return ERR_PTR(-ENOMEM);
 	group->entry = kzalloc(dev->profile.tables[HERMON_MGM].entry_size, GFP_KERNEL);
-	if (group->entry)
-		err = list_empty(bucket) ? 0 : hermon_pool_alloc(dev, &dev->mgms, &group->index);
-	if (err) {
-		kfree(group->entry);
-		kfree(group);
-		return ERR_PTR(err);
+	if (!group->entry)
+		goto err_free;
+	if (list_empty(bucket)) {
+		group->index = bucket - dev->mcg->buckets;
+	} else {
+		err = hermon_pool_alloc(dev, &dev->mgms, &group->index);
+		if (err)
+			goto err_free;
 	}
-	memcpy(group->entry->gid, gid, sizeof(*gid));
+	memcpy(group->entry->gid, mgid, HERMON_MGID_SIZE);
 	list_add_tail(&group->chain, bucket);
-	hermon_count(dev, HERMON_USED_GROUPS, 1);
+	atomic_inc(&dev->mcg->groups);
 	return group;
+
+err_free:
+	kfree(group->entry);
+	kfree(group);
+	return ERR_PTR(err);
 }
 
-static int join(struct hermon_dev *dev, struct list_head *bucket, struct group *group,
-		const struct hermon_qp *qp)
+/* If this fails, and the group is new, the group is freed. */
+static int hermon_mcg_add_member(struct hermon_dev *dev, struct list_head *bucket,
+				 struct hermon_mcg *group, u32 member)
 {
-	bool blocked = qp->create_flags & IB_QP_CREATE_BLOCK_MULTICAST_LOOPBACK;
 	int err;
 
 	if (group->members == dev->profile.qps_per_group)
 		return -ENOMEM;
-	group->entry->qpn[group->members++] =
-		cpu_to_be32(qp->queue.number | (blocked ? HERMON_MGM_NO_LOOPBACK : 0));
-	err = write_group(dev, group, group->index, next_index(bucket, group));
-	/* A new entry is whole before anything points to it. */
-	if (!err && group->members == 1 && !list_is_first(&group->chain, bucket)) {
-		struct group *before = list_prev_entry(group, chain);
-
-		err = write_group(dev, before, before->index, group->index);
+	group->entry->qpn[group->members++] = cpu_to_be32(member);
+	err = hermon_mcg_write(dev, group, hermon_mcg_next_index(bucket, group));
+	/* A new entry is linked into the HCA's chain only after it has been written. */
+	if (!err && group->members == 1 && !list_is_first(&group->chain, bucket))
+		err = hermon_mcg_write(dev, list_prev_entry(group, chain), group->index);
+	if (err) {
+		if (!--group->members)
+			hermon_mcg_free(dev, group);
+		return err;
 	}
-	if (!err)
-		hermon_count(dev, HERMON_USED_MEMBERS, 1);
-	else if (!--group->members)
-		free_group(dev, group);
-	return err;
+	atomic_inc(&dev->mcg->members);
+	return 0;
 }
 
-int hermon_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
+/**
+ * hermon_mcg_attach() - have a QP receive the packets that are sent to an MGID
+ * @dev: the device
+ * @mgid: HERMON_MGID_SIZE bytes
+ * @qpn: the QP; attaching it a second time does nothing
+ * @block_loopback: the QP is not to receive the packets that it sends itself
+ *
+ * Context: Sleeps.
+ * Return: 0; -ENOMEM if the table or the group is full; or another negative errno.
+ */
+int hermon_mcg_attach(struct hermon_dev *dev, const u8 *mgid, u32 qpn, bool block_loopback)
 {
-	struct hermon_dev *dev = to_hdev(ibqp->device);
-	struct list_head *bucket = bucket_for(dev, gid);
-	struct group *group;
+	struct list_head *bucket = hermon_mcg_bucket(dev, mgid);
+	struct hermon_mcg *group;
 	int err = 0;
 
 	if (IS_ERR(bucket))
 		return PTR_ERR(bucket);
-	mutex_lock(&dev->mcast->lock);
-	group = find_group(bucket, gid) ?: add_group(dev, bucket, gid);
+	mutex_lock(&dev->mcg->lock);
+	group = hermon_mcg_find(bucket, mgid);
+	if (!group)
+		group = hermon_mcg_alloc(dev, bucket, mgid);
 	if (IS_ERR(group))
 		err = PTR_ERR(group);
-	else if (!find_member(group, to_hqp(ibqp)))
-		err = join(dev, bucket, group, to_hqp(ibqp));
-	mutex_unlock(&dev->mcast->lock);
+	else if (!hermon_mcg_find_member(group, qpn))
+		err = hermon_mcg_add_member(dev, bucket, group,
+					    qpn | (block_loopback ? HERMON_MGM_NO_LOOPBACK : 0));
+	mutex_unlock(&dev->mcg->lock);
 	return err;
 }
 
-/* Each case is one write, so the card never sees a broken chain. */
-static int rewrite(struct hermon_dev *dev, struct list_head *bucket, struct group *group)
+/*
+ * Tells the HCA that a group has lost a member, and unlinks the group if that was its last.
+ * Each case takes a single WRITE_MCG, so the HCA never sees a broken chain.
+ */
+static int hermon_mcg_write_removal(struct hermon_dev *dev, struct list_head *bucket,
+				    struct hermon_mcg *group)
 {
-	struct group *other;
+	u32 next = hermon_mcg_next_index(bucket, group);
+	struct hermon_mcg *second;
 
-	if (!group->members)
+	if (group->members)
+		return hermon_mcg_write(dev, group, next);
+	if (list_is_singular(bucket)) {
 		memset(group->entry->gid, 0, sizeof(group->entry->gid));
-	if (group->members || list_is_singular(bucket))
-		return write_group(dev, group, group->index, next_index(bucket, group));
-	if (!list_is_first(&group->chain, bucket)) {
-		other = list_prev_entry(group, chain);
-		return write_group(dev, other, other->index, next_index(bucket, group));
+		return hermon_mcg_write(dev, group, 0);
 	}
-	/* An empty bucket would hide its chain, so the second group moves in. */
-	other = list_next_entry(group, chain);
-	swap(group->index, other->index);
-	return write_group(dev, other, other->index, next_index(bucket, other));
+	if (!list_is_first(&group->chain, bucket))
+		return hermon_mcg_write(dev, list_prev_entry(group, chain), next);
+	/*
+	 * The HCA stops at an empty bucket, and would miss the rest of the chain. So the second
+	 * group moves into the bucket, and its old entry is freed along with @group.
+	 */
+	second = list_next_entry(group, chain);
+	swap(group->index, second->index);
+	return hermon_mcg_write(dev, second, hermon_mcg_next_index(bucket, second));
 }
 
-/* Searches every bucket, because a dead card gives no hash and the QP must still get out. */
-int hermon_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
+static int hermon_mcg_remove_member(struct hermon_dev *dev, struct list_head *bucket,
+				    struct hermon_mcg *group, u32 qpn)
 {
-	struct hermon_dev *dev = to_hdev(ibqp->device);
-	struct hermon_mcast *mcast = dev->mcast;
-	struct list_head *bucket = mcast->buckets;
-	struct group *group = NULL;
-	__be32 *member;
+	__be32 *member = hermon_mcg_find_member(group, qpn);
 
-	mutex_lock(&mcast->lock);
-	for (; bucket < mcast->buckets + mcast->num_buckets; bucket++) {
-		group = find_group(bucket, gid);
-		if (group)
+	if (!member)
+		return -EINVAL;
+	*member = group->entry->qpn[--group->members];
+	atomic_dec(&dev->mcg->members);
+	/* If the QPN stayed in the group, the next QP with that number would get its packets. */
+	if (hermon_mcg_write_removal(dev, bucket, group))
+		hermon_set_fatal_error(dev, "WRITE_MCG failed while detaching QP %#x", qpn);
+	if (!group->members)
+		hermon_mcg_free(dev, group);
+	return 0;
+}
+
+/**
+ * hermon_mcg_detach() - undo hermon_mcg_attach()
+ * @dev: the device
+ * @mgid: HERMON_MGID_SIZE bytes
+ * @qpn: the QP
+ *
+ * Context: Sleeps. Allocates no memory.
+ * Return: 0, also after a fatal error; or -EINVAL if the QP is not attached.
+ */
+int hermon_mcg_detach(struct hermon_dev *dev, const u8 *mgid, u32 qpn)
+{
+	struct hermon_mcg_table *table = dev->mcg;
+	struct hermon_mcg *group;
+	int err = -EINVAL;
+	u32 n;
+
+	mutex_lock(&table->lock);
+	/* Search every bucket, because MGID_HASH fails after a fatal error. */
+	for (n = 0; n < table->num_buckets; n++) {
+		group = hermon_mcg_find(&table->buckets[n], mgid);
+		if (group) {
+			err = hermon_mcg_remove_member(dev, &table->buckets[n], group, qpn);
 			break;
+		}
 	}
-	member = find_member(group, to_hqp(ibqp));
-	if (member) {
-		*member = group->entry->qpn[--group->members];
-		hermon_count(dev, HERMON_USED_MEMBERS, -1);
-		/* The QP's number will be used again, by someone who must not get this group. */
-		if (rewrite(dev, bucket, group))
-			hermon_kill(dev, "it will not take a QP out of a multicast group");
-		if (!group->members)
-			free_group(dev, group);
-	}
-	mutex_unlock(&mcast->lock);
-	return member ? 0 : -EINVAL;
+	mutex_unlock(&table->lock);
+	return err;
 }

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Ranges in use form a tree, and each remembers the gap below it. Memory is
- * thus in proportion to use and not to the space, and freeing cannot fail.
+ * The ranges in use form an augmented rbtree, and each records the gap below it. So
+ * memory grows with the number of ranges and not with the space, and freeing cannot fail.
  *
- * A range starts at a multiple of its size rounded up to a power of two, as
- * MTT ranges always have on real cards. It takes only what it asked for.
+ * A range starts at a multiple of its size rounded up to a power of two, as MTT ranges
+ * always have on real cards. The numbers between its end and that power of two stay free.
  */
 #include <linux/log2.h>
 #include <linux/rbtree_augmented.h>
@@ -12,93 +12,128 @@
 #include "core/compat.h"
 #include "core/extent.h"
 
-static u32 largest_block(const struct hermon_extent *extent)
+/* The largest power of two that fits, aligned to itself, in the gap below @extent. */
+static u32 hermon_extent_gap_max(const struct hermon_extent *extent)
 {
 	u32 size = extent->gap ? rounddown_pow_of_two(extent->gap) : 0;
 
+	/* If no aligned block of this size fits, one of half the size always does. */
 	if (size && round_down(extent->start, size) - size < extent->start - extent->gap)
 		return size / 2;
 	return size;
 }
 
-RB_DECLARE_CALLBACKS_MAX(static, gaps, struct hermon_extent, node, u32, best, largest_block)
+RB_DECLARE_CALLBACKS_MAX(static, hermon_extent_callbacks, struct hermon_extent, node, u32,
+			 subtree_max, hermon_extent_gap_max)
 
-static struct hermon_extent *to_extent(struct rb_node *node)
+static struct hermon_extent *hermon_extent_of(struct rb_node *node)
 {
 	return rb_entry_safe(node, struct hermon_extent, node);
 }
 
-static void set_gap(struct hermon_extent *extent, u32 gap)
+static void hermon_extent_set_gap(struct hermon_extent *extent, u32 gap)
 {
 	extent->gap = gap;
-	gaps.propagate(&extent->node, NULL);
+	hermon_extent_callbacks.propagate(&extent->node, NULL);
 }
 
-static void insert(struct hermon_extents *all, struct hermon_extent *extent)
+static void hermon_extent_insert(struct hermon_extents *all, struct hermon_extent *extent)
 {
 	struct rb_node **link = &all->root.rb_node, *parent = NULL;
 
-	extent->best = largest_block(extent);
+	extent->subtree_max = hermon_extent_gap_max(extent);
 	while (*link) {
-		struct hermon_extent *above = to_extent(*link);
+		struct hermon_extent *ancestor = hermon_extent_of(*link);
 
 		parent = *link;
-		above->best = max(above->best, extent->best);
-		link = extent->start < above->start ? &parent->rb_left : &parent->rb_right;
+		ancestor->subtree_max = max(ancestor->subtree_max, extent->subtree_max);
+		link = extent->start < ancestor->start ? &parent->rb_left : &parent->rb_right;
 	}
 	rb_link_node(&extent->node, parent, link);
-	rb_insert_augmented(&extent->node, &all->root, &gaps);
+	rb_insert_augmented(&extent->node, &all->root, &hermon_extent_callbacks);
 }
 
+/**
+ * hermon_extents_init() - set up a space in which every number is free
+ * @all: the space
+ * @first: its lowest number
+ * @end: one more than its highest
+ *
+ * Context: Any.
+ */
 void hermon_extents_init(struct hermon_extents *all, u32 first, u32 end)
 {
 	all->root = RB_ROOT;
 	all->end = (struct hermon_extent) { .start = end, .gap = end - first };
-	insert(all, &all->end);
+	hermon_extent_insert(all, &all->end);
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_extents_init);
 
-/* The most that one allocation can have now. */
+/**
+ * hermon_extent_largest() - the longest range that could be allocated now
+ * @all: the space
+ *
+ * Context: Any.
+ * Return: A power of two, or 0.
+ */
 u32 hermon_extent_largest(const struct hermon_extents *all)
 {
-	return to_extent(all->root.rb_node)->best;
+	return hermon_extent_of(all->root.rb_node)->subtree_max;
 }
 
-/* Takes the lowest place that fits, which keeps the backing pages few. */
+/**
+ * hermon_extent_alloc() - allocate the lowest range that fits
+ * @all: the space
+ * @extent: is filled in, and stays in the tree until it is freed
+ * @count: how many numbers
+ *
+ * Preferring low numbers keeps the ranges in few chunks of ICM.
+ *
+ * Context: Any.
+ * Return: 0, or -ENOMEM if @count is 0 or no gap is large enough.
+ */
 int hermon_extent_alloc(struct hermon_extents *all, struct hermon_extent *extent, u32 count)
 {
-	struct hermon_extent *next = to_extent(all->root.rb_node);
-	u32 size, bottom;
+	struct hermon_extent *next = hermon_extent_of(all->root.rb_node);
+	u32 size, gap_start;
 
-	if (!count || count > next->best)
+	if (!count || count > next->subtree_max)
 		return -ENOMEM;
 	size = roundup_pow_of_two(count);
+	/* Descend to the leftmost range whose own gap is large enough. */
 	for (;;) {
-		struct hermon_extent *left = to_extent(next->node.rb_left);
+		struct hermon_extent *left = hermon_extent_of(next->node.rb_left);
 
-		if (left && left->best >= size)
+		if (left && left->subtree_max >= size)
 			next = left;
-		else if (largest_block(next) < size)
-			next = to_extent(next->node.rb_right);
+		else if (hermon_extent_gap_max(next) < size)
+			next = hermon_extent_of(next->node.rb_right);
 		else
 			break;
 	}
 
-	bottom = next->start - next->gap;
-	extent->start = ALIGN(bottom, size);
+	gap_start = next->start - next->gap;
+	extent->start = ALIGN(gap_start, size);
 	extent->count = count;
-	extent->gap = extent->start - bottom;
-	set_gap(next, next->start - (extent->start + count));
-	insert(all, extent);
+	extent->gap = extent->start - gap_start;
+	hermon_extent_set_gap(next, next->start - (extent->start + count));
+	hermon_extent_insert(all, extent);
 	return 0;
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_extent_alloc);
 
+/**
+ * hermon_extent_free() - free a range
+ * @all: the space
+ * @extent: a range that hermon_extent_alloc() has filled in
+ *
+ * Context: Any.
+ */
 void hermon_extent_free(struct hermon_extents *all, struct hermon_extent *extent)
 {
-	struct hermon_extent *next = to_extent(rb_next(&extent->node));
+	struct hermon_extent *next = hermon_extent_of(rb_next(&extent->node));
 
-	rb_erase_augmented(&extent->node, &all->root, &gaps);
-	set_gap(next, next->gap + extent->count + extent->gap);
+	rb_erase_augmented(&extent->node, &all->root, &hermon_extent_callbacks);
+	hermon_extent_set_gap(next, next->gap + extent->count + extent->gap);
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_extent_free);

@@ -1,21 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* An allocator of ranges of numbers, which needs no memory but the caller's. */
-#ifndef HERMON_EXTENT_H
-#define HERMON_EXTENT_H
+#ifndef HERMON_CORE_EXTENT_H
+#define HERMON_CORE_EXTENT_H
 
 #include <linux/rbtree.h>
 
+/**
+ * struct hermon_extent - a range that is in use
+ * @node: in the tree, which is ordered by @start
+ * @start: its first number
+ * @count: how many numbers it has
+ * @gap: how many free numbers lie just below @start
+ * @subtree_max: the largest aligned power of two that fits in any gap of this subtree
+ */
 struct hermon_extent {
 	struct rb_node node;
 	u32 start, count;
-	u32 gap;		/* free numbers just below start */
-	u32 best;		/* the largest aligned block in any gap of this subtree */
+	u32 gap;
+	u32 subtree_max;
 };
 
-/* The caller locks. */
+/**
+ * struct hermon_extents - all ranges of one space of numbers; the caller does the locking
+ * @root: the tree of ranges
+ * @end: an empty range at the end of the space, whose gap lies above all other ranges
+ */
 struct hermon_extents {
 	struct rb_root root;
-	struct hermon_extent end;	/* empty; its gap is what lies above all others */
+	struct hermon_extent end;
 };
 
 void hermon_extents_init(struct hermon_extents *all, u32 first, u32 end);

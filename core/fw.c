@@ -1,31 +1,65 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The few shapes that nearly every firmware command has. */
+/* Shorthands for the forms that nearly every firmware command has. */
 #include "core/device.h"
+#include "core/fw.h"
 
-int hermon_fw_do(struct hermon_dev *dev, enum hermon_command op, u32 in_mod, u64 in_param)
+/**
+ * hermon_cmd_imm() - run a command that has no mailbox
+ * @dev: the device
+ * @op: the opcode
+ * @in_mod: the input modifier
+ * @in_param: the immediate input
+ *
+ * Context: Sleeps.
+ * Return: As hermon_cmd().
+ */
+int hermon_cmd_imm(struct hermon_dev *dev, enum hermon_command op, u32 in_mod, u64 in_param)
 {
 	struct hermon_cmd cmd = { .op = op, .in_mod = in_mod, .in_param = in_param };
 
 	return hermon_cmd(dev, &cmd);
 }
 
-int hermon_fw_give(struct hermon_dev *dev, enum hermon_command op, u32 in_mod, const void *in,
-		   size_t len)
+/**
+ * hermon_cmd_in() - run a command that has an input mailbox
+ * @dev: the device
+ * @op: the opcode
+ * @in_mod: the input modifier
+ * @in: the content of the mailbox, in any memory
+ * @len: bytes at @in
+ *
+ * Context: Sleeps.
+ * Return: As hermon_cmd().
+ */
+int hermon_cmd_in(struct hermon_dev *dev, enum hermon_command op, u32 in_mod, const void *in,
+		  size_t len)
 {
 	struct hermon_cmd cmd = { .op = op, .in_mod = in_mod, .in = in, .in_len = len };
 
 	return hermon_cmd(dev, &cmd);
 }
 
-int hermon_fw_query(struct hermon_dev *dev, enum hermon_command op, u32 in_mod, void *out,
-		    size_t len)
+/**
+ * hermon_cmd_out() - run a command that has an output mailbox
+ * @dev: the device
+ * @op: the opcode
+ * @in_mod: the input modifier
+ * @out: gets the content of the mailbox, if the command succeeds
+ * @len: bytes at @out
+ *
+ * Context: Sleeps.
+ * Return: As hermon_cmd().
+ */
+int hermon_cmd_out(struct hermon_dev *dev, enum hermon_command op, u32 in_mod, void *out,
+		   size_t len)
 {
 	struct hermon_cmd cmd = { .op = op, .in_mod = in_mod, .out = out, .out_len = len };
 
 	return hermon_cmd(dev, &cmd);
 }
 
-static u8 without_mailbox(enum hermon_command op)
+/* The opcode modifier which tells @op not to write the object's context to a mailbox. */
+static u8 hermon_no_mailbox_op_mod(enum hermon_command op)
 {
 	switch (op) {
 	case HERMON_CMD_HW2SW_MPT:
@@ -40,16 +74,25 @@ static u8 without_mailbox(enum hermon_command op)
 	}
 }
 
-/*
- * Makes the card let go of something, so that its memory can be freed. A card
- * that will not is stopped. The one failure is -EBUSY, for a region that still
- * has windows bound.
+/**
+ * hermon_cmd_destroy() - take an object or a piece of memory back from the HCA
+ * @dev: the device
+ * @op: one of HW2SW_*, 2RST_QP, UNMAP_* and CLOSE_HCA
+ * @in_mod: the input modifier
+ * @in_param: the immediate input
+ *
+ * If firmware refuses, the HCA could go on using the memory. So a refusal is a
+ * fatal error, which stops DMA, and the call then succeeds all the same.
+ *
+ * Context: Sleeps.
+ * Return: 0, after which the memory may be freed. The only failure is -EBUSY, from
+ * HW2SW_MPT for a region that has windows bound.
  */
-int hermon_fw_take_back(struct hermon_dev *dev, enum hermon_command op, u32 in_mod, u64 in_param)
+int hermon_cmd_destroy(struct hermon_dev *dev, enum hermon_command op, u32 in_mod, u64 in_param)
 {
 	struct hermon_cmd cmd = {
 		.op = op,
-		.op_mod = without_mailbox(op),
+		.op_mod = hermon_no_mailbox_op_mod(op),
 		.in_mod = in_mod,
 		.in_param = in_param,
 		.quiet = true,
@@ -59,42 +102,59 @@ int hermon_fw_take_back(struct hermon_dev *dev, enum hermon_command op, u32 in_m
 		return 0;
 	if (op == HERMON_CMD_HW2SW_MPT && cmd.status == HERMON_STAT_HAS_WINDOWS)
 		return -EBUSY;
-	hermon_kill(dev, "firmware refused %s for %#x: %s (%#x)", hermon_cmd_name(op), in_mod,
-		    hermon_status_text(cmd.status), cmd.status);
+	hermon_set_fatal_error(dev, "firmware refused %s for %#x: %s (%#x)", hermon_cmd_name(op),
+			       in_mod, hermon_status_text(cmd.status), cmd.status);
 	return 0;
 }
 
-/*
- * MAP_FA, MAP_ICM_AUX or MAP_ICM. After a failure the card holds none of the
- * memory: if it has taken a part, it is stopped.
- */
-int hermon_fw_map(struct hermon_dev *dev, enum hermon_command op, const struct hermon_dma *dma,
-		  u64 icm_addr)
+/* log2 of the largest piece of @dma that starts at @offset and is aligned to its own length. */
+static unsigned int hermon_map_piece_shift(const struct hermon_dma *dma, size_t offset)
 {
-	struct hermon_map_entry *records = kmalloc(HERMON_MAILBOX_SIZE, GFP_KERNEL);
-	size_t offset = 0, given = 0;
-	int err = records ? 0 : -ENOMEM;
+	size_t in_block = offset & (BIT(dma->shift) - 1);
 
-	while (!err && offset < dma->size) {
+	return min_t(unsigned int, ilog2(dma->size - offset),
+		     __ffs64(hermon_dma_bus(dma, offset) | in_block | BIT(dma->shift)));
+}
+
+/**
+ * hermon_cmd_map() - give host memory to firmware
+ * @dev: the device
+ * @op: MAP_FA, MAP_ICM_AUX or MAP_ICM
+ * @dma: the memory
+ * @icm_addr: for MAP_ICM, the ICM address of the memory's first byte
+ *
+ * Memory in many blocks takes several commands. If one fails after an earlier one
+ * has succeeded, that is a fatal error, so the memory may be freed after any failure.
+ *
+ * Context: Sleeps.
+ * Return: -ENOMEM, or as hermon_cmd().
+ */
+int hermon_cmd_map(struct hermon_dev *dev, enum hermon_command op, const struct hermon_dma *dma,
+		   u64 icm_addr)
+{
+	struct hermon_map_entry *entries = kmalloc(HERMON_MAILBOX_SIZE, GFP_KERNEL);
+	size_t offset = 0, mapped;
+	int err = 0;
+
+	if (!entries)
+		return -ENOMEM;
+	for (mapped = 0; !err && mapped < dma->size; mapped = offset) {
 		u32 n;
 
 		for (n = 0; n < HERMON_MAP_ENTRIES && offset < dma->size; n++) {
-			size_t within = offset & (BIT(dma->shift) - 1);
-			u64 bus = dma->blocks[offset >> dma->shift].bus + within;
-			/* The largest piece that is aligned to its length. */
-			unsigned int shift = min_t(unsigned int, ilog2(dma->size - offset),
-						   __ffs64(bus | within | BIT(dma->shift)));
+			unsigned int shift = hermon_map_piece_shift(dma, offset);
 
-			records[n].icm_addr = cpu_to_be64(op == HERMON_CMD_MAP_ICM ?
+			entries[n].icm_addr = cpu_to_be64(op == HERMON_CMD_MAP_ICM ?
 							  icm_addr + offset : 0);
-			records[n].bus_addr = cpu_to_be64(bus | (shift - HERMON_PAGE_SHIFT));
+			entries[n].bus_addr = cpu_to_be64(hermon_dma_bus(dma, offset) |
+							  (shift - HERMON_PAGE_SHIFT));
 			offset += BIT(shift);
 		}
-		err = hermon_fw_give(dev, op, n, records, n * sizeof(*records));
-		if (err && given)
-			hermon_kill(dev, "%s took only a part of its memory", hermon_cmd_name(op));
-		given = offset;
+		err = hermon_cmd_in(dev, op, n, entries, n * sizeof(*entries));
+		if (err && mapped)
+			hermon_set_fatal_error(dev, "%s failed after mapping a part of the memory",
+					       hermon_cmd_name(op));
 	}
-	kfree(records);
+	kfree(entries);
 	return err;
 }

@@ -1,126 +1,164 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The PCI function: mapping it, owning it, resetting it and cutting it off. */
+/* The PCI function: mapping its BARs, taking ownership of it, and resetting it. */
 #include <linux/crash_dump.h>
 #include <linux/delay.h>
+#include <linux/dma-mapping.h>
 #include <linux/interrupt.h>
 #include <linux/iopoll.h>
 
-#include "core/device.h"
+#include "core/pci.h"
 
 #define FLASH_WAIT_US		(10 * USEC_PER_SEC)
-/* Some cards answer config reads at once, and still ignore commands for this long. */
+/* After a reset, some cards answer config reads at once but ignore commands for this long. */
 #define RESET_QUIET_MS		1000
 #define RESET_WAIT_US		(2 * USEC_PER_SEC)
-/* After giving up ownership. mlx4 waits as long, and no card is known to do without. */
+/* The pause after releasing ownership. mlx4 makes it too, and no card is known not to need it. */
 #define RELEASE_PAUSE_MS	1000
 #define POLL_US			1000
 
-static void restore_config(struct hermon_card *card)
+static void hermon_restore_config(struct hermon_pci *pci)
 {
-	pci_load_saved_state(card->pdev, card->config);
-	pci_restore_state(card->pdev);
+	pci_load_saved_state(pci->pdev, pci->config);
+	pci_restore_state(pci->pdev);
 }
 
-static int reset_chip(struct hermon_card *card)
+static int hermon_reset_chip(struct hermon_pci *pci)
 {
-	struct pci_dev *pdev = card->pdev;
+	struct pci_dev *pdev = pci->pdev;
 	bool present;
 	int err;
 
-	/* Nothing may touch the BARs in a reset, and other devices can raise a shared INTx line. */
-	WRITE_ONCE(card->in_reset, true);
+	/*
+	 * Nothing may touch the BARs during a reset. Another device on a shared INTx
+	 * line can still make our handler run, so tell the handler and wait for it.
+	 */
+	WRITE_ONCE(pci->in_reset, true);
 	if (!pdev->msix_enabled)
 		synchronize_irq(pdev->irq);
 
-	hermon_write(HERMON_RESET_GO, card->ctrl_bar + HERMON_REG_RESET);
+	hermon_write(HERMON_RESET_GO, pci->ctrl_bar + HERMON_REG_RESET);
 	msleep(RESET_QUIET_MS);
 	err = read_poll_timeout(pci_device_is_present, present, present, POLL_US, RESET_WAIT_US,
 				false, pdev);
 	if (!err)
-		restore_config(card);
-	WRITE_ONCE(card->in_reset, false);
+		hermon_restore_config(pci);
+	WRITE_ONCE(pci->in_reset, false);
 	return err;
 }
 
-/* Leaves bus mastering off, so a card that others left running can do no harm. */
-int hermon_pci_reset(struct hermon_card *card)
+/**
+ * hermon_pci_reset() - reset the chip, which discards its firmware
+ * @pci: an open function
+ *
+ * Bus mastering is off afterwards, even after a failure, so that a card which
+ * another driver has left running cannot write to memory.
+ *
+ * Context: Sleeps for at least a second.
+ * Return: 0, -EBUSY if a flash tool is using the card, or -ENODEV if the card is gone.
+ */
+int hermon_pci_reset(struct hermon_pci *pci)
 {
-	struct pci_dev *pdev = card->pdev;
+	struct pci_dev *pdev = pci->pdev;
 	u32 locked;
 
 	if (!pci_device_is_present(pdev)) {
-		hermon_err(card, "cannot reset: the card has left the bus\n");
+		hermon_err(pci, "cannot reset: the card has left the bus\n");
 		return -ENODEV;
 	}
 	pci_clear_master(pdev);
-	/* A reset that the driver was not told of leaves the BARs off, and the card unowned. */
-	restore_config(card);
-	hermon_read(card->ctrl_bar + HERMON_REG_OWNER);
-	/* Holding this keeps a flash tool from being cut short. The reset lets it go. */
+	/*
+	 * Someone else may have reset the card without telling the driver. That disables
+	 * the BARs and releases the ownership semaphore, so restore the one and take the other.
+	 */
+	hermon_restore_config(pci);
+	hermon_read(pci->ctrl_bar + HERMON_REG_OWNER);
+	/* Take the flash semaphore, so as not to interrupt a flash tool. The reset releases it. */
 	if (read_poll_timeout(hermon_read, locked, !locked, POLL_US, FLASH_WAIT_US, false,
-			      card->ctrl_bar + HERMON_REG_FLASH_SEM)) {
-		hermon_err(card, "cannot reset: the flash semaphore stays taken\n");
+			      pci->ctrl_bar + HERMON_REG_FLASH_SEM)) {
+		hermon_err(pci, "cannot reset: the flash semaphore stays taken\n");
 		return -EBUSY;
 	}
 
-	if (reset_chip(card)) {
-		hermon_err(card, "the card did not come back from reset\n");
+	if (hermon_reset_chip(pci)) {
+		hermon_err(pci, "the card did not come back from reset\n");
 		return -ENODEV;
 	}
-	card->needs_reset = false;
+	pci->needs_reset = false;
 	return 0;
 }
 
-static int map_bars(struct hermon_card *card)
+/**
+ * hermon_pci_stop_dma() - cut the card off from host memory, without firmware's help
+ * @pci: an open function
+ *
+ * Context: May sleep. On return, every DMA write of the card has reached memory.
+ */
+void hermon_pci_stop_dma(struct hermon_pci *pci)
 {
-	struct pci_dev *pdev = card->pdev;
+	pci_clear_master(pci->pdev);
+	/* The config read in this wait also flushes the DMA writes that the HCA has posted. */
+	if (pci_device_is_present(pci->pdev))
+		pci_wait_for_pending_transaction(pci->pdev);
+	pci->needs_reset = true;
+}
+
+static int hermon_map_bars(struct hermon_pci *pci)
+{
+	struct pci_dev *pdev = pci->pdev;
 
 	if (pci_resource_len(pdev, HERMON_BAR_CTRL) != HERMON_BAR_CTRL_SIZE ||
 	    pci_resource_len(pdev, HERMON_BAR_UAR) < HERMON_UAR_MAPPED) {
-		hermon_err(card, "the BARs are missing or of the wrong size: %pR, %pR\n",
+		hermon_err(pci, "the BARs are missing or of the wrong size: %pR, %pR\n",
 			   &pdev->resource[HERMON_BAR_CTRL], &pdev->resource[HERMON_BAR_UAR]);
 		return -ENODEV;
 	}
 
-	card->ctrl_bar = pci_iomap(pdev, HERMON_BAR_CTRL, HERMON_BAR_CTRL_SIZE);
-	if (!card->ctrl_bar)
+	pci->ctrl_bar = pci_iomap(pdev, HERMON_BAR_CTRL, HERMON_BAR_CTRL_SIZE);
+	if (!pci->ctrl_bar)
 		return -ENOMEM;
-	card->uar_bar = pci_iomap(pdev, HERMON_BAR_UAR, HERMON_UAR_MAPPED);
-	if (!card->uar_bar) {
-		pci_iounmap(pdev, card->ctrl_bar);
+	pci->uar_bar = pci_iomap(pdev, HERMON_BAR_UAR, HERMON_UAR_MAPPED);
+	if (!pci->uar_bar) {
+		pci_iounmap(pdev, pci->ctrl_bar);
 		return -ENOMEM;
 	}
 	return 0;
 }
 
-static void unmap_bars(struct hermon_card *card)
+static void hermon_unmap_bars(struct hermon_pci *pci)
 {
-	pci_iounmap(card->pdev, card->uar_bar);
-	pci_iounmap(card->pdev, card->ctrl_bar);
+	pci_iounmap(pci->pdev, pci->uar_bar);
+	pci_iounmap(pci->pdev, pci->ctrl_bar);
 }
 
-/* The read itself takes the semaphore. */
-static int take_ownership(struct hermon_card *card)
+static int hermon_take_ownership(struct hermon_pci *pci)
 {
-	if (!hermon_read(card->ctrl_bar + HERMON_REG_OWNER))
+	/* A read that returns zero has taken the ownership semaphore. */
+	if (!hermon_read(pci->ctrl_bar + HERMON_REG_OWNER))
 		return 0;
 	if (is_kdump_kernel()) {
-		hermon_info(card, "taking the card over from the kernel that crashed\n");
+		hermon_info(pci, "taking the card over from the kernel that crashed\n");
 		return 0;
 	}
-	hermon_err(card, "another driver or function owns the card\n");
+	hermon_err(pci, "another driver or function owns the card\n");
 	return -EBUSY;
 }
 
-static void release_ownership(struct hermon_card *card)
+static void hermon_release_ownership(struct hermon_pci *pci)
 {
-	hermon_write(0, card->ctrl_bar + HERMON_REG_OWNER);
+	hermon_write(0, pci->ctrl_bar + HERMON_REG_OWNER);
 	msleep(RELEASE_PAUSE_MS);
 }
 
-int hermon_pci_open(struct hermon_card *card)
+/**
+ * hermon_pci_open() - enable a function, map its BARs and take ownership of the card
+ * @pci: zeroed, but for its pdev
+ *
+ * Context: Sleeps.
+ * Return: 0, -EBUSY if another driver owns the card, or another negative errno.
+ */
+int hermon_pci_open(struct hermon_pci *pci)
 {
-	struct pci_dev *pdev = card->pdev;
+	struct pci_dev *pdev = pci->pdev;
 	int err;
 
 	err = pci_enable_device(pdev);
@@ -128,73 +166,53 @@ int hermon_pci_open(struct hermon_card *card)
 		return err;
 	err = pci_request_regions(pdev, KBUILD_MODNAME);
 	if (err)
-		goto disable;
+		goto err_disable;
 	dma_set_max_seg_size(&pdev->dev, SZ_1G);
-	err = dma_set_mask_and_coherent(&pdev->dev, DMA_BIT_MASK(64)) ?: map_bars(card);
+	err = dma_set_mask_and_coherent(&pdev->dev, DMA_BIT_MASK(64));
 	if (err)
-		goto release;
-	err = take_ownership(card);
+		goto err_release_regions;
+	err = hermon_map_bars(pci);
 	if (err)
-		goto unmap;
+		goto err_release_regions;
+	err = hermon_take_ownership(pci);
+	if (err)
+		goto err_unmap;
 
 	pci_clear_master(pdev);
 	pci_save_state(pdev);
-	card->config = pci_store_saved_state(pdev);
-	if (card->config)
-		return 0;
+	pci->config = pci_store_saved_state(pdev);
+	if (!pci->config) {
+		err = -ENOMEM;
+		goto err_release_ownership;
+	}
+	return 0;
 
-	err = -ENOMEM;
-	release_ownership(card);
-unmap:
-	unmap_bars(card);
-release:
+err_release_ownership:
+	hermon_release_ownership(pci);
+err_unmap:
+	hermon_unmap_bars(pci);
+err_release_regions:
 	pci_release_regions(pdev);
-disable:
+err_disable:
 	pci_disable_device(pdev);
 	return err;
 }
 
-void hermon_pci_close(struct hermon_card *card)
-{
-	/* The next driver may enable bus mastering before its own reset. */
-	if (card->needs_reset)
-		hermon_pci_reset(card);
-	release_ownership(card);
-	kfree(card->config);
-	card->config = NULL;
-	unmap_bars(card);
-	pci_release_regions(card->pdev);
-	pci_disable_device(card->pdev);
-}
-
-/*
- * Gives up on the card. When this returns, DMA has stopped, so whatever the
- * card was using may be freed and its work may be flushed in software.
+/**
+ * hermon_pci_close() - leave the card quiet and unowned, for the next driver or kernel
+ * @pci: an open function
+ *
+ * Context: Sleeps for at least a second.
  */
-void hermon_kill(struct hermon_dev *dev, const char *fmt, ...)
+void hermon_pci_close(struct hermon_pci *pci)
 {
-	struct hermon_card *card = dev->card;
-	va_list args;
-
-	mutex_lock(&dev->death_lock);
-	if (!dev->dead) {
-		va_start(args, fmt);
-		vsnprintf(card->cause, sizeof(card->cause), fmt, args);
-		va_end(args);
-		hermon_err(dev, "stopping the card: %s\n", card->cause);
-		card->earlier_recoveries = READ_ONCE(card->recoveries);
-		if (!card->failures++)
-			strscpy(card->first_cause, card->cause, sizeof(card->first_cause));
-
-		pci_clear_master(dev->pdev);
-		/* Its read also pushes ahead of it the writes that were on their way. */
-		if (pci_device_is_present(dev->pdev))
-			pci_wait_for_pending_transaction(dev->pdev);
-		card->needs_reset = true;
-		/* Pairs with hermon_poll_cq(). */
-		smp_store_release(&dev->dead, true);
-		if (dev->obituary)
-			queue_work(dev->wq, dev->obituary);
-	}
-	mutex_unlock(&dev->death_lock);
+	/* The next driver may enable bus mastering before it resets the card. */
+	if (pci->needs_reset)
+		hermon_pci_reset(pci);
+	hermon_release_ownership(pci);
+	kfree(pci->config);
+	pci->config = NULL;
+	hermon_unmap_bars(pci);
+	pci_release_regions(pci->pdev);
+	pci_disable_device(pci->pdev);
 }

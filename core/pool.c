@@ -1,13 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Object numbers. Taking one also backs its entries in ICM. Numbers rotate, so
- * that a late packet or event seldom finds a new object under an old number.
+ * Object numbers. Allocating a number also maps the ICM for the object's contexts.
  *
- * Queues are found by number in a table of two levels. An xarray would do, but
- * its lookup costs as much as all the rest of an interrupt or a completion.
+ * Queues are looked up in a table of two levels, which takes two loads and no call.
+ * An xarray would be less code, but the lookup is on the path of every interrupt and
+ * of every completion that names another QP than the one before.
  */
 #include "core/device.h"
 
+/**
+ * hermon_pool_init() - set up a pool in which every number is free
+ * @pool: the pool
+ * @first: the lowest number to hand out
+ * @end: one more than the highest
+ * @tables: a bit for each enum hermon_table_id that has an entry for each number
+ *
+ * Context: Any.
+ */
 void hermon_pool_init(struct hermon_pool *pool, u32 first, u32 end, unsigned long tables)
 {
 	*pool = (struct hermon_pool) {
@@ -21,14 +30,27 @@ void hermon_pool_init(struct hermon_pool *pool, u32 first, u32 end, unsigned lon
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_pool_init);
 
-int hermon_pool_make_searchable(struct hermon_pool *pool)
+/**
+ * hermon_pool_enable_lookup() - give a pool of queues its lookup table
+ * @pool: a pool from which nothing has been allocated
+ *
+ * Context: Sleeps.
+ * Return: 0 or -ENOMEM.
+ */
+int hermon_pool_enable_lookup(struct hermon_pool *pool)
 {
 	pool->leaves = kvcalloc(DIV_ROUND_UP(pool->end, HERMON_LEAF_SIZE), sizeof(*pool->leaves),
 				GFP_KERNEL);
 	return pool->leaves ? 0 : -ENOMEM;
 }
-EXPORT_SYMBOL_IF_KUNIT(hermon_pool_make_searchable);
+EXPORT_SYMBOL_IF_KUNIT(hermon_pool_enable_lookup);
 
+/**
+ * hermon_pool_cleanup() - free a pool
+ * @pool: a pool in which every number is free
+ *
+ * Context: Sleeps.
+ */
 void hermon_pool_cleanup(struct hermon_pool *pool)
 {
 	WARN_ON_ONCE(!ida_is_empty(&pool->numbers));
@@ -36,35 +58,37 @@ void hermon_pool_cleanup(struct hermon_pool *pool)
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_pool_cleanup);
 
-/* The caller holds the pool's lock, or a number in that leaf. */
-static struct hermon_leaf *leaf_of(struct hermon_pool *pool, u32 number)
+static struct hermon_pool_leaf *hermon_pool_leaf_locked(struct hermon_pool *pool, u32 number)
 {
-	return rcu_dereference_protected(pool->leaves[number / HERMON_LEAF_SIZE], true);
+	return rcu_dereference_protected(pool->leaves[number / HERMON_LEAF_SIZE],
+					 lockdep_is_held(&pool->lock));
 }
 
-static int get_leaf(struct hermon_pool *pool, u32 number)
+static int hermon_pool_get_leaf(struct hermon_pool *pool, u32 number)
 {
-	struct hermon_leaf *leaf;
+	struct hermon_pool_leaf *leaf;
 
 	if (!pool->leaves)
 		return 0;
 	mutex_lock(&pool->lock);
-	/* I/O may be waiting for the flush of a dead card, which takes this lock. */
-	leaf = leaf_of(pool, number) ?: kzalloc(sizeof(*leaf), GFP_NOIO);
+	leaf = hermon_pool_leaf_locked(pool, number);
+	/* After a fatal error, I/O waits for the software flush, which takes pool->lock. */
+	if (!leaf)
+		leaf = kzalloc(sizeof(*leaf), GFP_NOIO);
 	if (leaf && !leaf->users++)
 		rcu_assign_pointer(pool->leaves[number / HERMON_LEAF_SIZE], leaf);
 	mutex_unlock(&pool->lock);
 	return leaf ? 0 : -ENOMEM;
 }
 
-static void put_leaf(struct hermon_pool *pool, u32 number)
+static void hermon_pool_put_leaf(struct hermon_pool *pool, u32 number)
 {
-	struct hermon_leaf *leaf;
+	struct hermon_pool_leaf *leaf;
 
 	if (!pool->leaves)
 		return;
 	mutex_lock(&pool->lock);
-	leaf = leaf_of(pool, number);
+	leaf = hermon_pool_leaf_locked(pool, number);
 	if (!--leaf->users) {
 		RCU_INIT_POINTER(pool->leaves[number / HERMON_LEAF_SIZE], NULL);
 		kfree_rcu(leaf, rcu);
@@ -72,93 +96,160 @@ static void put_leaf(struct hermon_pool *pool, u32 number)
 	mutex_unlock(&pool->lock);
 }
 
-static void release(struct hermon_dev *dev, struct hermon_pool *pool, u32 number,
-		    unsigned int end_table)
+/* Frees a number that has ICM in those of the pool's tables whose id is below @end_table. */
+static void hermon_pool_release(struct hermon_dev *dev, struct hermon_pool *pool, u32 number,
+				unsigned int end_table)
 {
 	unsigned int id;
 
 	for_each_set_bit(id, &pool->tables, end_table)
 		hermon_table_put(dev, id, number, 1);
-	put_leaf(pool, number);
+	hermon_pool_put_leaf(pool, number);
 	atomic_dec(&pool->used);
 	ida_free(&pool->numbers, number);
 }
 
-/* -ENOMEM is what verbs give when the card has no more of something. */
-static int back(struct hermon_dev *dev, struct hermon_pool *pool, int number)
+/* Gives a number that the IDA has just allocated its leaf and its ICM. Frees it on failure. */
+static int hermon_pool_map_icm(struct hermon_dev *dev, struct hermon_pool *pool, u32 number)
 {
 	unsigned int id;
+	int err;
 
-	if (number < 0)
-		return -ENOMEM;
-	if (get_leaf(pool, number)) {
+	err = hermon_pool_get_leaf(pool, number);
+	if (err) {
 		ida_free(&pool->numbers, number);
-		return -ENOMEM;
+		return err;
 	}
 	atomic_inc(&pool->used);
 	for_each_set_bit(id, &pool->tables, HERMON_TABLES) {
-		int err = hermon_table_get(dev, id, number, 1);
-
+		err = hermon_table_get(dev, id, number, 1);
 		if (err) {
-			release(dev, pool, number, id);
+			hermon_pool_release(dev, pool, number, id);
 			return err;
 		}
 	}
 	return 0;
 }
 
+/**
+ * hermon_pool_alloc() - allocate the next free number, and map its ICM
+ * @dev: the device
+ * @pool: one of its pools
+ * @number: gets the number
+ *
+ * Numbers are handed out in rotation, so that a late packet or event for an object
+ * that has been destroyed seldom finds a new object under the same number.
+ *
+ * Context: Sleeps.
+ * Return: 0; -ENOMEM if numbers or memory have run out; or the error of MAP_ICM.
+ */
 int hermon_pool_alloc(struct hermon_dev *dev, struct hermon_pool *pool, u32 *number)
 {
 	int n = ida_alloc_range(&pool->numbers, READ_ONCE(pool->next), pool->end - 1, GFP_KERNEL);
 
 	if (n == -ENOSPC)
 		n = ida_alloc_range(&pool->numbers, pool->first, pool->end - 1, GFP_KERNEL);
-	if (n >= 0)
-		WRITE_ONCE(pool->next, n + 1);
+	if (n < 0)
+		return -ENOMEM;
+	WRITE_ONCE(pool->next, n + 1);
 	*number = n;
-	return back(dev, pool, n);
+	return hermon_pool_map_icm(dev, pool, n);
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_pool_alloc);
 
+/**
+ * hermon_pool_alloc_lowest() - allocate the lowest free number, and map its ICM
+ * @dev: the device
+ * @pool: one of its pools
+ * @number: gets the number
+ *
+ * Context: Sleeps.
+ * Return: As hermon_pool_alloc().
+ */
 int hermon_pool_alloc_lowest(struct hermon_dev *dev, struct hermon_pool *pool, u32 *number)
 {
 	int n = ida_alloc_range(&pool->numbers, pool->first, pool->end - 1, GFP_KERNEL);
 
+	if (n < 0)
+		return -ENOMEM;
 	*number = n;
-	return back(dev, pool, n);
+	return hermon_pool_map_icm(dev, pool, n);
 }
 
-/* For a number that the hardware dictates, below the pool's first. */
+/**
+ * hermon_pool_claim() - allocate a number that the hardware dictates, and map its ICM
+ * @dev: the device
+ * @pool: one of its pools
+ * @number: a number below the pool's first, such as a special QP's
+ *
+ * Context: Sleeps.
+ * Return: -EBUSY if the number is taken; otherwise as hermon_pool_alloc().
+ */
 int hermon_pool_claim(struct hermon_dev *dev, struct hermon_pool *pool, u32 number)
 {
 	int n = ida_alloc_range(&pool->numbers, number, number, GFP_KERNEL);
 
-	return n == -ENOSPC ? -EBUSY : back(dev, pool, n);
+	if (n < 0)
+		return n == -ENOSPC ? -EBUSY : -ENOMEM;
+	return hermon_pool_map_icm(dev, pool, number);
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_pool_claim);
 
-void hermon_pool_publish(struct hermon_pool *pool, u32 number, struct hermon_queue *queue)
-{
-	mutex_lock(&pool->lock);
-	rcu_assign_pointer(leaf_of(pool, number)->queues[number % HERMON_LEAF_SIZE], queue);
-	mutex_unlock(&pool->lock);
-}
-EXPORT_SYMBOL_IF_KUNIT(hermon_pool_publish);
-
-/* Lookups find nothing from here on, and the number stays taken. */
-void hermon_pool_hide(struct hermon_pool *pool, u32 number)
-{
-	hermon_pool_publish(pool, number, NULL);
-}
-EXPORT_SYMBOL_IF_KUNIT(hermon_pool_hide);
-
+/**
+ * hermon_pool_free() - free a number and its ICM
+ * @dev: the device
+ * @pool: one of its pools
+ * @number: a number whose object the HCA no longer owns, and that lookups do not find
+ *
+ * Context: Sleeps. Allocates no memory.
+ */
 void hermon_pool_free(struct hermon_dev *dev, struct hermon_pool *pool, u32 number)
 {
-	release(dev, pool, number, HERMON_TABLES);
+	hermon_pool_release(dev, pool, number, HERMON_TABLES);
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_pool_free);
 
-/* Calls @visit for each published queue. The queue cannot be hidden, or freed, meanwhile. */
+/**
+ * hermon_pool_insert() - let lookups find a queue
+ * @pool: a pool of queues
+ * @number: an allocated number
+ * @queue: a queue that is fully initialized, since its handler may be called at once
+ *
+ * Context: Sleeps. Allocates no memory.
+ */
+void hermon_pool_insert(struct hermon_pool *pool, u32 number, struct hermon_queue *queue)
+{
+	mutex_lock(&pool->lock);
+	rcu_assign_pointer(hermon_pool_leaf_locked(pool, number)->queues[number % HERMON_LEAF_SIZE],
+			   queue);
+	mutex_unlock(&pool->lock);
+}
+EXPORT_SYMBOL_IF_KUNIT(hermon_pool_insert);
+
+/**
+ * hermon_pool_erase() - stop lookups from finding a queue
+ * @pool: a pool of queues
+ * @number: the queue's number, which stays allocated
+ *
+ * An interrupt handler may already have found the queue. Before freeing the queue,
+ * wait for such handlers with hermon_irq_sync() or hermon_irq_sync_all().
+ *
+ * Context: Sleeps.
+ */
+void hermon_pool_erase(struct hermon_pool *pool, u32 number)
+{
+	hermon_pool_insert(pool, number, NULL);
+}
+EXPORT_SYMBOL_IF_KUNIT(hermon_pool_erase);
+
+/**
+ * hermon_pool_for_each() - call a function for each queue that lookups would find
+ * @pool: a pool of queues
+ * @visit: is called under the pool's lock, so the queue cannot be erased meanwhile
+ * @arg: is passed to @visit
+ *
+ * Context: Sleeps, and so may @visit.
+ */
 void hermon_pool_for_each(struct hermon_pool *pool,
 			  void (*visit)(struct hermon_queue *queue, void *arg), void *arg)
 {
@@ -167,6 +258,7 @@ void hermon_pool_for_each(struct hermon_pool *pool,
 
 	for (number = 0; number < pool->end; number++) {
 		if (!rcu_access_pointer(pool->leaves[number / HERMON_LEAF_SIZE])) {
+			/* Skip the rest of this leaf's numbers. */
 			number |= HERMON_LEAF_SIZE - 1;
 			continue;
 		}

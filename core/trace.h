@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Tracepoints. Names come from tables in the format, so that perf and trace-cmd show them too. */
+/* Tracepoints. Numbers are named with __print_symbolic(), which perf and trace-cmd understand. */
 #undef TRACE_SYSTEM
 #define TRACE_SYSTEM hermon
 
@@ -8,6 +8,7 @@
 
 #include <linux/tracepoint.h>
 
+#include "core/cursor.h"
 #include "core/device.h"
 
 #define HERMON_PCI_FORMAT	"%04llx:%02llx:%02llx.%llu"
@@ -17,7 +18,7 @@
 #define HERMON_SHOW(list, value)	\
 	__print_symbolic(value, list(HERMON_SYMBOL) { 0xffff, "unknown" })
 
-/* These numbers are fixed by the user ABI. */
+/* QP states and completion statuses, as the verbs ABI numbers them. */
 #define HERMON_QP_STATES(X)	\
 	X(RESET, 0) X(INIT, 1) X(RTR, 2) X(RTS, 3) X(SQD, 4) X(SQE, 5) X(ERR, 6)
 #define HERMON_WC_ERRORS(X)								\
@@ -46,14 +47,13 @@ TRACE_EVENT(hermon_cmd,
 		      __entry->latency_ns));
 
 TRACE_EVENT(hermon_event,
-	    TP_PROTO(const struct hermon_dev *dev, const struct hermon_eq *eq,
-		     const struct hermon_eqe *eqe),
-	    TP_ARGS(dev, eq, eqe),
+	    TP_PROTO(const struct hermon_dev *dev, u32 eqn, const struct hermon_eqe *eqe),
+	    TP_ARGS(dev, eqn, eqe),
 	    TP_STRUCT__entry(__field(u64, pci) __field(u32, number) __field(u16, eqn)
 			     __field(u8, type) __field(u8, subtype)),
 	    TP_fast_assign(__entry->pci = hermon_pci_address(dev->pdev);
-			   __entry->number = hermon_event_subject(eqe);
-			   __entry->eqn = eq->eqn;
+			   __entry->number = hermon_eqe_subject(eqe);
+			   __entry->eqn = eqn;
 			   __entry->type = eqe->type;
 			   __entry->subtype = eqe->subtype;),
 	    TP_printk(HERMON_PCI_FORMAT " %s subtype=%u number=%u eqn=%u",
@@ -76,17 +76,17 @@ TRACE_EVENT(hermon_qp_transition,
 		      HERMON_SHOW(HERMON_QP_STATES, __entry->to), __entry->err));
 
 TRACE_EVENT(hermon_error_completion,
-	    TP_PROTO(const struct hermon_dev *dev, u32 cqn, u32 qpn, bool send,
-		     const struct ib_wc *wc),
-	    TP_ARGS(dev, cqn, qpn, send, wc),
+	    TP_PROTO(const struct hermon_dev *dev, u32 cqn, u32 qpn, bool send, u8 status,
+		     u8 vendor_err),
+	    TP_ARGS(dev, cqn, qpn, send, status, vendor_err),
 	    TP_STRUCT__entry(__field(u64, pci) __field(u32, cqn) __field(u32, qpn)
 			     __field(bool, send) __field(u8, status) __field(u8, vendor_err)),
 	    TP_fast_assign(__entry->pci = hermon_pci_address(dev->pdev);
 			   __entry->cqn = cqn;
 			   __entry->qpn = qpn;
 			   __entry->send = send;
-			   __entry->status = wc->status;
-			   __entry->vendor_err = wc->vendor_err;),
+			   __entry->status = status;
+			   __entry->vendor_err = vendor_err;),
 	    TP_printk(HERMON_PCI_FORMAT " cqn=%u qpn=%u %s status=%s vendor_err=0x%x",
 		      HERMON_PCI_PARTS(__entry->pci), __entry->cqn, __entry->qpn,
 		      __entry->send ? "send" : "recv",

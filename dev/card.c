@@ -1,92 +1,132 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The RDMA device on a card: starting it and stopping it. */
-#include "ib/objects.h"
+/* Starting and stopping everything that runs on a card: its firmware, and then its consumers. */
+#include "dev/card.h"
+#include "dev/devlink_resources.h"
+#include "dev/hca.h"
+#include "dev/health.h"
 
-static int bring_up(struct hermon_dev *dev)
+/* Everything of hermon_card_start() that follows the reset. */
+static int hermon_card_bring_up(struct hermon_card *card)
 {
-	int err;
-
-	err = hermon_hca_start(dev);
-	if (err)
-		return err;
-	err = hermon_mcast_init(dev);
-	if (err)
-		goto stop_hca;
-	err = hermon_ports_init(dev);
-	if (err)
-		goto cleanup_mcast;
-	/* Before consumers come, and until they have gone: they may need flushing at any time. */
-	err = hermon_health_start(dev);
-	if (err)
-		goto cleanup_ports;
-	err = hermon_register(dev);
-	if (err)
-		goto stop_health;
-	return 0;
-
-stop_health:
-	hermon_health_stop(dev);
-cleanup_ports:
-	hermon_ports_cleanup(dev);
-cleanup_mcast:
-	hermon_mcast_cleanup(dev);
-stop_hca:
-	hermon_hca_stop(dev);
-	return err;
-}
-
-static void free_dev(struct hermon_dev *dev)
-{
-	pci_clear_master(dev->pdev);
-	if (dev->wq)
-		destroy_workqueue(dev->wq);
-	ib_dealloc_device(&dev->ibdev);
-}
-
-/* The card has just been reset. */
-int hermon_device_start(struct hermon_card *card)
-{
-	struct hermon_dev *dev = ib_alloc_device(hermon_dev, ibdev);
-	struct pci_dev *pdev = card->pdev;
+	struct hermon_dev *dev = hermon_dev_alloc(&card->pci, &card->history);
+	struct hermon_ib_dev *idev;
 	int err;
 
 	if (!dev)
 		return -ENOMEM;
-	dev->card = card;
-	dev->pdev = pdev;
-	dev->ctrl_bar = card->ctrl_bar;
-	dev->uar_bar = card->uar_bar;
-	mutex_init(&dev->death_lock);
-	/* Storage consumers wait for its flushes and events while memory is being reclaimed. */
-	dev->wq = alloc_workqueue("hermon-%s", WQ_UNBOUND | WQ_MEM_RECLAIM, 0, pci_name(pdev));
-	pci_set_master(pdev);
-	err = dev->wq ? bring_up(dev) : -ENOMEM;
+	err = hermon_hca_start(dev, &card->params);
+	if (err)
+		goto err_free_dev;
+	err = hermon_devlink_resources_add(priv_to_devlink(card), dev);
+	if (err)
+		goto err_stop_hca;
+	/* Watch the card for as long as it has consumers, who would otherwise wait for ever. */
+	card->health = hermon_health_start(dev, &card->report_work);
+	if (!card->health) {
+		err = -ENOMEM;
+		goto err_remove_resources;
+	}
+	idev = hermon_ib_add(dev, &card->ib_identity);
+	if (IS_ERR(idev)) {
+		err = PTR_ERR(idev);
+		goto err_stop_health;
+	}
+	card->dev = dev;
+	card->idev = idev;
+	return 0;
+
+err_stop_health:
+	hermon_health_stop(card->health);
+err_remove_resources:
+	hermon_devlink_resources_remove(priv_to_devlink(card));
+err_stop_hca:
+	hermon_hca_stop(dev);
+err_free_dev:
+	hermon_dev_free(dev);
+	return err;
+}
+
+/**
+ * hermon_card_start() - reset a card, start its firmware, and register its RDMA device
+ * @card: a card that is stopped
+ * @is_recovery: count this start among the card's recoveries, if it succeeds
+ *
+ * Context: Sleeps for seconds. The caller holds devlink's lock.
+ * Return: 0 or a negative errno.
+ */
+int hermon_card_start(struct hermon_card *card, bool is_recovery)
+{
+	unsigned int recoveries = card->history.recoveries;
+	int err;
+
+	devl_assert_locked(priv_to_devlink(card));
+	err = hermon_pci_reset(&card->pci);
+	if (err)
+		return err;
+	/* Count first, so that nobody sees the new device with the old count. */
+	if (is_recovery)
+		WRITE_ONCE(card->history.recoveries, recoveries + 1);
+	err = hermon_card_bring_up(card);
 	if (err) {
-		free_dev(dev);
+		WRITE_ONCE(card->history.recoveries, recoveries);
 		return err;
 	}
-
-	WRITE_ONCE(card->dev, dev);
 	card->start_time = jiffies;
-	WRITE_ONCE(card->state, HERMON_RUNNING);
-	ibdev_info(&dev->ibdev, "MT%u with firmware %u.%u.%u, %u ports, %u completion vectors%s\n",
-		   pdev->device, dev->caps.fw_major, dev->caps.fw_minor, dev->caps.fw_subminor,
-		   dev->caps.num_ports, dev->num_comp_vectors,
-		   card->wishes.minimal ? ", minimal profile" : "");
+	hermon_card_set_state(card, HERMON_RUNNING);
 	return 0;
 }
 
-void hermon_device_stop(struct hermon_card *card)
+/**
+ * hermon_card_stop() - remove a card's RDMA device, and stop its firmware
+ * @card: a card in any state; nothing is done if it is stopped already
+ *
+ * Context: Sleeps. The caller holds devlink's lock.
+ */
+void hermon_card_stop(struct hermon_card *card)
 {
-	struct hermon_dev *dev = card->dev;
-
-	if (!dev)
+	devl_assert_locked(priv_to_devlink(card));
+	if (!card->dev)
 		return;
-	hermon_unregister(dev);
-	hermon_health_stop(dev);
-	hermon_ports_cleanup(dev);
-	hermon_mcast_cleanup(dev);
-	hermon_hca_stop(dev);
+	hermon_ib_remove(card->idev);
+	hermon_health_stop(card->health);
+	hermon_devlink_resources_remove(priv_to_devlink(card));
+	hermon_hca_stop(card->dev);
+	hermon_dev_free(card->dev);
+	card->idev = NULL;
 	card->dev = NULL;
-	free_dev(dev);
+}
+
+/**
+ * hermon_card_restart() - start a card again after a fatal error, a PCI reset or a suspend
+ * @card: a card that is stopped, or that has had a fatal error
+ * @is_recovery: as for hermon_card_start()
+ *
+ * After a fatal error the card is reset twice. The first reset quietens it while its
+ * RDMA device is removed. If that reset fails, the device stays, to be inspected.
+ * Processes can ring doorbells until the device has gone, so firmware is started only
+ * after a second reset.
+ *
+ * Context: Sleeps for seconds. The caller holds devlink's lock.
+ * Return: 0, or a negative errno with the card in the state HERMON_FAILED.
+ */
+int hermon_card_restart(struct hermon_card *card, bool is_recovery)
+{
+	int err;
+
+	hermon_card_set_state(card, is_recovery ? HERMON_RECOVERING : HERMON_STARTING);
+	if (card->dev) {
+		err = hermon_pci_reset(&card->pci);
+		if (err)
+			goto err_give_up;
+		hermon_card_stop(card);
+	}
+	err = hermon_card_start(card, is_recovery);
+	if (err)
+		goto err_give_up;
+	return 0;
+
+err_give_up:
+	hermon_err(&card->pci, "giving up: the card cannot be restarted\n");
+	hermon_card_set_state(card, HERMON_FAILED);
+	return err;
 }

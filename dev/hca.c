@@ -1,74 +1,93 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From a card just out of reset to one that takes objects, and back. */
-#include <rdma/ib_mad.h>
+/*
+ * From a card just out of reset to an HCA on which objects can be created, and back.
+ * Documentation/firmware.rst lists the commands in their order.
+ */
+#include "core/fw.h"
+#include "core/resources.h"
+#include "dev/hca.h"
+#include "eq.h"
+#include "hca_caps.h"
+#include "mcg.h"
+#include "port.h"
 
-#include "core/device.h"
-
-#define WANT_PDS	BIT(15)
-/* An SRQ's context has 16 bits for it. */
-#define MAX_XRCDS	BIT(16)
-
-static void stop_firmware(struct hermon_dev *dev)
+static void hermon_stop_firmware(struct hermon_dev *dev)
 {
-	hermon_fw_take_back(dev, HERMON_CMD_UNMAP_FA, 0, 0);
+	hermon_cmd_destroy(dev, HERMON_CMD_UNMAP_FA, 0, 0);
 	hermon_dma_free(dev, &dev->fw_area);
 }
 
-static int start_firmware(struct hermon_dev *dev)
+static int hermon_map_fw_area(struct hermon_dev *dev)
 {
-	static const struct hermon_stat_cfg small_pages = { .set_page_size = 1 };
 	int err;
 
-	err = hermon_query_fw(dev) ?:
-	      hermon_dma_alloc(dev, &dev->fw_area, dev->caps.fw_pages * HERMON_PAGE_SIZE) ?:
-	      hermon_fw_map(dev, HERMON_CMD_MAP_FA, &dev->fw_area, 0);
-	if (err) {
-		hermon_dma_free(dev, &dev->fw_area);
-		return err;
-	}
-	err = hermon_fw_do(dev, HERMON_CMD_RUN_FW, 0, 0);
-	if (!err) {
-		/* Firmware that refuses this is expected to count in 4 KiB pages already. */
-		hermon_fw_give(dev, HERMON_CMD_MOD_STAT_CFG, 0, &small_pages, sizeof(small_pages));
-		err = hermon_query_caps(dev);
-	}
+	err = hermon_dma_alloc(dev, &dev->fw_area, dev->caps.fw_pages * HERMON_PAGE_SIZE);
 	if (err)
-		stop_firmware(dev);
+		return err;
+	err = hermon_cmd_map(dev, HERMON_CMD_MAP_FA, &dev->fw_area, 0);
+	if (err)
+		hermon_dma_free(dev, &dev->fw_area);
 	return err;
 }
 
-static int plan(struct hermon_dev *dev)
+static int hermon_start_firmware(struct hermon_dev *dev)
 {
+	static const struct hermon_stat_cfg pages_of_4k = { .set_page_size = 1 };
 	int err;
 
-	if (!dev->caps.first_ib_port) {
-		hermon_err(dev, "every port is set to Ethernet, and this driver is for InfiniBand\n");
-		return -ENODEV;
-	}
-	err = hermon_make_profile(&dev->profile, &dev->caps, &dev->card->wishes, hermon_ram());
+	err = hermon_query_fw(dev);
+	if (err)
+		return err;
+	err = hermon_map_fw_area(dev);
+	if (err)
+		return err;
+	err = hermon_cmd_imm(dev, HERMON_CMD_RUN_FW, 0, 0);
+	if (err)
+		goto err_stop;
+	/* Firmware that refuses this is expected to count in pages of 4 KiB already. */
+	hermon_cmd_in(dev, HERMON_CMD_MOD_STAT_CFG, 0, &pages_of_4k, sizeof(pages_of_4k));
+	err = hermon_query_caps(dev);
+	if (err)
+		goto err_stop;
+	return 0;
+
+err_stop:
+	hermon_stop_firmware(dev);
+	return err;
+}
+
+static bool hermon_has_ib_port(const struct hermon_caps *caps)
+{
+	u32 i;
+
+	for (i = 0; i < caps->num_ports; i++)
+		if (caps->ports[i].supports_ib)
+			return true;
+	return false;
+}
+
+static int hermon_plan_icm(struct hermon_dev *dev, const struct hermon_profile_params *params)
+{
+	int err = hermon_make_profile(&dev->profile, &dev->caps, params, hermon_ram_bytes());
+
 	if (err == -ERANGE)
-		hermon_err(dev, "the card cannot have the table sizes that were asked for\n");
+		hermon_err(dev, "a table size that was set with devlink is out of this card's range\n");
 	else if (err)
 		hermon_err(dev, "the tables do not fit in QUERY_DEV_CAP's max_icm_size: %llu\n",
 			   dev->caps.max_icm_size);
 	return err;
 }
 
-static void close_hca(struct hermon_dev *dev)
-{
-	hermon_fw_take_back(dev, HERMON_CMD_CLOSE_HCA, 0, 0);
-}
-
 /*
- * Firmware names the SMPs that it insists on handling itself, and must be told that
- * it may. The length of that list is not public, so the whole mailbox goes back.
+ * Some firmware insists on handling certain SMPs itself. MAD_DEMUX reads the list of them, and
+ * writing the list back allows that. Its length is not public, so the whole mailbox goes back.
  */
-static int allow_mad_demux(struct hermon_dev *dev)
+static int hermon_allow_mad_demux(struct hermon_dev *dev)
 {
 	struct hermon_cmd get = {
 		.op = HERMON_CMD_MAD_DEMUX,
 		.op_mod = HERMON_MAD_DEMUX_GET,
-		.in_mod = IB_MGMT_CLASS_SUBN_LID_ROUTED,
+		.in_mod = HERMON_MAD_DEMUX_SMPS,
 		.out_len = HERMON_MAILBOX_SIZE,
 	};
 	int err;
@@ -80,134 +99,140 @@ static int allow_mad_demux(struct hermon_dev *dev)
 		return -ENOMEM;
 	err = hermon_cmd(dev, &get);
 	if (!err)
-		err = hermon_fw_give(dev, get.op, get.in_mod, get.out, get.out_len);
+		err = hermon_cmd_in(dev, get.op, get.in_mod, get.out, get.out_len);
 	kfree(get.out);
 	return err;
 }
 
-static int open_hca(struct hermon_dev *dev)
+static void hermon_close_hca(struct hermon_dev *dev)
 {
-	struct hermon_init_hca *hca = kmalloc(sizeof(*hca), GFP_KERNEL);
+	hermon_cmd_destroy(dev, HERMON_CMD_CLOSE_HCA, 0, 0);
+}
+
+static int hermon_open_hca(struct hermon_dev *dev)
+{
+	struct hermon_init_hca *init_hca = kmalloc(sizeof(*init_hca), GFP_KERNEL);
 	int err;
 
-	if (!hca)
+	if (!init_hca)
 		return -ENOMEM;
-	hermon_profile_to_hca(&dev->profile, &dev->caps, hca);
-	err = hermon_fw_give(dev, HERMON_CMD_INIT_HCA, 0, hca, sizeof(*hca));
-	if (!err) {
-		err = hermon_query_running(dev, hca) ?: allow_mad_demux(dev);
-		if (err)
-			close_hca(dev);
-	}
-	kfree(hca);
+	hermon_profile_to_init_hca(&dev->profile, &dev->caps, init_hca);
+	err = hermon_cmd_in(dev, HERMON_CMD_INIT_HCA, 0, init_hca, sizeof(*init_hca));
+	if (err)
+		goto out;
+	err = hermon_query_open_hca(dev, init_hca);
+	if (!err)
+		err = hermon_allow_mad_demux(dev);
+	if (err)
+		hermon_close_hca(dev);
+out:
+	kfree(init_hca);
 	return err;
 }
 
-static void init_table_pool(struct hermon_dev *dev, struct hermon_pool *pool,
-			    enum hermon_table_id id, unsigned long more_tables)
-{
-	const struct hermon_table_layout *table = &dev->profile.tables[id];
-
-	hermon_pool_init(pool, table->reserved, table->entries, BIT(id) | more_tables);
-}
-
-static int init_allocators(struct hermon_dev *dev)
-{
-	const struct hermon_table_layout *tables = dev->profile.tables;
-	const struct hermon_caps *caps = &dev->caps;
-
-	hermon_pool_init(&dev->qps, dev->profile.special_qpn + HERMON_SPECIAL_QPS,
-			 tables[HERMON_QPC].entries,
-			 BIT(HERMON_QPC) | BIT(HERMON_ALTC) | BIT(HERMON_AUXC) |
-			 BIT(HERMON_RDMARC) | BIT(HERMON_QP_CMPT));
-	init_table_pool(dev, &dev->cqs, HERMON_CQC, BIT(HERMON_CQ_CMPT));
-	init_table_pool(dev, &dev->srqs, HERMON_SRQC, BIT(HERMON_SRQ_CMPT));
-	init_table_pool(dev, &dev->mpts, HERMON_DMPT, 0);
-	hermon_pool_init(&dev->mgms, tables[HERMON_MGM].reserved, tables[HERMON_MGM].entries, 0);
-	hermon_pool_init(&dev->eqs, caps->first_eq, caps->end_eq, 0);
-	hermon_pool_init(&dev->pds, caps->reserved_pds, min_t(u32, caps->max_pds, WANT_PDS), 0);
-	/* The first free domain is for SRQs that have none, so that no XRC QP reaches them. */
-	hermon_pool_init(&dev->xrcds, caps->reserved_xrcds + 1,
-			 min_t(u32, caps->max_xrcds, MAX_XRCDS), 0);
-	/* A process gets a whole host page of UARs, and uses the first. */
-	hermon_pool_init(&dev->uars, caps->uar_mapped >> PAGE_SHIFT,
-			 caps->uar_mib * (SZ_1M >> PAGE_SHIFT), 0);
-
-	mutex_init(&dev->mtt_lock);
-	spin_lock_init(&dev->pressure_lock);
-	hermon_extents_init(&dev->mtts, tables[HERMON_MTT].reserved, tables[HERMON_MTT].entries);
-
-	raw_spin_lock_init(&dev->doorbell_lock);
-	/* A cache line each, since different CPUs write them. */
-	dev->records = dma_pool_create("hermon_record", &dev->pdev->dev, L1_CACHE_BYTES,
-				       L1_CACHE_BYTES, 0);
-	if (!dev->records)
-		return -ENOMEM;
-	return hermon_pool_make_searchable(&dev->qps) ?: hermon_pool_make_searchable(&dev->cqs) ?:
-	       hermon_pool_make_searchable(&dev->srqs);
-}
-
-static void cleanup_allocators(struct hermon_dev *dev)
-{
-	struct hermon_pool *pools[] = {
-		&dev->qps, &dev->cqs, &dev->srqs, &dev->mpts, &dev->mgms, &dev->eqs, &dev->pds,
-		&dev->xrcds, &dev->uars,
-	};
-	size_t i;
-
-	dma_pool_destroy(dev->records);
-	for (i = 0; i < ARRAY_SIZE(pools); i++)
-		hermon_pool_cleanup(pools[i]);
-}
-
-int hermon_hca_start(struct hermon_dev *dev)
+/* Sets up the layers that manage the objects of an open HCA. */
+static int hermon_init_objects(struct hermon_dev *dev)
 {
 	int err;
 
-	dev->caps.ctrl_mapped = HERMON_BAR_CTRL_SIZE;
-	dev->caps.uar_mapped = HERMON_UAR_MAPPED;
-	dev->caps.uar_bar_size = pci_resource_len(dev->pdev, HERMON_BAR_UAR);
+	err = hermon_resources_init(dev);
+	if (err)
+		return err;
+	err = hermon_mcg_init(dev);
+	if (err)
+		goto err_resources;
+	err = hermon_ports_init(dev);
+	if (err)
+		goto err_mcg;
+	err = hermon_eq_init(dev);
+	if (err)
+		goto err_ports;
+	err = hermon_cmd_imm(dev, HERMON_CMD_CONF_SPECIAL_QP, dev->profile.special_qpn, 0);
+	if (err)
+		goto err_eqs;
+	return 0;
+
+err_eqs:
+	hermon_eq_cleanup(dev);
+err_ports:
+	hermon_ports_cleanup(dev);
+err_mcg:
+	hermon_mcg_cleanup(dev);
+err_resources:
+	hermon_resources_cleanup(dev);
+	return err;
+}
+
+static void hermon_cleanup_objects(struct hermon_dev *dev)
+{
+	/* A base of 0 means that there are no special QPs. */
+	hermon_cmd_imm(dev, HERMON_CMD_CONF_SPECIAL_QP, 0, 0);
+	hermon_eq_cleanup(dev);
+	hermon_ports_cleanup(dev);
+	hermon_mcg_cleanup(dev);
+	hermon_resources_cleanup(dev);
+}
+
+/**
+ * hermon_hca_start() - start firmware, give it its memory, and open the HCA
+ * @dev: a new device, whose card has just been reset
+ * @params: the sizes that an administrator has set
+ *
+ * Context: Sleeps for seconds.
+ * Return: 0 or a negative errno.
+ */
+int hermon_hca_start(struct hermon_dev *dev, const struct hermon_profile_params *params)
+{
+	int err;
+
 	err = hermon_cmd_init(dev);
 	if (err)
 		return err;
-	err = start_firmware(dev);
+	err = hermon_start_firmware(dev);
 	if (err)
-		goto cleanup_cmd;
-	err = plan(dev) ?: hermon_icm_init(dev);
+		goto err_cmd;
+	/* The RDMA device is the only consumer, and it needs an InfiniBand port. */
+	if (!hermon_has_ib_port(&dev->caps)) {
+		hermon_err(dev, "every port is set to Ethernet, and this driver is for InfiniBand\n");
+		err = -ENODEV;
+		goto err_firmware;
+	}
+	err = hermon_plan_icm(dev, params);
 	if (err)
-		goto stop_firmware;
-	err = open_hca(dev);
+		goto err_firmware;
+	err = hermon_icm_init(dev);
 	if (err)
-		goto cleanup_icm;
-	err = init_allocators(dev) ?: hermon_eq_init(dev);
+		goto err_firmware;
+	err = hermon_open_hca(dev);
 	if (err)
-		goto cleanup_allocators;
-	err = hermon_fw_do(dev, HERMON_CMD_CONF_SPECIAL_QP, dev->profile.special_qpn, 0);
+		goto err_icm;
+	err = hermon_init_objects(dev);
 	if (err)
-		goto cleanup_eqs;
+		goto err_close;
 	return 0;
 
-cleanup_eqs:
-	hermon_eq_cleanup(dev);
-cleanup_allocators:
-	cleanup_allocators(dev);
-	close_hca(dev);
-cleanup_icm:
+err_close:
+	hermon_close_hca(dev);
+err_icm:
 	hermon_icm_cleanup(dev);
-stop_firmware:
-	stop_firmware(dev);
-cleanup_cmd:
+err_firmware:
+	hermon_stop_firmware(dev);
+err_cmd:
 	hermon_cmd_cleanup(dev);
 	return err;
 }
 
+/**
+ * hermon_hca_stop() - close the HCA, and take all memory back from firmware
+ * @dev: a device that has no consumers left; it may have had a fatal error
+ *
+ * Context: Sleeps.
+ */
 void hermon_hca_stop(struct hermon_dev *dev)
 {
-	hermon_fw_do(dev, HERMON_CMD_CONF_SPECIAL_QP, 0, 0);
-	hermon_eq_cleanup(dev);
-	cleanup_allocators(dev);
-	close_hca(dev);
+	hermon_cleanup_objects(dev);
+	hermon_close_hca(dev);
 	hermon_icm_cleanup(dev);
-	stop_firmware(dev);
+	hermon_stop_firmware(dev);
 	hermon_cmd_cleanup(dev);
 }

@@ -1,106 +1,116 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Noticing that the card has died, and letting its consumers go. Every request
- * is flushed first, so that they can leave when recovery takes the device away.
+ * Watching a running HCA for a fatal error. Firmware that has crashed raises no event. It
+ * fills the catastrophic error buffer (catas) in one of its BARs, which is polled here.
  */
-#include "ib/objects.h"
+#include "dev/health.h"
 
 #define POLL_INTERVAL		(HZ / 8)
+/* How much of the buffer goes into the log. */
 #define DUMP_DWORDS		16
 
+/**
+ * struct hermon_health - the watch over one run of firmware
+ * @dev: the device
+ * @catas_poll: reads the catastrophic error buffer
+ * @listener: hears of a fatal error, whichever layer has found it
+ * @fatal_work: waits until nothing touches the BARs, and then queues @report_work
+ * @report_work: the card's; starts the recovery
+ */
 struct hermon_health {
 	struct hermon_dev *dev;
-	struct delayed_work poll;
-	struct work_struct obituary;
+	struct delayed_work catas_poll;
+	struct notifier_block listener;
+	struct work_struct fatal_work;
+	struct work_struct *report_work;
 };
 
-/* Firmware that has crashed raises no event. It fills a buffer in its BAR. */
-static void poll_error_buffer(struct work_struct *work)
+static void hermon_poll_catas(struct work_struct *work)
 {
-	struct hermon_health *health = container_of(work, struct hermon_health, poll.work);
+	struct hermon_health *health = container_of(work, struct hermon_health, catas_poll.work);
 	struct hermon_dev *dev = health->dev;
-	void __iomem *buffer = hermon_place_addr(dev, &dev->caps.error_buffer);
+	void __iomem *buffer = hermon_reg(dev, &dev->caps.catas_buffer);
 	u32 first = hermon_read(buffer), dwords, i;
 	__be32 dump[DUMP_DWORDS];
 
 	if (!first) {
-		queue_delayed_work(dev->wq, &health->poll, POLL_INTERVAL);
-	} else if (first == U32_MAX) {
-		hermon_kill(dev, "it has left the bus");
-	} else {
-		dwords = min_t(u32, dev->caps.error_buffer_dwords, DUMP_DWORDS);
-		for (i = 0; i < dwords; i++)
-			dump[i] = cpu_to_be32(hermon_read(buffer + i * sizeof(u32)));
-		hermon_kill(dev, "firmware has failed: %*phN", (int)(dwords * sizeof(u32)), dump);
+		queue_delayed_work(dev->wq, &health->catas_poll, POLL_INTERVAL);
+		return;
 	}
+	if (first == U32_MAX) {
+		hermon_set_fatal_error(dev, "the card has left the bus");
+		return;
+	}
+	dwords = min_t(u32, dev->caps.catas_dwords, DUMP_DWORDS);
+	for (i = 0; i < dwords; i++)
+		dump[i] = cpu_to_be32(hermon_read(buffer + i * sizeof(u32)));
+	hermon_set_fatal_error(dev, "firmware has failed: %*phN", (int)(dwords * sizeof(u32)),
+			       dump);
 }
 
-static void flush_cq(struct hermon_queue *queue, void *wq)
+/* Recovery begins with a reset, during which nothing may touch the BARs. */
+static void hermon_handle_fatal(struct work_struct *work)
 {
-	struct hermon_cq *cq = container_of(queue, struct hermon_cq, queue);
+	struct hermon_health *health = container_of(work, struct hermon_health, fatal_work);
 
-	if (!cq->user)
-		queue_work(wq, &cq->flush_work);
-}
-
-/* Consumers with an SRQ wait for this before they destroy a QP. */
-static void report_last_wqe(struct hermon_queue *queue, void *unused)
-{
-	if (container_of(queue, struct hermon_qp, queue)->ibqp.srq)
-		queue->event(queue, HERMON_EV_LAST_WQE);
-}
-
-static void announce_death(struct work_struct *work)
-{
-	struct hermon_health *health = container_of(work, struct hermon_health, obituary);
-	struct hermon_dev *dev = health->dev;
-	u32 port;
-
-	/* The chip must be left alone during the reset that follows. */
-	cancel_delayed_work_sync(&health->poll);
+	cancel_delayed_work_sync(&health->catas_poll);
 	/*
-	 * Posting, arming and interrupts are all RCU readers. After this, each
-	 * has either finished, or will see that the card is dead and flush.
+	 * Whatever rings a doorbell is an RCU reader, and first checks for a fatal error.
+	 * Wait for those that checked before the error was set.
 	 */
 	synchronize_rcu();
-	hermon_pool_for_each(&dev->cqs, flush_cq, dev->wq);
-	hermon_pool_for_each(&dev->qps, report_last_wqe, NULL);
-	/* IPoIB ignores DEVICE_FATAL. Only this drops its carrier, so that a bond fails over. */
-	rdma_for_each_port(&dev->ibdev, port)
-		if (hermon_port_is_ib(dev, port))
-			hermon_announce(dev, port, IB_EVENT_PORT_ERR);
-	hermon_announce(dev, 0, IB_EVENT_DEVICE_FATAL);
-	queue_work(system_long_wq, &dev->card->recovery);
+	/* Not on the device's workqueue, which the recovery destroys. */
+	queue_work(system_long_wq, health->report_work);
 }
 
-static void set_obituary(struct hermon_dev *dev, struct work_struct *work)
+static int hermon_health_event(struct notifier_block *listener, unsigned long event, void *data)
 {
-	mutex_lock(&dev->death_lock);
-	dev->obituary = work;
-	mutex_unlock(&dev->death_lock);
+	struct hermon_health *health = container_of(listener, struct hermon_health, listener);
+
+	if (event != HERMON_DEV_EVENT_FATAL)
+		return NOTIFY_DONE;
+	queue_work(health->dev->wq, &health->fatal_work);
+	return NOTIFY_OK;
 }
 
-int hermon_health_start(struct hermon_dev *dev)
+/**
+ * hermon_health_start() - start watching an HCA
+ * @dev: a device whose firmware runs
+ * @report_work: is queued after a fatal error, once the chip may be reset
+ *
+ * Context: Sleeps.
+ * Return: The watch, or NULL if there is no memory.
+ */
+struct hermon_health *hermon_health_start(struct hermon_dev *dev, struct work_struct *report_work)
 {
 	struct hermon_health *health = kzalloc(sizeof(*health), GFP_KERNEL);
 
 	if (!health)
-		return -ENOMEM;
+		return NULL;
 	health->dev = dev;
-	INIT_DELAYED_WORK(&health->poll, poll_error_buffer);
-	INIT_WORK(&health->obituary, announce_death);
-	dev->health = health;
-	set_obituary(dev, &health->obituary);
+	health->report_work = report_work;
+	INIT_DELAYED_WORK(&health->catas_poll, hermon_poll_catas);
+	INIT_WORK(&health->fatal_work, hermon_handle_fatal);
+	health->listener.notifier_call = hermon_health_event;
+	/* Last on the chain, so that consumers have queued their flush before a recovery starts. */
+	health->listener.priority = INT_MIN;
+	atomic_notifier_chain_register(&dev->events, &health->listener);
 	/* Without the buffer, a crash shows only when a command times out. */
-	if (dev->caps.error_buffer.mapped)
-		queue_delayed_work(dev->wq, &health->poll, POLL_INTERVAL);
-	return 0;
+	if (dev->caps.catas_buffer.mapped)
+		queue_delayed_work(dev->wq, &health->catas_poll, POLL_INTERVAL);
+	return health;
 }
 
-void hermon_health_stop(struct hermon_dev *dev)
+/**
+ * hermon_health_stop() - stop watching an HCA
+ * @health: the watch, which is freed
+ *
+ * Context: Sleeps.
+ */
+void hermon_health_stop(struct hermon_health *health)
 {
-	cancel_delayed_work_sync(&dev->health->poll);
-	set_obituary(dev, NULL);
-	cancel_work_sync(&dev->health->obituary);
-	kfree(dev->health);
+	cancel_delayed_work_sync(&health->catas_poll);
+	atomic_notifier_chain_unregister(&health->dev->events, &health->listener);
+	cancel_work_sync(&health->fatal_work);
+	kfree(health);
 }

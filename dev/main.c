@@ -1,33 +1,67 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* ib_hermon: binding to a card, and letting go of it. */
+/* ib_hermon: the module, and its binding to a PCI function. */
+#include <linux/crash_dump.h>
 #include <linux/module.h>
 
-#include "ib/objects.h"
+#include "core/debugfs.h"
+#include "dev/compat.h"
+#include "dev/devlink.h"
+#include "dev/devlink_params.h"
+#include "dev/recovery.h"
+#include "dev/suspend.h"
+#include "hw/pci.h"
 
-/* Physical functions that can have an InfiniBand port. */
-static const struct pci_device_id hermon_ids[] = {
-	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_HERMON_SDR) },
-	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_HERMON_DDR) },
-	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_HERMON_QDR) },
-	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_HERMON_DDR_GEN2) },
-	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_HERMON_QDR_GEN2) },
-	/* Whatever its name, this one is a ConnectX-2 VPI. "CONNECTX2" has only Ethernet. */
-	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_CONNECTX_EN_5_GEN2) },
-	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_CONNECTX3) },
-	{ PCI_VDEVICE(MELLANOX, PCI_DEVICE_ID_MELLANOX_CONNECTX3_PRO) },
-	{}
-};
+#define HERMON_PCI_ID(id, model)	{ PCI_DEVICE(HERMON_PCI_VENDOR, id) },
+
+static const struct pci_device_id hermon_ids[] = { HERMON_PCI_DEVICES(HERMON_PCI_ID) {} };
 
 #ifndef HERMON_NO_ALIASES
 MODULE_DEVICE_TABLE(pci, hermon_ids);
 #endif
+
+/* The RDMA device has this file too, but a card that does not start has no RDMA device. */
+static ssize_t hermon_state_show(struct device *device, struct device_attribute *attr, char *buf)
+{
+	const struct hermon_card *card = dev_get_drvdata(device);
+
+	return sysfs_emit(buf, "%s\n", hermon_state_name(&card->history));
+}
+static DEVICE_ATTR_RO(hermon_state);
+
+static struct attribute *hermon_pci_attrs[] = { &dev_attr_hermon_state.attr, NULL };
+ATTRIBUTE_GROUPS(hermon_pci);
+
+static struct hermon_card *hermon_card_alloc(struct pci_dev *pdev)
+{
+	struct hermon_card *card;
+	struct devlink *devlink;
+
+	devlink = devlink_alloc(&hermon_devlink_ops, sizeof(*card), &pdev->dev);
+	if (!devlink)
+		return NULL;
+	hermon_compat_allow_reload(devlink);
+	card = devlink_priv(devlink);
+	card->pci.pdev = pdev;
+	card->params.minimal = is_kdump_kernel();
+	if (hermon_devlink_params_register(card)) {
+		devlink_free(devlink);
+		return NULL;
+	}
+	return card;
+}
+
+static void hermon_card_free(struct hermon_card *card)
+{
+	hermon_devlink_params_unregister(card);
+	devlink_free(priv_to_devlink(card));
+}
 
 static int hermon_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 {
 	struct hermon_card *card;
 	int err;
 
-	/* A driver_override can bring any device here. */
+	/* With driver_override, the PCI core offers the driver any device. */
 	if (!pci_match_id(hermon_ids, pdev))
 		return -ENODEV;
 	card = hermon_card_alloc(pdev);
@@ -36,24 +70,28 @@ static int hermon_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	pci_set_drvdata(pdev, card);
 	err = hermon_recovery_init(card);
 	if (err)
-		goto free_card;
-	err = hermon_debugfs_add(card) ?: hermon_pci_open(card);
+		goto err_free_card;
+	err = hermon_debugfs_add(&card->pci);
 	if (err)
-		goto cleanup_recovery;
-	devl_lock(priv_to_devlink(card));
-	err = hermon_pci_reset(card) ?: hermon_device_start(card);
-	devl_unlock(priv_to_devlink(card));
+		goto err_cleanup_recovery;
+	err = hermon_pci_open(&card->pci);
 	if (err)
-		goto close_pci;
+		goto err_cleanup_recovery;
+
+	hermon_card_lock(card);
+	err = hermon_card_start(card, false);
+	hermon_card_unlock(card);
+	if (err)
+		goto err_close_pci;
 	devlink_register(priv_to_devlink(card));
 	hermon_recovery_enable(card);
 	return 0;
 
-close_pci:
-	hermon_pci_close(card);
-cleanup_recovery:
+err_close_pci:
+	hermon_pci_close(&card->pci);
+err_cleanup_recovery:
 	hermon_recovery_cleanup(card);
-free_card:
+err_free_card:
 	hermon_card_free(card);
 	return err;
 }
@@ -62,15 +100,15 @@ static void hermon_shutdown(struct pci_dev *pdev)
 {
 	struct hermon_card *card = pci_get_drvdata(pdev);
 
-	/* A card can still be pulled out after the shutdown. */
-	if (!card->config)
+	/* hermon_remove() calls this again if the card is unplugged after the shutdown. */
+	if (!card->pci.config)
 		return;
 	hermon_recovery_disable(card);
 	devlink_unregister(priv_to_devlink(card));
-	devl_lock(priv_to_devlink(card));
-	hermon_device_stop(card);
-	devl_unlock(priv_to_devlink(card));
-	hermon_pci_close(card);
+	hermon_card_lock(card);
+	hermon_card_stop(card);
+	hermon_card_unlock(card);
+	hermon_pci_close(&card->pci);
 }
 
 static void hermon_remove(struct pci_dev *pdev)
@@ -87,7 +125,7 @@ static struct pci_driver hermon_driver = {
 	.id_table = hermon_ids,
 	.probe = hermon_probe,
 	.remove = hermon_remove,
-	/* The next kernel must find the card quiet, and not owned. */
+	/* After a kexec, the next kernel must find the card quiet and without an owner. */
 	.shutdown = hermon_shutdown,
 	.err_handler = &hermon_pci_error_handlers,
 	.driver.pm = pm_sleep_ptr(&hermon_pm_ops),
@@ -98,23 +136,15 @@ static int __init hermon_init(void)
 {
 	int err;
 
-	err = ib_register_client(&hermon_trap_client);
+	err = hermon_ib_init();
 	if (err)
 		return err;
-	err = ib_register_client(&hermon_netns_client);
-	if (err)
-		goto unregister_traps;
 	hermon_debugfs_init();
 	err = pci_register_driver(&hermon_driver);
-	if (err)
-		goto cleanup_debugfs;
-	return 0;
-
-cleanup_debugfs:
-	hermon_debugfs_cleanup();
-	ib_unregister_client(&hermon_netns_client);
-unregister_traps:
-	ib_unregister_client(&hermon_trap_client);
+	if (err) {
+		hermon_debugfs_cleanup();
+		hermon_ib_cleanup();
+	}
 	return err;
 }
 module_init(hermon_init);
@@ -123,8 +153,7 @@ static void __exit hermon_exit(void)
 {
 	pci_unregister_driver(&hermon_driver);
 	hermon_debugfs_cleanup();
-	ib_unregister_client(&hermon_netns_client);
-	ib_unregister_client(&hermon_trap_client);
+	hermon_ib_cleanup();
 }
 module_exit(hermon_exit);
 

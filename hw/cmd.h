@@ -116,6 +116,7 @@ enum hermon_status { HERMON_STATUSES(HERMON_DEFINE_STATUS) };
 
 /* Input modifiers */
 #define HERMON_NOP_AT_ONCE		0x1f
+#define HERMON_MAD_DEMUX_SMPS		0x01	/* the management class of LID-routed SMPs */
 #define HERMON_MAP_EQ_UNMAP		BIT(31)
 #define HERMON_RTS2SQD_NOTIFY		BIT(31)
 #define HERMON_IF_STAT_CLEAR		BIT(31)
@@ -285,7 +286,7 @@ struct hermon_query_dev_cap_out {
 	__be16	cmpt_size;
 	__be16	mtt_size;		/* 0x90 */
 	__be16	dmpt_size;
-	__be32	mm_flags;
+	__be32	bmme_flags;
 	__be32	reserved_lkey;
 	__be32	diagnostics;
 #define HERMON_DEV_CAP_CABLE_EVENT	BIT(7)
@@ -303,6 +304,15 @@ struct hermon_query_dev_cap_out {
 static_assert(offsetof(struct hermon_query_dev_cap_out, flags) == 0x40);
 static_assert(offsetof(struct hermon_query_dev_cap_out, rdmarc_size) == 0x80);
 static_assert(sizeof(struct hermon_query_dev_cap_out) == 0x100);
+
+/* MTUs, as the InfiniBand specification encodes them. */
+enum hermon_mtu {
+	HERMON_MTU_256 = 1,
+	HERMON_MTU_512,
+	HERMON_MTU_1024,
+	HERMON_MTU_2048,
+	HERMON_MTU_4096,
+};
 
 struct hermon_query_port_out {
 	__u8	type;

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Address vectors. Each UD WQE carries a copy, so the card knows nothing of handles. */
-#include "ib/objects.h"
+/* Address handles. Each UD WQE carries a copy of the address vector, so they take no command. */
+#include "ib/ah.h"
+#include "ib/pd.h"
 
-/* A rate that the card lacks becomes the next code down that it has. */
-static u8 encode_rate(const struct hermon_dev *dev, u8 rate)
+/* If the card lacks the static rate, it gets the next lower code that it has. 0 is no limit. */
+static u8 hermon_ib_encode_rate(const struct hermon_dev *dev, u8 rate)
 {
 	u32 code = min_t(u32, rate + HERMON_RATE_OFFSET, 15);
 	u32 usable = dev->caps.static_rates | BIT(IB_RATE_2_5_GBPS + HERMON_RATE_OFFSET);
@@ -13,9 +14,9 @@ static u8 encode_rate(const struct hermon_dev *dev, u8 rate)
 	return __fls(usable & GENMASK(code, 0));
 }
 
-/* All but the PD. */
-void hermon_encode_av(const struct hermon_dev *dev, const struct rdma_ah_attr *attr,
-		      struct hermon_av *av)
+/* Fills in all of @av but its protection domain. */
+void hermon_ib_encode_av(const struct hermon_dev *dev, const struct rdma_ah_attr *attr,
+			 struct hermon_av *av)
 {
 	const struct ib_global_route *grh = rdma_ah_read_grh(attr);
 
@@ -23,7 +24,7 @@ void hermon_encode_av(const struct hermon_dev *dev, const struct rdma_ah_attr *a
 		.port_pd = be32_encode_bits(rdma_ah_get_port_num(attr) & 3, HERMON_AV_PORT),
 		.grh_path_bits = rdma_ah_get_path_bits(attr) & HERMON_PATH_BITS,
 		.dlid = cpu_to_be16(rdma_ah_get_dlid(attr)),
-		.static_rate = encode_rate(dev, rdma_ah_get_static_rate(attr)),
+		.static_rate = hermon_ib_encode_rate(dev, rdma_ah_get_static_rate(attr)),
 		.flow = cpu_to_be32(FIELD_PREP(HERMON_FLOW_SL, rdma_ah_get_sl(attr))),
 	};
 	if (!(rdma_ah_get_ah_flags(attr) & IB_AH_GRH))
@@ -36,7 +37,7 @@ void hermon_encode_av(const struct hermon_dev *dev, const struct rdma_ah_attr *a
 	memcpy(av->dgid, &grh->dgid, sizeof(av->dgid));
 }
 
-void hermon_decode_av(const struct hermon_av *av, struct rdma_ah_attr *attr)
+void hermon_ib_decode_av(const struct hermon_av *av, struct rdma_ah_attr *attr)
 {
 	*attr = (struct rdma_ah_attr) { .type = RDMA_AH_ATTR_TYPE_IB };
 	rdma_ah_set_port_num(attr, be32_get_bits(av->port_pd, HERMON_AV_PORT));
@@ -51,26 +52,26 @@ void hermon_decode_av(const struct hermon_av *av, struct rdma_ah_attr *attr)
 	memcpy(&rdma_ah_retrieve_grh(attr)->dgid, av->dgid, sizeof(av->dgid));
 }
 
-int hermon_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct ib_udata *udata)
+int hermon_ib_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct ib_udata *udata)
 {
 	struct hermon_av *av = &to_hah(ibah)->av;
 
 	if (!rdma_protocol_ib(ibah->device, rdma_ah_get_port_num(init->ah_attr)))
 		return -EINVAL;
-	hermon_count(to_hdev(ibah->device), HERMON_USED_AHS, 1);
-	hermon_encode_av(to_hdev(ibah->device), init->ah_attr, av);
+	hermon_ib_count(ibah->device, HERMON_USED_AHS, 1);
+	hermon_ib_encode_av(to_hdev(ibah->device), init->ah_attr, av);
 	av->port_pd |= cpu_to_be32(to_hpd(ibah->pd)->pdn);
 	return 0;
 }
 
-int hermon_query_ah(struct ib_ah *ibah, struct rdma_ah_attr *attr)
+int hermon_ib_query_ah(struct ib_ah *ibah, struct rdma_ah_attr *attr)
 {
-	hermon_decode_av(&to_hah(ibah)->av, attr);
+	hermon_ib_decode_av(&to_hah(ibah)->av, attr);
 	return 0;
 }
 
-int hermon_destroy_ah(struct ib_ah *ibah, u32 flags)
+int hermon_ib_destroy_ah(struct ib_ah *ibah, u32 flags)
 {
-	hermon_count(to_hdev(ibah->device), HERMON_USED_AHS, -1);
+	hermon_ib_count(ibah->device, HERMON_USED_AHS, -1);
 	return 0;
 }

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A CQ's events: those that the card raises, those that an EQ overrun has lost,
- * and those that stand in for a dead card's.
+ * Delivering a CQ's events to its consumer: those that the HCA raises, those that an EQ
+ * overrun has lost, and those that software raises after a fatal error.
  */
-#include "ib/objects.h"
+#include "eq.h"
+#include "ib/cq_event.h"
+#include "ib/verbs_qp.h"
 
-static void report_error(struct hermon_cq *cq)
+static void hermon_ib_report_cq_error(struct hermon_ib_cq *cq)
 {
 	struct ib_event event = {
 		.device = cq->ibcq.device,
@@ -13,103 +15,100 @@ static void report_error(struct hermon_cq *cq)
 		.element.cq = &cq->ibcq,
 	};
 
-	/* A CQ fails only once, but recheck_error() may find that out before the event comes. */
+	/* A CQ fails only once, but a recheck may find that out before the event is read. */
 	if (cq->error_reported)
 		return;
 	WRITE_ONCE(cq->error_reported, true);
-	hermon_warn(to_hdev(event.device), "CQ %#x of %*pE[%d] has overrun, or cannot be written\n",
-		    cq->queue.number, (int)strlen(cq->owner), cq->owner, cq->pid);
+	hermon_warn_ratelimited(cq->hw.dev, "CQ %#x of %*pE[%d] has overrun, or cannot be written\n",
+				cq->hw.queue.number, (int)strlen(cq->comm), cq->comm, cq->pid);
 	if (cq->ibcq.event_handler)
 		cq->ibcq.event_handler(&event, cq->ibcq.cq_context);
 }
 
-static void cq_event(struct hermon_queue *queue, enum hermon_event type)
+static void hermon_ib_cq_event(struct hermon_queue *queue, enum hermon_event type)
 {
-	struct hermon_cq *cq = container_of(queue, struct hermon_cq, queue);
+	struct hermon_ib_cq *cq = hermon_ib_queue_to_cq(queue);
 
 	if (unlikely(type != HERMON_EV_COMPLETION)) {
-		report_error(cq);
+		hermon_ib_report_cq_error(cq);
 		return;
 	}
-	WRITE_ONCE(cq->sequence, cq->sequence + 1);
-	WRITE_ONCE(cq->armed, false);
+	hermon_cq_note_event(&cq->hw);
 	if (likely(cq->ibcq.comp_handler))
 		cq->ibcq.comp_handler(&cq->ibcq, cq->ibcq.cq_context);
 }
 
 /*
- * Whether a process waits for an event that the card must have raised: it has armed
- * the CQ since the last event, and a CQE has come after the one that it armed at.
+ * Whether a process is waiting for a completion event that the HCA must have raised. If its
+ * memory cannot be read, assume so: a spurious event does less harm than a lost one.
  */
-static bool user_event_is_due(const struct hermon_cq *cq)
+static bool hermon_ib_user_event_is_due(struct hermon_ib_cq *cq)
 {
-	struct hermon_cq_db record;
+	const struct hermon_cursor *cqes = &cq->hw.cqes;
+	struct hermon_cq_db db;
 	u32 arm, armed_at;
-	size_t end;
+	size_t cqe_end;
 	u8 owner;
 
-	if (hermon_record_read(&cq->record, &record, sizeof(record)))
+	lockdep_assert_held(&cq->lock);
+	if (hermon_ib_db_read(&cq->hw.db, cq->db_page, &db, sizeof(db)))
 		return true;
-	arm = be32_to_cpu(record.arm);
-	armed_at = arm & HERMON_24BIT;
+	/* Has the process armed the CQ since the last event that it was given? */
+	arm = be32_to_cpu(db.arm);
 	if (!FIELD_GET(HERMON_CQ_ARM_CMD, arm) ||
-	    FIELD_GET(HERMON_CQ_ARM_SEQ, arm) != (cq->sequence & FIELD_MAX(HERMON_CQ_ARM_SEQ)))
+	    FIELD_GET(HERMON_CQ_ARM_SEQ, arm) != (cq->hw.arm_sn & FIELD_MAX(HERMON_CQ_ARM_SEQ)))
 		return false;
-	if ((be32_to_cpu(record.set_ci) & HERMON_24BIT) != armed_at)
-		return true;
 
-	end = (size_t)((armed_at & (cq->cqes.entries - 1)) + 1) * cq->cqes.stride;
-	if (ib_umem_copy_from(&owner, cq->cqes.ring->umem, end - sizeof(owner), sizeof(owner)))
+	/* Has a CQE come since? Either the process has polled it, or its owner bit shows it. */
+	armed_at = arm & HERMON_24BIT;
+	if ((be32_to_cpu(db.set_ci) & HERMON_24BIT) != armed_at)
 		return true;
-	return !(owner & HERMON_ENTRY_OWNER) == !(armed_at & cq->cqes.entries);
+	cqe_end = (size_t)((armed_at & (cqes->entries - 1)) + 1) * cqes->stride;
+	if (ib_umem_copy_from(&owner, cq->buf->umem, cqe_end - sizeof(owner), sizeof(owner)))
+		return true;
+	return !(owner & HERMON_ENTRY_OWNER) == !(armed_at & cqes->entries);
 }
 
-static void recheck_completion(struct hermon_cq *cq, struct hermon_eq *eq)
+static void hermon_ib_recheck_completion(struct hermon_ib_cq *cq, struct hermon_eq *eq)
 {
 	bool due;
 
-	/* The EQ's lock keeps real events out, since no two calls of a handler may overlap. */
+	/* The consumer's handler may raise a softirq, which local_bh_enable() then runs. */
+	local_bh_disable();
+	/* The vector's lock keeps real events out: no two calls of a handler may overlap. */
 	spin_lock_irq(&eq->irq->lock);
 	spin_lock(&cq->lock);
-	/* An armed kernel CQ gets an event in any case: its poller copes with an empty CQ. */
-	due = cq->user ? user_event_is_due(cq) : READ_ONCE(cq->armed);
+	/* An armed kernel CQ gets an event in any case, since its poller copes with an empty CQ. */
+	due = cq->user ? hermon_ib_user_event_is_due(cq) : READ_ONCE(cq->hw.armed);
 	spin_unlock(&cq->lock);
 	if (due)
-		cq_event(&cq->queue, HERMON_EV_COMPLETION);
+		hermon_ib_cq_event(&cq->hw.queue, HERMON_EV_COMPLETION);
 	spin_unlock_irq(&eq->irq->lock);
+	local_bh_enable();
 }
 
-static void recheck_error(struct hermon_cq *cq, struct hermon_eq *eq)
+static void hermon_ib_recheck_cq_error(struct hermon_ib_cq *cq, struct hermon_eq *eq)
 {
-	struct hermon_dev *dev = eq->irq->dev;
-	struct hermon_cqc ctx;
-
-	if (READ_ONCE(cq->error_reported) ||
-	    hermon_fw_query(dev, HERMON_CMD_QUERY_CQ, cq->queue.number, &ctx, sizeof(ctx)) ||
-	    !be32_get_bits(ctx.flags, HERMON_CQC_STATUS))
+	if (READ_ONCE(cq->error_reported) || !hermon_cq_has_failed(&cq->hw))
 		return;
 	spin_lock_irq(&eq->irq->lock);
-	report_error(cq);
+	hermon_ib_report_cq_error(cq);
 	spin_unlock_irq(&eq->irq->lock);
 }
 
-static void cq_recheck(struct hermon_queue *queue, struct hermon_eq *eq)
+static void hermon_ib_cq_recheck(struct hermon_queue *queue, struct hermon_eq *eq)
 {
-	struct hermon_cq *cq = container_of(queue, struct hermon_cq, queue);
+	struct hermon_ib_cq *cq = hermon_ib_queue_to_cq(queue);
 
-	if (eq == eq->irq->dev->async_eq) {
-		recheck_error(cq, eq);
-	} else if (eq == queue->eq) {
-		/* A handler may raise a softirq, which runs when bottom halves are enabled. */
-		local_bh_disable();
-		recheck_completion(cq, eq);
-		local_bh_enable();
-	}
+	if (eq == cq->hw.dev->async_eq)
+		hermon_ib_recheck_cq_error(cq, eq);
+	else if (eq == queue->eq)
+		hermon_ib_recheck_completion(cq, eq);
 }
 
-static bool has_work(struct list_head *queues)
+static bool hermon_ib_has_outstanding_wrs(struct list_head *queues)
 {
-	struct hermon_wq *wq;
+	struct hermon_ib_wq *wq;
 
 	list_for_each_entry(wq, queues, cq_link)
 		if (READ_ONCE(wq->head) != wq->tail)
@@ -117,60 +116,63 @@ static bool has_work(struct list_head *queues)
 	return false;
 }
 
-/* Once the card is dead, whatever is outstanding counts as complete. See poll.c. */
-static void notify_flush(struct work_struct *work)
+/* After a fatal error, poll.c flushes every outstanding request. This wakes the poller for it. */
+static void hermon_ib_cq_flush_work(struct work_struct *work)
 {
-	struct hermon_cq *cq = container_of(work, struct hermon_cq, flush_work);
+	struct hermon_ib_cq *cq = container_of(work, struct hermon_ib_cq, flush_work);
+	struct hermon_irq *irq = cq->hw.queue.eq->irq;
 	bool due;
 
 	spin_lock_irq(&cq->lock);
-	due = has_work(&cq->send_queues) || has_work(&cq->recv_queues) ||
-	      hermon_reader_ready(&cq->cqes);
+	due = hermon_ib_has_outstanding_wrs(&cq->send_queues) ||
+	      hermon_ib_has_outstanding_wrs(&cq->recv_queues) || hermon_cursor_ready(&cq->hw.cqes);
 	spin_unlock_irq(&cq->lock);
-	if (!due || !READ_ONCE(cq->armed) || READ_ONCE(cq->destroying))
+	if (!due || !READ_ONCE(cq->hw.armed) || READ_ONCE(cq->destroying))
 		return;
 
-	/* No two calls of a handler may overlap. */
-	hermon_irq_sync(to_hdev(cq->ibcq.device));
-	/* Handlers expect to be in an interrupt, after which the softirq they raise runs. */
+	/* No two calls of a handler may overlap, and an interrupt may still be delivering one. */
+	hermon_irq_sync_all(cq->hw.dev);
+	/* The handler may raise a softirq, which local_bh_enable() then runs. */
 	local_bh_disable();
-	spin_lock_irq(&cq->queue.eq->irq->lock);
-	cq_event(&cq->queue, HERMON_EV_COMPLETION);
-	spin_unlock_irq(&cq->queue.eq->irq->lock);
+	spin_lock_irq(&irq->lock);
+	hermon_ib_cq_event(&cq->hw.queue, HERMON_EV_COMPLETION);
+	spin_unlock_irq(&irq->lock);
 	local_bh_enable();
 }
 
-void hermon_cq_init_events(struct hermon_cq *cq)
+void hermon_ib_cq_init_events(struct hermon_ib_cq *cq)
 {
-	INIT_WORK(&cq->flush_work, notify_flush);
-	cq->queue.event = cq_event;
-	cq->queue.recheck = cq_recheck;
+	INIT_WORK(&cq->flush_work, hermon_ib_cq_flush_work);
+	cq->hw.queue.event = hermon_ib_cq_event;
+	cq->hw.queue.recheck = hermon_ib_cq_recheck;
 }
-EXPORT_SYMBOL_IF_KUNIT(hermon_cq_init_events);
+EXPORT_SYMBOL_IF_KUNIT(hermon_ib_cq_init_events);
 
-/* No handler of the CQ runs once this returns. Newer kernels call it first in ib_free_cq(). */
-int hermon_cq_stop_events(struct ib_cq *ibcq)
+/*
+ * None of the consumer's handlers runs once this has returned. Newer kernels call it at the
+ * start of ib_free_cq(). Otherwise hermon_ib_destroy_cq() does.
+ */
+int hermon_ib_pre_destroy_cq(struct ib_cq *ibcq)
 {
-	struct hermon_dev *dev = to_hdev(ibcq->device);
-	struct hermon_cq *cq = to_hcq(ibcq);
+	struct hermon_ib_cq *cq = to_hcq(ibcq);
 
 	WRITE_ONCE(cq->destroying, true);
-	hermon_pool_hide(&dev->cqs, cq->queue.number);
-	hermon_irq_sync(dev);
+	hermon_cq_stop_events(&cq->hw);
 	cancel_work_sync(&cq->flush_work);
 	return 0;
 }
 
-/*
- * In older kernels, ib_free_cq() cancels the work item that polls a CQ before it first calls
- * the driver. An event in between queues the item again, and it would run on freed memory.
- */
-void hermon_cq_cancel_work(struct hermon_cq *cq)
+/* Cancels the work items that can still be queued after hermon_ib_pre_destroy_cq(). */
+void hermon_ib_cq_cancel_work(struct hermon_ib_cq *cq)
 {
 	enum ib_poll_context context = cq->ibcq.poll_ctx;
 
+	/*
+	 * In older kernels, ib_free_cq() cancels the work item that polls the CQ before it first
+	 * calls the driver. An event in between queues the item again, to run on freed memory.
+	 */
 	if (context == IB_POLL_WORKQUEUE || context == IB_POLL_UNBOUND_WORKQUEUE)
 		cancel_work_sync(&cq->ibcq.work);
-	/* A poller that has armed the CQ of a dead card has queued this again. */
+	/* That poller may have armed the CQ after a fatal error, which queues flush_work. */
 	cancel_work_sync(&cq->flush_work);
 }

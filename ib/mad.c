@@ -1,26 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Management datagrams. The card's agents are in firmware, but cannot reach
- * the wire: the host carries requests to them, and their answers out.
+ * Management datagrams that are addressed to this node. Its agents (SMA, PMA and others) are
+ * in firmware, but have no access to the wire. ib_core receives each request on QP0 or QP1,
+ * the driver passes it to firmware with MAD_IFC, and ib_core sends the answer.
  */
-#include "ib/objects.h"
+#include "ib/mad.h"
+#include "ib/smp.h"
+#include "ib/trap.h"
 
 #define CLASS_VENDOR_1		0x09
 #define CLASS_VENDOR_2		0x0a
 #define PORT_INFO_REREGISTER	BIT(7)
 
-static bool is_smp(const struct ib_mad_hdr *hdr)
+static bool hermon_ib_is_smp(const struct ib_mad_hdr *hdr)
 {
 	return hdr->mgmt_class == IB_MGMT_CLASS_SUBN_LID_ROUTED ||
 	       hdr->mgmt_class == IB_MGMT_CLASS_SUBN_DIRECTED_ROUTE;
 }
 
-static bool is_for_firmware(const struct ib_mad_hdr *hdr)
+static bool hermon_ib_is_for_firmware(const struct ib_mad_hdr *hdr)
 {
 	bool request = hdr->method == IB_MGMT_METHOD_GET || hdr->method == IB_MGMT_METHOD_SET;
 
 	/* SMInfo is for an SM that runs on this host. */
-	if (is_smp(hdr))
+	if (hermon_ib_is_smp(hdr))
 		return (request || hdr->method == IB_MGMT_METHOD_TRAP_REPRESS) &&
 		       hdr->attr_id != IB_SMP_ATTR_SM_INFO;
 	return request && (hdr->mgmt_class == IB_MGMT_CLASS_PERF_MGMT ||
@@ -28,24 +31,20 @@ static bool is_for_firmware(const struct ib_mad_hdr *hdr)
 			   hdr->mgmt_class == CLASS_VENDOR_1 || hdr->mgmt_class == CLASS_VENDOR_2);
 }
 
-static int ask_firmware(struct hermon_dev *dev, int flags, u32 port, const struct ib_wc *wc,
-			const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out)
+static int hermon_ib_ask_firmware(struct hermon_dev *dev, int flags, u32 port,
+				  const struct ib_wc *wc, const struct ib_grh *grh,
+				  const struct ib_mad *in, struct ib_mad *out)
 {
 	struct hermon_mad_ifc box = {};
-	struct hermon_cmd cmd = {
-		.op = HERMON_CMD_MAD_IFC,
-		.op_mod = HERMON_MAD_IFC_NO_MKEY | HERMON_MAD_IFC_NO_BKEY,
-		.in_mod = port,
-		.in = &box,
-		.in_len = sizeof(box),
-		.out = out,
-		.out_len = HERMON_MAD_SIZE,
-		/* Anyone on the fabric can send a MAD that firmware drops. */
-		.quiet = true,
-	};
+	struct hermon_cmd cmd = hermon_ib_mad_ifc_cmd(port, &box, sizeof(box), out);
 
+	/* Anyone on the fabric can send a MAD that firmware drops. */
+	cmd.quiet = true;
 	memcpy(box.mad, in, sizeof(box.mad));
-	/* A key is checked only if firmware can tell the SM who got it wrong. */
+	/*
+	 * Firmware reports a wrong M_Key or B_Key with a trap that names the sender. So
+	 * it checks keys only for a MAD from the wire, whose sender @wc describes.
+	 */
 	if (wc) {
 		cmd.op_mod = HERMON_MAD_IFC_FROM_WIRE |
 			     (flags & IB_MAD_IGNORE_MKEY ? HERMON_MAD_IFC_NO_MKEY : 0) |
@@ -63,8 +62,10 @@ static int ask_firmware(struct hermon_dev *dev, int flags, u32 port, const struc
 	return hermon_cmd(dev, &cmd);
 }
 
-static u32 port_info_changes(struct hermon_port *port, const struct ib_port_info *asked,
-			     const struct ib_port_info *now)
+/* Returns a mask of HERMON_CHANGED_*. @asked is the SM's Set, and @now firmware's answer. */
+static u32 hermon_ib_port_info_changes(struct hermon_ib_port *port,
+				       const struct ib_port_info *asked,
+				       const struct ib_port_info *now)
 {
 	struct ib_port_info *old = &port->snooped;
 	u32 changed;
@@ -82,60 +83,73 @@ static u32 port_info_changes(struct hermon_port *port, const struct ib_port_info
 	return changed;
 }
 
-/* Older firmware raises no event when the SM sets something, so watch what it answers. */
-static void snoop(struct hermon_dev *dev, u32 number, const struct ib_smp *set,
-		  const struct ib_smp *answer)
+/*
+ * Older firmware raises no event when the SM sets an attribute. So the driver watches the Sets
+ * that succeed, and makes up the event. Its HERMON_MGMT_EV_* subtype is the attribute's id.
+ */
+static void hermon_ib_snoop(struct hermon_ib_dev *idev, u32 number, const struct ib_smp *set,
+			    const struct ib_smp *answer)
 {
+	const struct hermon_caps *caps = &idev->dev->caps;
 	u16 attribute = be16_to_cpu(set->attr_id);
-	u32 port = be32_to_cpu(set->attr_mod) & U8_MAX, changed = 0;
+	struct hermon_port_event event = {
+		.port = number,
+		.attribute = attribute,
+		.sl2vl = answer->data,
+	};
 
 	if (attribute < HERMON_MGMT_EV_GUIDS || attribute > HERMON_MGMT_EV_SL2VL)
 		return;
-	if ((dev->caps.flags & HERMON_CAP_PORT_MGMT_EVENT) &&
-	    (attribute != HERMON_MGMT_EV_SL2VL || dev->caps.sl2vl_event))
+	if ((caps->flags & HERMON_CAP_PORT_MGMT_EVENT) &&
+	    (attribute != HERMON_MGMT_EV_SL2VL || caps->sl2vl_event))
 		return;
 	if (attribute == HERMON_MGMT_EV_PORT_INFO) {
-		number = port ?: number;
-		if (!rdma_is_port_valid(&dev->ibdev, number) || !hermon_port_is_ib(dev, number))
+		/* The modifier names the port. 0 means the one that the SMP came in on. */
+		if (be32_to_cpu(set->attr_mod) & U8_MAX)
+			event.port = be32_to_cpu(set->attr_mod) & U8_MAX;
+		if (!rdma_is_port_valid(&idev->ibdev, event.port))
 			return;
-		changed = port_info_changes(hermon_port(dev, number), (const void *)set->data,
-					    (const void *)answer->data);
+		event.changed = hermon_ib_port_info_changes(hermon_ib_port(idev, event.port),
+							    (const void *)set->data,
+						  (const void *)answer->data);
 	}
-	hermon_port_changed(dev, number, attribute, changed, answer->data);
+	hermon_ib_port_event(idev, HERMON_DEV_EVENT_PORT_MGMT, &event);
 }
 
-int hermon_process_mad(struct ib_device *ibdev, int flags, u32 number, const struct ib_wc *wc,
-		       const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
+int hermon_ib_process_mad(struct ib_device *ibdev, int flags, u32 number, const struct ib_wc *wc,
+			  const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
 		       size_t *out_size, u16 *out_pkey_index)
 {
 	const struct ib_mad_hdr *hdr = &in->mad_hdr;
 	struct ib_smp *answer = (struct ib_smp *)out;
-	struct hermon_dev *dev = to_hdev(ibdev);
+	struct hermon_ib_dev *idev = to_idev(ibdev);
+	struct hermon_dev *dev = idev->dev;
 
 	if (!hermon_port_is_ib(dev, number))
 		return IB_MAD_RESULT_FAILURE;
-	/* Firmware's own traps come in as if from LID 0. */
+	/* Firmware hands its own traps to QP0 or QP1, as if they came from LID 0. */
 	if (hdr->method == IB_MGMT_METHOD_TRAP && wc && !wc->slid &&
 	    hdr->mgmt_class != IB_MGMT_CLASS_SUBN_DIRECTED_ROUTE) {
-		hermon_forward_trap(hermon_port(dev, number), !is_smp(hdr), in);
+		hermon_ib_forward_trap(hermon_ib_port(idev, number), hermon_ib_is_smp(hdr) ? 0 : 1,
+				       in);
 		return IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_CONSUMED;
 	}
-	if (!is_for_firmware(hdr))
+	if (!hermon_ib_is_for_firmware(hdr))
 		return IB_MAD_RESULT_SUCCESS;
-	if (ask_firmware(dev, flags, number, wc, grh, in, out))
+	if (hermon_ib_ask_firmware(dev, flags, number, wc, grh, in, out))
 		return IB_MAD_RESULT_FAILURE;
 	if (hdr->method == IB_MGMT_METHOD_TRAP_REPRESS ||
-	    (wc && READ_ONCE(hermon_port(dev, number)->closing)))
+	    (wc && READ_ONCE(hermon_ib_port(idev, number)->mad_closing)))
 		return IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_CONSUMED;
 
-	if (is_smp(hdr) && !(answer->status & ~IB_SMP_DIRECTION)) {
+	if (hermon_ib_is_smp(hdr) && !(answer->status & ~IB_SMP_DIRECTION)) {
 		if (hdr->method == IB_MGMT_METHOD_SET)
-			snoop(dev, number, (const struct ib_smp *)in, answer);
-		/* Older firmware cannot be told a description. */
+			hermon_ib_snoop(idev, number, (const struct ib_smp *)in, answer);
+		/* Older firmware lacks SET_NODE, and would answer with its own description. */
 		if (hdr->attr_id == IB_SMP_ATTR_NODE_DESC) {
-			spin_lock(&dev->desc_lock);
+			spin_lock(&idev->desc_lock);
 			memcpy(answer->data, ibdev->node_desc, IB_DEVICE_NODE_DESC_MAX);
-			spin_unlock(&dev->desc_lock);
+			spin_unlock(&idev->desc_lock);
 		}
 	}
 	if (hdr->mgmt_class == IB_MGMT_CLASS_SUBN_DIRECTED_ROUTE)
@@ -143,9 +157,9 @@ int hermon_process_mad(struct ib_device *ibdev, int flags, u32 number, const str
 	return IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_REPLY;
 }
 
-int hermon_modify_device(struct ib_device *ibdev, int mask, struct ib_device_modify *attr)
+int hermon_ib_modify_device(struct ib_device *ibdev, int mask, struct ib_device_modify *attr)
 {
-	struct hermon_dev *dev = to_hdev(ibdev);
+	struct hermon_ib_dev *idev = to_idev(ibdev);
 	struct hermon_cmd cmd = {
 		.op = HERMON_CMD_SET_NODE,
 		.in_mod = 1,
@@ -156,10 +170,10 @@ int hermon_modify_device(struct ib_device *ibdev, int mask, struct ib_device_mod
 
 	if (mask != IB_DEVICE_MODIFY_NODE_DESC)
 		return mask ? -EOPNOTSUPP : 0;
-	spin_lock(&dev->desc_lock);
+	spin_lock(&idev->desc_lock);
 	memcpy(ibdev->node_desc, attr->node_desc, IB_DEVICE_NODE_DESC_MAX);
-	spin_unlock(&dev->desc_lock);
-	/* Firmware that knows this command tells the SM. Without it, the next sweep finds out. */
-	hermon_cmd(dev, &cmd);
+	spin_unlock(&idev->desc_lock);
+	/* With SET_NODE, firmware sends the SM a trap. If it fails, the SM's next sweep will do. */
+	hermon_cmd(idev->dev, &cmd);
 	return 0;
 }

@@ -1,45 +1,50 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Keeping a card's RDMA device in its network namespace when the device is replaced.
- * In exclusive mode, a new device in the first namespace would be open to other users.
+ * In exclusive mode, a new device in the initial namespace would be open to other users.
  */
 #include <net/net_namespace.h>
 
-#include "ib/objects.h"
+#include "ib/netns.h"
+#include "ib/verbs_port.h"
 
-/* The core tells a driver nothing of a move, but adds the device to each client again. */
-static int note_namespace(struct ib_device *ibdev)
+/*
+ * ib_core does not tell a driver that its device has moved to another namespace. But it
+ * then adds the device to every client again, so the driver registers a client to find out.
+ */
+static int hermon_ib_note_namespace(struct ib_device *ibdev)
 {
-	if (ibdev->ops.query_port == hermon_query_port)
-		WRITE_ONCE(to_hdev(ibdev)->card->net_cookie,
+	if (hermon_ib_is_our_device(ibdev))
+		WRITE_ONCE(to_idev(ibdev)->identity->net_cookie,
 			   read_pnet(&ibdev->coredev.rdma_net)->net_cookie);
-	/* So that the core does not call this client when the device goes. */
+	/* Decline every device, so that ib_core needs no remove() from this client. */
 	return -EOPNOTSUPP;
 }
 
-struct ib_client hermon_netns_client = {
+struct ib_client hermon_ib_netns_client = {
 	.name = "hermon_netns",
-	.add = note_namespace,
+	.add = hermon_ib_note_namespace,
 };
 
 /*
- * Puts a device that is not yet registered in the namespace of its predecessor, and
- * returns that namespace, held. The caller puts it after the registration.
+ * Puts a device that is not yet registered in the namespace of the device that it replaces.
+ * Returns that namespace with a reference, which the caller puts after the registration.
  *
- * The card keeps a cookie and no reference, which would stop the namespace from being
- * deleted. When a namespace goes, the core moves its devices to the first; so do we.
+ * Between two devices only a cookie is kept, because a reference would stop the namespace
+ * from being deleted. If it has been, the device goes to the initial namespace, which is
+ * also where ib_core moves the devices of a namespace that is deleted.
  */
-struct net *hermon_restore_namespace(struct hermon_dev *dev)
+struct net *hermon_ib_restore_namespace(struct hermon_ib_dev *idev)
 {
 	struct net *net, *found = NULL;
 
 	rcu_read_lock();
 	for_each_net_rcu(net)
-		if (net->net_cookie == READ_ONCE(dev->card->net_cookie))
+		if (net->net_cookie == READ_ONCE(idev->identity->net_cookie))
 			found = maybe_get_net(net);
 	rcu_read_unlock();
 	if (!found)
 		found = get_net(&init_net);
-	write_pnet(&dev->ibdev.coredev.rdma_net, found);
+	write_pnet(&idev->ibdev.coredev.rdma_net, found);
 	return found;
 }

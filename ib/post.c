@@ -1,15 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Posting work requests. Nothing here sleeps, allocates or gives a command.
+ * Posting the work requests of kernel consumers. Nothing here sleeps, allocates or runs a
+ * command.
  *
- * The card reads send slots ahead of time, a block at a time, and believes any
- * block that does not begin with the stamp. So the first dword of each block
- * is written after the rest of it, and the owner bit after everything.
+ * The HCA prefetches send WQEs one WQEBB (64 bytes) at a time, and uses whatever it has
+ * fetched unless the WQEBB starts with the stamp. So the first dword of each WQEBB is written
+ * after the rest of that WQEBB, and the owner bit after the whole WQE.
  */
-#include "ib/objects.h"
+#include "ib/ah.h"
+#include "ib/post.h"
+#include "ib/post_sqp.h"
+#include "ib/verbs_mr.h"
+#include "ib/verbs_srq.h"
 
-/* A WQE while it is being built. */
-struct wqe {
+/**
+ * struct hermon_ib_wqe - a send WQE while it is being built
+ * @ctrl: its control segment, with which it starts
+ * @size: bytes so far
+ * @op: the opcode, for the control segment
+ * @flags: the flags, likewise
+ */
+struct hermon_ib_wqe {
 	struct hermon_ctrl_seg *ctrl;
 	size_t size;
 	__be32 op, flags;
@@ -17,7 +28,7 @@ struct wqe {
 
 #define OP(name)	cpu_to_be32(HERMON_OP_##name)
 
-static __always_inline void *add_seg(struct wqe *wqe, size_t size)
+static __always_inline void *hermon_ib_add_seg(struct hermon_ib_wqe *wqe, size_t size)
 {
 	void *seg = (void *)wqe->ctrl + wqe->size;
 
@@ -26,59 +37,66 @@ static __always_inline void *add_seg(struct wqe *wqe, size_t size)
 }
 
 /* Appends a struct hermon_KIND_seg with that initializer. */
-#define ADD_SEG(wqe, kind, ...)								\
-	(*(struct hermon_##kind##_seg *)add_seg(wqe, sizeof(struct hermon_##kind##_seg)) =	\
-		(struct hermon_##kind##_seg) { __VA_ARGS__ })
+#define ADD_SEG(wqe, kind, ...)							\
+	do {									\
+		struct hermon_##kind##_seg *seg = hermon_ib_add_seg(wqe, sizeof(*seg));	\
+										\
+		*seg = (struct hermon_##kind##_seg) { __VA_ARGS__ };		\
+	} while (0)
 
-static __always_inline void write_gather(struct hermon_data_seg *seg, const struct ib_sge *sge)
+static __always_inline void hermon_ib_set_send_sge(struct hermon_data_seg *seg,
+						   const struct ib_sge *sge)
 {
 	seg->lkey = cpu_to_be32(sge->lkey);
 	seg->addr = cpu_to_be64(sge->addr);
-	/* The rest of the block, before the dword that may be its stamp. */
+	/* The length may overwrite a WQEBB's stamp, so the rest must be written first. */
 	dma_wmb();
-	/* Zero would mean 2 GiB. An empty inline segment means nothing. */
+	/* A length of 0 would mean 2 GiB, so an empty SGE becomes an empty inline segment. */
 	if (likely(sge->length))
 		WRITE_ONCE(seg->len, cpu_to_be32(sge->length));
 	else
 		WRITE_ONCE(seg->len, cpu_to_be32(HERMON_SEG_INLINE));
 }
 
-/* From last to first, so that the segment which begins a block is the last written in it. */
-static __always_inline void add_data(struct wqe *wqe, const struct ib_send_wr *wr)
+/* From last to first, so that the segment that starts a WQEBB is the last written in it. */
+static __always_inline void hermon_ib_add_data(struct hermon_ib_wqe *wqe,
+					       const struct ib_send_wr *wr)
 {
 	const struct ib_sge *sges = wr->sg_list;
 	struct hermon_data_seg *segs;
 	size_t n = (u32)wr->num_sge;
 
 	if (likely(n == 1)) {
-		write_gather(add_seg(wqe, sizeof(*segs)), sges);
+		hermon_ib_set_send_sge(hermon_ib_add_seg(wqe, sizeof(*segs)), sges);
 		return;
 	}
-	segs = add_seg(wqe, n * sizeof(*segs));
+	segs = hermon_ib_add_seg(wqe, n * sizeof(*segs));
 	while (n--)
-		write_gather(&segs[n], &sges[n]);
+		hermon_ib_set_send_sge(&segs[n], &sges[n]);
 }
 
-static __always_inline void add_remote(struct wqe *wqe, u64 addr, u32 rkey)
+static __always_inline void hermon_ib_add_raddr(struct hermon_ib_wqe *wqe, u64 addr, u32 rkey)
 {
 	ADD_SEG(wqe, raddr, cpu_to_be64(addr), cpu_to_be32(rkey));
 }
 
-static __always_inline void add_atomic(struct wqe *wqe, const struct ib_atomic_wr *wr, __be32 op,
-				       u64 swap_add, u64 compare)
+static __always_inline void hermon_ib_add_atomic(struct hermon_ib_wqe *wqe,
+						 const struct ib_atomic_wr *wr, __be32 op,
+						 u64 swap_add, u64 compare)
 {
 	wqe->op = op;
-	add_remote(wqe, wr->remote_addr, wr->rkey);
+	hermon_ib_add_raddr(wqe, wr->remote_addr, wr->rkey);
 	ADD_SEG(wqe, atomic, cpu_to_be64(swap_add), cpu_to_be64(compare));
 }
 
 /* Consumers may change the region's iova after mapping it, so it is read only here. */
-static __always_inline void add_fast_reg(struct wqe *wqe, const struct ib_reg_wr *wr)
+static __always_inline void hermon_ib_add_fast_reg(struct hermon_ib_wqe *wqe,
+						   const struct ib_reg_wr *wr)
 {
-	struct hermon_fast_reg_seg *seg = add_seg(wqe, sizeof(*seg));
+	struct hermon_fast_reg_seg *seg = hermon_ib_add_seg(wqe, sizeof(*seg));
 	const struct ib_mr *mr = wr->mr;
 
-	seg->rights = cpu_to_be32(hermon_rights(wr->access) << HERMON_WQE_ACCESS_SHIFT);
+	seg->rights = cpu_to_be32(hermon_ib_mpt_access(wr->access) << HERMON_WQE_ACCESS_SHIFT);
 	seg->key = cpu_to_be32(wr->key);
 	seg->page_list = cpu_to_be64(to_hmr(mr)->list_bus);
 	seg->start = cpu_to_be64(mr->iova);
@@ -88,26 +106,27 @@ static __always_inline void add_fast_reg(struct wqe *wqe, const struct ib_reg_wr
 	memset(seg->rsvd28, 0, sizeof(seg->rsvd28));
 }
 
-static __always_inline int build_atomic(struct hermon_qp *qp, const struct ib_atomic_wr *wr,
-					struct wqe *wqe)
+static __always_inline int hermon_ib_build_atomic(struct hermon_ib_qp *qp,
+						  const struct ib_atomic_wr *wr,
+						  struct hermon_ib_wqe *wqe)
 {
-	/* Slots are sized for no more. */
-	if (qp->service != HERMON_ST_RC || wr->wr.num_sge != 1)
+	/* Only an RC QP's WQEs have room for an atomic, and only with one SGE. */
+	if (qp->hw.service != HERMON_ST_RC || wr->wr.num_sge != 1)
 		return -EINVAL;
 
 	switch (wr->wr.opcode) {
 	case IB_WR_ATOMIC_CMP_AND_SWP:
-		add_atomic(wqe, wr, OP(CMP_SWAP), wr->swap, wr->compare_add);
+		hermon_ib_add_atomic(wqe, wr, OP(CMP_SWAP), wr->swap, wr->compare_add);
 		return 0;
 	case IB_WR_ATOMIC_FETCH_AND_ADD:
-		add_atomic(wqe, wr, OP(FETCH_ADD), wr->compare_add, 0);
+		hermon_ib_add_atomic(wqe, wr, OP(FETCH_ADD), wr->compare_add, 0);
 		return 0;
 	case IB_WR_MASKED_ATOMIC_FETCH_AND_ADD:
-		add_atomic(wqe, wr, OP(MASKED_FETCH_ADD), wr->compare_add,
-			   wr->compare_add_mask);
+		hermon_ib_add_atomic(wqe, wr, OP(MASKED_FETCH_ADD), wr->compare_add,
+				     wr->compare_add_mask);
 		return 0;
 	case IB_WR_MASKED_ATOMIC_CMP_AND_SWP:
-		add_atomic(wqe, wr, OP(MASKED_CMP_SWAP), wr->swap, wr->compare_add);
+		hermon_ib_add_atomic(wqe, wr, OP(MASKED_CMP_SWAP), wr->swap, wr->compare_add);
 		ADD_SEG(wqe, mask, cpu_to_be64(wr->swap_mask), cpu_to_be64(wr->compare_add_mask));
 		return 0;
 	default:
@@ -115,8 +134,9 @@ static __always_inline int build_atomic(struct hermon_qp *qp, const struct ib_at
 	}
 }
 
-static __always_inline int build_other(struct hermon_qp *qp, const struct ib_send_wr *wr,
-				       struct wqe *wqe)
+static __always_inline int hermon_ib_build_other(struct hermon_ib_qp *qp,
+						 const struct ib_send_wr *wr,
+						 struct hermon_ib_wqe *wqe)
 {
 	switch (wr->opcode) {
 	case IB_WR_SEND_WITH_IMM:
@@ -130,13 +150,13 @@ static __always_inline int build_other(struct hermon_qp *qp, const struct ib_sen
 	case IB_WR_RDMA_WRITE_WITH_IMM:
 		wqe->op = OP(RDMA_WRITE_IMM);
 		wqe->ctrl->imm = wr->ex.imm_data;
-		add_remote(wqe, rdma_wr(wr)->remote_addr, rdma_wr(wr)->rkey);
+		hermon_ib_add_raddr(wqe, rdma_wr(wr)->remote_addr, rdma_wr(wr)->rkey);
 		break;
 	/* Without strong order, these two could overtake requests that still use the key. */
 	case IB_WR_REG_MR:
 		wqe->op = OP(FAST_REG);
 		wqe->flags |= cpu_to_be32(HERMON_WQE_STRONG_ORDER);
-		add_fast_reg(wqe, reg_wr(wr));
+		hermon_ib_add_fast_reg(wqe, reg_wr(wr));
 		return 0;
 	case IB_WR_LOCAL_INV:
 		wqe->op = OP(LOCAL_INV);
@@ -144,37 +164,39 @@ static __always_inline int build_other(struct hermon_qp *qp, const struct ib_sen
 		ADD_SEG(wqe, inv, .key = cpu_to_be32(wr->ex.invalidate_rkey));
 		return 0;
 	default:
-		if (build_atomic(qp, atomic_wr(wr), wqe))
+		if (hermon_ib_build_atomic(qp, atomic_wr(wr), wqe))
 			return -EINVAL;
 	}
-	add_data(wqe, wr);
+	hermon_ib_add_data(wqe, wr);
 	return 0;
 }
 
-/* The commonest three come first, each with a size that is known when it has one buffer. */
-static __always_inline int build_connected(struct hermon_qp *qp, const struct ib_send_wr *wr,
-					   struct wqe *wqe)
+/* The three commonest opcodes have a branch each, so that their offsets are constants. */
+static __always_inline int hermon_ib_build_connected(struct hermon_ib_qp *qp,
+						     const struct ib_send_wr *wr,
+						     struct hermon_ib_wqe *wqe)
 {
 	if (likely(wr->opcode == IB_WR_SEND)) {
 		wqe->op = OP(SEND);
-		add_data(wqe, wr);
+		hermon_ib_add_data(wqe, wr);
 	} else if (wr->opcode == IB_WR_RDMA_WRITE) {
 		wqe->op = OP(RDMA_WRITE);
-		add_remote(wqe, rdma_wr(wr)->remote_addr, rdma_wr(wr)->rkey);
-		add_data(wqe, wr);
+		hermon_ib_add_raddr(wqe, rdma_wr(wr)->remote_addr, rdma_wr(wr)->rkey);
+		hermon_ib_add_data(wqe, wr);
 	} else if (wr->opcode == IB_WR_RDMA_READ) {
 		wqe->op = OP(RDMA_READ);
-		add_remote(wqe, rdma_wr(wr)->remote_addr, rdma_wr(wr)->rkey);
-		add_data(wqe, wr);
+		hermon_ib_add_raddr(wqe, rdma_wr(wr)->remote_addr, rdma_wr(wr)->rkey);
+		hermon_ib_add_data(wqe, wr);
 	} else {
-		return build_other(qp, wr, wqe);
+		return hermon_ib_build_other(qp, wr, wqe);
 	}
 	return 0;
 }
 
-static __always_inline void add_address(struct wqe *wqe, const struct ib_ud_wr *wr)
+static __always_inline void hermon_ib_add_ud_seg(struct hermon_ib_wqe *wqe,
+						 const struct ib_ud_wr *wr)
 {
-	struct hermon_ud_seg *seg = add_seg(wqe, sizeof(*seg));
+	struct hermon_ud_seg *seg = hermon_ib_add_seg(wqe, sizeof(*seg));
 
 	seg->av = to_hah(wr->ah)->av;
 	seg->qpn = cpu_to_be32(wr->remote_qpn);
@@ -182,36 +204,41 @@ static __always_inline void add_address(struct wqe *wqe, const struct ib_ud_wr *
 	memset(seg->rsvd28, 0, sizeof(seg->rsvd28));
 }
 
-static __always_inline int build_lso(struct hermon_qp *qp, const struct ib_ud_wr *wr,
-				     struct wqe *wqe)
+static __always_inline int hermon_ib_build_lso(struct hermon_ib_qp *qp, const struct ib_ud_wr *wr,
+					       struct hermon_ib_wqe *wqe)
 {
 	size_t size = ALIGN(sizeof(struct hermon_lso_seg) + wr->hlen, HERMON_SEG_SIZE);
-	size_t room = min_t(size_t, BIT(qp->sq.shift),
+	size_t room = min_t(size_t, BIT(qp->hw.sq.wqe_shift),
 			    FIELD_MAX(HERMON_WQE_SEGS) * HERMON_SEG_SIZE);
-	struct hermon_lso_seg *seg = add_seg(wqe, size);
+	struct hermon_lso_seg *seg = hermon_ib_add_seg(wqe, size);
 
 	if (unlikely(wr->hlen < 0 || wqe->size + wr->wr.num_sge * HERMON_SEG_SIZE > room))
 		return -EINVAL;
-	/* A header that runs into the next block cannot keep its stamp, so the card is warned. */
+	/* A header that runs into the next WQEBB overwrites its stamp, which the HCA must know. */
 	wqe->op = OP(LSO) | cpu_to_be32(size > HERMON_WQEBB_SIZE ? HERMON_WQE_BIG_LSO_HEADER : 0);
 	memcpy(seg->header, wr->header, wr->hlen);
-	add_data(wqe, &wr->wr);
-	/* This segment begins a block: the header and data first. */
+	hermon_ib_add_data(wqe, &wr->wr);
+	/* mss_len overwrites a WQEBB's stamp, so the header and data must be written first. */
 	dma_wmb();
 	WRITE_ONCE(seg->mss_len, cpu_to_be32(FIELD_PREP(HERMON_LSO_MSS, wr->mss) | wr->hlen));
 	return 0;
 }
 
-/* The core drains any send queue with an empty RDMA write, which is flushed unread. */
-static __always_inline int build_drain(struct hermon_qp *qp, const struct ib_send_wr *wr,
-				       struct wqe *wqe)
+/*
+ * ib_drain_sq() posts an empty RDMA write to any type of QP, after moving it to ERR. The HCA
+ * flushes the WQE without executing it, so a send without segments stands in for it.
+ */
+static __always_inline int hermon_ib_build_drain(struct hermon_ib_qp *qp,
+						 const struct ib_send_wr *wr,
+						 struct hermon_ib_wqe *wqe)
 {
 	wqe->op = OP(SEND);
 	return wr->opcode == IB_WR_RDMA_WRITE && READ_ONCE(qp->state) == IB_QPS_ERR ? 0 : -EINVAL;
 }
 
-static __always_inline int build_datagram(struct hermon_qp *qp, const struct ib_send_wr *wr,
-					  struct wqe *wqe)
+static __always_inline int hermon_ib_build_datagram(struct hermon_ib_qp *qp,
+						    const struct ib_send_wr *wr,
+						    struct hermon_ib_wqe *wqe)
 {
 	const struct ib_ud_wr *ud = ud_wr(wr);
 	enum ib_wr_opcode opcode = wr->opcode;
@@ -222,140 +249,140 @@ static __always_inline int build_datagram(struct hermon_qp *qp, const struct ib_
 		wqe->op = OP(SEND_IMM);
 		wqe->ctrl->imm = wr->ex.imm_data;
 	} else {
-		return build_drain(qp, wr, wqe);
+		return hermon_ib_build_drain(qp, wr, wqe);
 	}
 	if (wr->send_flags & IB_SEND_IP_CSUM)
 		wqe->flags |= cpu_to_be32(HERMON_WQE_IP_CSUM | HERMON_WQE_L4_CSUM);
-	add_address(wqe, ud);
+	hermon_ib_add_ud_seg(wqe, ud);
 	if (opcode == IB_WR_LSO)
-		return build_lso(qp, ud, wqe);
-	add_data(wqe, wr);
+		return hermon_ib_build_lso(qp, ud, wqe);
+	hermon_ib_add_data(wqe, wr);
 	return 0;
 }
 
-/* Returns the dword that heads the segment. The caller writes it, once its block is whole. */
-static __be32 *add_inline(struct wqe *wqe, const void *data, size_t len)
+/* Returns the segment's length dword, for hermon_ib_seal_inline() once its WQEBB is complete. */
+static __be32 *hermon_ib_add_inline(struct hermon_ib_wqe *wqe, const void *data, size_t len)
 {
-	__be32 *head = add_seg(wqe, ALIGN(sizeof(*head) + len, HERMON_SEG_SIZE));
+	__be32 *head = hermon_ib_add_seg(wqe, ALIGN(sizeof(*head) + len, HERMON_SEG_SIZE));
 
 	memcpy(head + 1, data, len);
 	return head;
 }
 
-static void seal_inline(__be32 *head, size_t len)
+static void hermon_ib_seal_inline(__be32 *head, size_t len)
 {
-	/* The rest of the block, before the dword that may be its stamp. */
+	/* The length may overwrite a WQEBB's stamp, so the rest must be written first. */
 	dma_wmb();
 	WRITE_ONCE(*head, cpu_to_be32(HERMON_SEG_INLINE | len));
 }
 
-/* Headers, payload, and four inline bytes that the card replaces with the ICRC. */
-static int build_special(struct hermon_qp *qp, const struct ib_send_wr *wr, struct wqe *wqe)
+/* For QP0 and QP1: the headers inline, the payload, and four inline bytes for the ICRC. */
+static int hermon_ib_build_sqp(struct hermon_ib_qp *qp, const struct ib_send_wr *wr,
+			       struct hermon_ib_wqe *wqe)
 {
-	/* An inline segment may not leave its block, which the control segment began. */
+	/* An inline segment may not cross a WQEBB, and the control segment is in the first. */
 	const size_t room = HERMON_WQEBB_SIZE - sizeof(*wqe->ctrl) - sizeof(__be32);
-	struct hermon_special special;
+	struct hermon_ib_sqp_headers headers;
 	__be32 *rest = NULL;
-	struct wqe tail;
+	struct hermon_ib_wqe tail;
 	u32 icrc = 0;
 	size_t first;
 	int err;
 
 	if (wr->opcode != IB_WR_SEND && wr->opcode != IB_WR_SEND_WITH_IMM)
-		return build_drain(qp, wr, wqe);
-	/* A refusal reaches whoever sent the MAD, and ends the MAD layer's retries. */
-	if (hermon_is_dead(to_hdev(qp->ibqp.device)))
+		return hermon_ib_build_drain(qp, wr, wqe);
+	/* Unlike a flush, this error reaches the MAD's sender, and ends the MAD layer's retries. */
+	if (hermon_has_fatal_error(qp->hw.dev))
 		return -EIO;
-	err = hermon_special_headers(qp, ud_wr(wr), &special);
+	err = hermon_ib_build_sqp_headers(qp, ud_wr(wr), &headers);
 	if (err)
 		return err;
 	wqe->op = OP(SEND);
-	wqe->flags = (wqe->flags & cpu_to_be32(HERMON_WQE_SIGNAL)) | cpu_to_be32(special.flags);
-	wqe->ctrl->imm = be32_encode_bits(special.dlid, HERMON_WQE_MLX_DLID);
+	wqe->flags = (wqe->flags & cpu_to_be32(HERMON_WQE_SIGNAL)) | cpu_to_be32(headers.wqe_flags);
+	wqe->ctrl->imm = be32_encode_bits(headers.dlid, HERMON_WQE_MLX_DLID);
 
-	first = min(special.len, room);
-	seal_inline(add_inline(wqe, special.headers, first), first);
-	if (special.len > first)
-		rest = add_inline(wqe, special.headers + first, special.len - first);
+	first = min(headers.len, room);
+	hermon_ib_seal_inline(hermon_ib_add_inline(wqe, headers.bytes, first), first);
+	if (headers.len > first)
+		rest = hermon_ib_add_inline(wqe, headers.bytes + first, headers.len - first);
+	/* Write from the end backwards: the ICRC's segment, the data, and the headers' length. */
 	tail = *wqe;
-	add_seg(&tail, wr->num_sge * sizeof(struct hermon_data_seg));
-	seal_inline(add_inline(&tail, &icrc, sizeof(icrc)), sizeof(icrc));
-	add_data(wqe, wr);
+	hermon_ib_add_seg(&tail, wr->num_sge * sizeof(struct hermon_data_seg));
+	hermon_ib_seal_inline(hermon_ib_add_inline(&tail, &icrc, sizeof(icrc)), sizeof(icrc));
+	hermon_ib_add_data(wqe, wr);
 	if (rest)
-		seal_inline(rest, special.len - first);
+		hermon_ib_seal_inline(rest, headers.len - first);
 	wqe->size = tail.size;
 	return 0;
 }
 
-/* Stamps each later block that the slot's last WQE reached into. Few reach past the second. */
-static __always_inline void restamp(void *wqe)
+/* The value of the head at which the queue is full. */
+static __always_inline u32 hermon_ib_wq_limit(const struct hermon_ib_wq *wq)
 {
-	u32 used = be32_get_bits(((struct hermon_ctrl_seg *)wqe)->size, HERMON_WQE_SEGS), at;
-
-	if (used * HERMON_SEG_SIZE > HERMON_WQEBB_SIZE)
-		*(__be32 *)(wqe + HERMON_WQEBB_SIZE) = cpu_to_be32(HERMON_SQ_STAMP);
-	for (at = 2 * HERMON_WQEBB_SIZE; unlikely(at < used * HERMON_SEG_SIZE);
-	     at += HERMON_WQEBB_SIZE)
-		*(__be32 *)(wqe + at) = cpu_to_be32(HERMON_SQ_STAMP);
+	/* Pairs with hermon_ib_retire(), which reads an entry's wr_id before it moves the tail. */
+	return smp_load_acquire(&wq->tail) + wq->max_wr;
 }
 
-/* The number of the first request that there is no room for. */
-static __always_inline u32 end_of_room(const struct hermon_wq *wq)
+/* After a fatal error the HCA completes nothing, so the CQ must flush what has been posted. */
+static __always_inline bool hermon_ib_flush_if_fatal(struct hermon_ib_qp *qp,
+						     struct hermon_ib_cq *cq)
 {
-	/* Pairs with the poller, which reads a slot's wr_id before it moves the tail past it. */
-	return smp_load_acquire(&wq->tail) + wq->max_wrs;
-}
-
-/* A dead card completes nothing, so have the CQ flush what has just been posted. */
-static __always_inline bool flush_if_dead(struct hermon_qp *qp, struct hermon_cq *cq)
-{
-	struct hermon_dev *dev = to_hdev(qp->ibqp.device);
-
-	if (!hermon_is_dead(dev))
+	if (!hermon_has_fatal_error(qp->hw.dev))
 		return false;
-	queue_work(dev->wq, &cq->flush_work);
+	hermon_ib_cq_schedule_flush(cq);
 	return true;
 }
 
-typedef int build_fn(struct hermon_qp *qp, const struct ib_send_wr *wr, struct wqe *wqe);
+typedef int hermon_ib_build_fn(struct hermon_ib_qp *qp, const struct ib_send_wr *wr,
+			       struct hermon_ib_wqe *wqe);
 
-static __always_inline int post_one(struct hermon_qp *qp, const struct ib_send_wr *wr, u32 n,
-				    build_fn *build)
+static __always_inline int hermon_ib_post_one(struct hermon_ib_qp *qp, const struct ib_send_wr *wr,
+					      u32 n, hermon_ib_build_fn *build)
 {
-	struct hermon_wq *sq = &qp->sq;
-	struct hermon_slot *slot = hermon_slot(sq, n);
-	struct hermon_ctrl_seg *ctrl = slot->wqe;
-	struct hermon_control control = qp->controls[wr->send_flags & HERMON_SEND_FLAGS];
-	struct wqe wqe = { ctrl, sizeof(*ctrl), .flags = control.flags };
+	struct hermon_ib_wq *sq = &qp->sq;
+	struct hermon_ib_wq_entry *entry = hermon_ib_wq_entry(sq, n);
+	struct hermon_ctrl_seg *ctrl = entry->wqe;
+	struct hermon_ib_ctrl_bits bits = qp->ctrl_bits[wr->send_flags & HERMON_IB_SEND_FLAGS];
+	struct hermon_ib_wqe wqe = { ctrl, sizeof(*ctrl), .flags = bits.flags };
 	int err;
 
-	if (unlikely(n == end_of_room(sq)))
+	lockdep_assert_held(&sq->lock);
+	if (unlikely(n == hermon_ib_wq_limit(sq)))
 		return -ENOMEM;
 	if (unlikely((u32)wr->num_sge > sq->max_sge))
 		return -EINVAL;
-	slot->wr_id = wr->wr_id;
+	entry->wr_id = wr->wr_id;
 	ctrl->imm = 0;
 	err = build(qp, wr, &wqe);
 	if (unlikely(err))
 		return err;
 
-	/* The card may complete the request before the doorbell. Pairs with the poller. */
+	/*
+	 * Move the head before the owner bit is set, because the HCA may then complete the
+	 * request without waiting for the doorbell. Pairs with hermon_ib_retire().
+	 */
 	smp_store_release(&sq->head, n + 1);
 	ctrl->flags = wqe.flags;
-	ctrl->size = control.size | cpu_to_be32(wqe.size / HERMON_SEG_SIZE);
-	/* The whole WQE, before the owner bit that gives it away. */
+	ctrl->size = bits.size | cpu_to_be32(wqe.size / HERMON_SEG_SIZE);
+	/* The whole WQE must be written before the owner bit gives it to the HCA. */
 	dma_wmb();
-	WRITE_ONCE(ctrl->owner_op, wqe.op | (n & sq->wqes ? cpu_to_be32(HERMON_WQE_OWNER) : 0));
-	/* One more slot is about to come within the card's reach. */
-	restamp(hermon_slot(sq, n - sq->max_wrs)->wqe);
+	WRITE_ONCE(ctrl->owner_op,
+		   wqe.op | (n & qp->hw.sq.wqe_cnt ? cpu_to_be32(HERMON_WQE_OWNER) : 0));
+	/*
+	 * This request moves the HCA's prefetch window on by one WQE, which must be stamped.
+	 * That WQE is one headroom ahead of this one, which is also max_wr behind it.
+	 */
+	hermon_restamp_wqe(hermon_ib_wq_entry(sq, n - sq->max_wr)->wqe);
 	return 0;
 }
 
-/* Instantiated once for each kind of QP, so that the loop asks nothing about the kind. */
-static __always_inline int post_chain(struct hermon_qp *qp, const struct ib_send_wr *wr,
-				      const struct ib_send_wr **bad_wr, build_fn *build)
+/* This is inlined once for each type of QP, so that the loop never tests the type. */
+static __always_inline int hermon_ib_post_chain(struct hermon_ib_qp *qp,
+						const struct ib_send_wr *wr,
+						const struct ib_send_wr **bad_wr,
+						hermon_ib_build_fn *build)
 {
-	struct hermon_wq *sq = &qp->sq;
+	struct hermon_ib_wq *sq = &qp->sq;
 	unsigned long flags;
 	u32 first, n;
 	int err = 0;
@@ -363,65 +390,72 @@ static __always_inline int post_chain(struct hermon_qp *qp, const struct ib_send
 	spin_lock_irqsave(&sq->lock, flags);
 	first = sq->head;
 	for (n = first; wr; wr = wr->next, n++) {
-		err = post_one(qp, wr, n, build);
+		err = hermon_ib_post_one(qp, wr, n, build);
 		if (unlikely(err)) {
 			*bad_wr = wr;
 			break;
 		}
 	}
-	/* A dead card may be in reset. The write has the barrier that puts the owner bits first. */
-	if (!flush_if_dead(qp, qp->send_cq) && likely(n != first))
+	/*
+	 * After a fatal error the chip may be in reset, and its doorbells must not be rung.
+	 * writel() has the barrier that makes the owner bits visible first.
+	 */
+	if (!hermon_ib_flush_if_fatal(qp, qp->send_cq) && likely(n != first))
 		writel(qp->doorbell_word, qp->doorbell);
 	spin_unlock_irqrestore(&sq->lock, flags);
 	return err;
 }
 
-static noinline int post_connected(struct hermon_qp *qp, const struct ib_send_wr *wr,
-				   const struct ib_send_wr **bad_wr)
+static noinline int hermon_ib_post_connected(struct hermon_ib_qp *qp, const struct ib_send_wr *wr,
+					     const struct ib_send_wr **bad_wr)
 {
-	return post_chain(qp, wr, bad_wr, build_connected);
+	return hermon_ib_post_chain(qp, wr, bad_wr, hermon_ib_build_connected);
 }
 
-static noinline int post_datagrams(struct hermon_qp *qp, const struct ib_send_wr *wr,
-				   const struct ib_send_wr **bad_wr)
+static noinline int hermon_ib_post_datagrams(struct hermon_ib_qp *qp, const struct ib_send_wr *wr,
+					     const struct ib_send_wr **bad_wr)
 {
-	return post_chain(qp, wr, bad_wr, build_datagram);
+	return hermon_ib_post_chain(qp, wr, bad_wr, hermon_ib_build_datagram);
 }
 
-static noinline int post_special(struct hermon_qp *qp, const struct ib_send_wr *wr,
-				 const struct ib_send_wr **bad_wr)
+static noinline int hermon_ib_post_sqp(struct hermon_ib_qp *qp, const struct ib_send_wr *wr,
+				       const struct ib_send_wr **bad_wr)
 {
-	return post_chain(qp, wr, bad_wr, build_special);
+	return hermon_ib_post_chain(qp, wr, bad_wr, hermon_ib_build_sqp);
 }
 
-int hermon_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
-		     const struct ib_send_wr **bad_wr)
+int hermon_ib_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
+			const struct ib_send_wr **bad_wr)
 {
-	struct hermon_qp *qp = to_hqp(ibqp);
+	struct hermon_ib_qp *qp = to_hqp(ibqp);
 
-	if (qp->service == HERMON_ST_UD)
-		return post_datagrams(qp, wr, bad_wr);
-	if (unlikely(qp->service == HERMON_ST_MLX))
-		return post_special(qp, wr, bad_wr);
-	return post_connected(qp, wr, bad_wr);
+	if (qp->hw.service == HERMON_ST_UD)
+		return hermon_ib_post_datagrams(qp, wr, bad_wr);
+	if (unlikely(qp->hw.service == HERMON_ST_MLX))
+		return hermon_ib_post_sqp(qp, wr, bad_wr);
+	return hermon_ib_post_connected(qp, wr, bad_wr);
 }
-EXPORT_SYMBOL_IF_KUNIT(hermon_post_send);
+EXPORT_SYMBOL_IF_KUNIT(hermon_ib_post_send);
 
-static __always_inline void add_buffer(struct hermon_data_seg *seg, const struct ib_sge *sge)
+static __always_inline void hermon_ib_set_recv_sge(struct hermon_data_seg *seg,
+						   const struct ib_sge *sge)
 {
 	seg->len = cpu_to_be32(sge->length);
 	seg->lkey = cpu_to_be32(sge->lkey);
 	seg->addr = cpu_to_be64(sge->addr);
 }
 
-static __always_inline void end_list(struct hermon_data_seg *seg)
+static __always_inline void hermon_ib_end_scatter(struct hermon_data_seg *seg)
 {
 	*seg = (struct hermon_data_seg) { .lkey = cpu_to_be32(HERMON_INVALID_LKEY) };
 }
 
-/* Empty buffers are left out, since the card may take their length for 2 GiB. */
-static __always_inline void write_scatter(struct hermon_data_seg *segs, u32 room,
-					  const struct ib_recv_wr *wr)
+/*
+ * Writes a receive WQE that has @room segments. Empty SGEs are left out, because the HCA may
+ * take a length of 0 for 2 GiB.
+ */
+static __always_inline void hermon_ib_write_scatter(struct hermon_data_seg *segs, u32 room,
+						    const struct ib_recv_wr *wr)
 {
 	const struct ib_sge *sge = wr->sg_list;
 	struct hermon_data_seg *seg = segs;
@@ -429,90 +463,90 @@ static __always_inline void write_scatter(struct hermon_data_seg *segs, u32 room
 
 	if (likely(left == 1)) {
 		if (unlikely(!sge->length)) {
-			end_list(seg);
+			hermon_ib_end_scatter(seg);
 			return;
 		}
-		add_buffer(seg, sge);
+		hermon_ib_set_recv_sge(seg, sge);
 		if (room > 1)
-			end_list(seg + 1);
+			hermon_ib_end_scatter(seg + 1);
 		return;
 	}
 	for (; left; left--, sge++)
 		if (likely(sge->length))
-			add_buffer(seg++, sge);
+			hermon_ib_set_recv_sge(seg++, sge);
 	if (seg < segs + room)
-		end_list(seg);
+		hermon_ib_end_scatter(seg);
 }
 
-/* No doorbell: the card reads the record when a packet needs a buffer. */
-static __always_inline void count_posted(struct hermon_record *record, u16 posted)
+/* Receives have no MMIO doorbell. The HCA reads the doorbell record when a packet arrives. */
+static __always_inline void hermon_ib_update_recv_db(struct hermon_db *db, u16 posted)
 {
-	/* The upper half of the record stays zero. */
-	__be16 *count = record->cpu + sizeof(*count);
+	/* The counter is the low 16 bits of a big-endian dword, whose high bits stay zero. */
+	__be16 *count = db->cpu + sizeof(*count);
 
-	/* The WQEs, before the count that shows them. */
+	/* The WQEs must be written before the counter that gives them to the HCA. */
 	dma_wmb();
 	WRITE_ONCE(*count, cpu_to_be16(posted));
 }
 
-static noinline int refuse(const struct ib_recv_wr *wr, const struct ib_recv_wr **bad_wr,
-			   u32 max_sge)
+static noinline int hermon_ib_refuse_recv(const struct ib_recv_wr *wr,
+					  const struct ib_recv_wr **bad_wr, u32 max_sge)
 {
 	*bad_wr = wr;
 	return (u32)wr->num_sge > max_sge ? -EINVAL : -ENOMEM;
 }
 
-int hermon_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
-		     const struct ib_recv_wr **bad_wr)
+int hermon_ib_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
+			const struct ib_recv_wr **bad_wr)
 {
-	struct hermon_qp *qp = to_hqp(ibqp);
-	struct hermon_wq *rq = &qp->rq;
+	struct hermon_ib_qp *qp = to_hqp(ibqp);
+	struct hermon_ib_wq *rq = &qp->rq;
 	unsigned long flags;
 	u32 n;
 
-	/* A QP with an SRQ has no room here, and no record. */
-	if (unlikely(!rq->wqes)) {
+	/* A QP with an SRQ has no receive queue, and no doorbell record. */
+	if (unlikely(!qp->hw.rq.wqe_cnt)) {
 		*bad_wr = wr;
 		return -EINVAL;
 	}
 	spin_lock_irqsave(&rq->lock, flags);
 	for (n = rq->head; wr; wr = wr->next, n++) {
-		struct hermon_slot *slot = hermon_slot(rq, n);
+		struct hermon_ib_wq_entry *entry = hermon_ib_wq_entry(rq, n);
 
-		if (unlikely(n == end_of_room(rq) || (u32)wr->num_sge > rq->max_sge))
+		if (unlikely(n == hermon_ib_wq_limit(rq) || (u32)wr->num_sge > rq->max_sge))
 			break;
-		write_scatter(slot->wqe, rq->max_sge, wr);
-		slot->wr_id = wr->wr_id;
+		hermon_ib_write_scatter(entry->wqe, rq->max_sge, wr);
+		entry->wr_id = wr->wr_id;
 	}
-	/* Pairs with the poller, which trusts only the wr_ids below the head. */
+	/* Pairs with hermon_ib_retire(), which reads only the wr_ids below the head. */
 	smp_store_release(&rq->head, n);
-	count_posted(&qp->record, n);
-	flush_if_dead(qp, qp->recv_cq);
+	hermon_ib_update_recv_db(&qp->hw.db, n);
+	hermon_ib_flush_if_fatal(qp, qp->recv_cq);
 	spin_unlock_irqrestore(&rq->lock, flags);
-	return likely(!wr) ? 0 : refuse(wr, bad_wr, rq->max_sge);
+	return likely(!wr) ? 0 : hermon_ib_refuse_recv(wr, bad_wr, rq->max_sge);
 }
-EXPORT_SYMBOL_IF_KUNIT(hermon_post_recv);
+EXPORT_SYMBOL_IF_KUNIT(hermon_ib_post_recv);
 
-int hermon_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
-			 const struct ib_recv_wr **bad_wr)
+int hermon_ib_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
+			    const struct ib_recv_wr **bad_wr)
 {
-	struct hermon_srq *srq = to_hsrq(ibsrq);
+	struct hermon_ib_srq *srq = to_hsrq(ibsrq);
 	unsigned long flags;
 
 	spin_lock_irqsave(&srq->lock, flags);
 	for (; wr; wr = wr->next) {
-		struct hermon_srq_slot *slot = srq->first_free;
+		struct hermon_ib_srq_entry *entry = srq->first_free;
 
-		if (unlikely(!slot->next || (u32)wr->num_sge > srq->max_sge))
+		if (unlikely(!entry->next || (u32)wr->num_sge > srq->max_sge))
 			break;
-		write_scatter((void *)(slot->wqe + 1), srq->max_sge, wr);
-		slot->wr_id = wr->wr_id;
-		srq->first_free = slot->next;
-		slot->next = slot;
+		hermon_ib_write_scatter((void *)(entry->wqe + 1), srq->max_sge, wr);
+		entry->wr_id = wr->wr_id;
+		srq->first_free = entry->next;
+		entry->next = entry;
 		srq->posted++;
 	}
-	count_posted(&srq->record, srq->posted);
+	hermon_ib_update_recv_db(&srq->hw.db, srq->posted);
 	spin_unlock_irqrestore(&srq->lock, flags);
-	return likely(!wr) ? 0 : refuse(wr, bad_wr, srq->max_sge);
+	return likely(!wr) ? 0 : hermon_ib_refuse_recv(wr, bad_wr, srq->max_sge);
 }
-EXPORT_SYMBOL_IF_KUNIT(hermon_post_srq_recv);
+EXPORT_SYMBOL_IF_KUNIT(hermon_ib_post_srq_recv);

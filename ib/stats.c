@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Counters for "rdma statistic" and hw_counters: the card's diagnostics, and the driver's own. */
-#include "ib/objects.h"
+#include "core/irq.h"
+#include "ib/stats.h"
 
-enum scope {
-	PORT,
-	CARD,
-	NEWER_PORT,	/* only firmware that counts by port has it */
+enum hermon_ib_diag_scope {
+	PORT,		/* counted for each port, if firmware has diag_per_port */
+	CARD,		/* always counted for the whole card */
+	NEWER_PORT,	/* exists only if firmware has diag_per_port */
 };
 
-/* Monitoring tools know the card's counters by these names. The newer ones come last. */
+/* The counters of DIAG_RPRT, by the names that monitoring tools know. NEWER_PORT comes last. */
 #define DIAGNOSTICS(X)						\
 	X(sq_num_lle,		SQ_LOCAL_LENGTH,	PORT)	\
 	X(sq_num_lqpoe,		SQ_LOCAL_QP_OP,		PORT)	\
@@ -41,7 +42,7 @@ enum scope {
 
 enum { COMMANDS, FAILED_COMMANDS, INTERRUPTS, EVENTS, EQ_OVERRUNS, RECOVERIES, OWN_COUNTERS };
 
-static const struct rdma_stat_desc names[] = {
+static const struct rdma_stat_desc hermon_ib_stat_descs[] = {
 	[COMMANDS] = { "commands" },
 	[FAILED_COMMANDS] = { "failed_commands" },
 	[INTERRUPTS] = { "interrupts" },
@@ -53,25 +54,26 @@ static const struct rdma_stat_desc names[] = {
 
 static const struct {
 	enum hermon_diag offset;
-	enum scope scope;
-} diagnostics[] = { DIAGNOSTICS(LOCATE) };
+	enum hermon_ib_diag_scope scope;
+} hermon_ib_diags[] = { DIAGNOSTICS(LOCATE) };
 
-static struct rdma_hw_stats *alloc_port_stats(struct ib_device *ibdev, u32 port)
+static struct rdma_hw_stats *hermon_ib_alloc_port_stats(struct ib_device *ibdev, u32 port)
 {
-	int n = ARRAY_SIZE(diagnostics);
+	int n = ARRAY_SIZE(hermon_ib_diags);
 
-	while (!to_hdev(ibdev)->caps.diag_per_port && diagnostics[n - 1].scope == NEWER_PORT)
+	while (!to_hdev(ibdev)->caps.diag_per_port && hermon_ib_diags[n - 1].scope == NEWER_PORT)
 		n--;
-	return rdma_alloc_hw_stats_struct(names, OWN_COUNTERS + n, RDMA_HW_STATS_DEFAULT_LIFESPAN);
+	return rdma_alloc_hw_stats_struct(hermon_ib_stat_descs, OWN_COUNTERS + n,
+					  RDMA_HW_STATS_DEFAULT_LIFESPAN);
 }
 
-static struct rdma_hw_stats *alloc_device_stats(struct ib_device *ibdev)
+static struct rdma_hw_stats *hermon_ib_alloc_device_stats(struct ib_device *ibdev)
 {
-	return alloc_port_stats(ibdev, 0);
+	return hermon_ib_alloc_port_stats(ibdev, 0);
 }
 
-/* Port 0 is the whole card. A dead card's counters keep the values that were last read. */
-static int read_diagnostics(struct hermon_dev *dev, u32 port, struct rdma_hw_stats *stats)
+/* Port 0 is the whole card. After a fatal error, the counters keep their last values. */
+static int hermon_ib_read_diagnostics(struct hermon_dev *dev, u32 port, struct rdma_hw_stats *stats)
 {
 	__be32 report[HERMON_DIAG_SIZE / sizeof(__be32)];
 	struct hermon_cmd cmd = {
@@ -83,27 +85,28 @@ static int read_diagnostics(struct hermon_dev *dev, u32 port, struct rdma_hw_sta
 	};
 	int err, i;
 
-	if (hermon_is_dead(dev))
+	if (hermon_has_fatal_error(dev))
 		return 0;
 	err = hermon_cmd(dev, &cmd);
 	for (i = 0; !err && OWN_COUNTERS + i < stats->num_counters; i++)
-		if (!port || diagnostics[i].scope != CARD)
+		if (!port || hermon_ib_diags[i].scope != CARD)
 			stats->value[OWN_COUNTERS + i] =
-				be32_to_cpu(report[diagnostics[i].offset / sizeof(*report)]);
+				be32_to_cpu(report[hermon_ib_diags[i].offset / sizeof(*report)]);
 	return err;
 }
 
 /* The rdma tool shows only ports, so each port also has the counters of the whole card. */
-static int get_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats, u32 port, int index)
+static int hermon_ib_get_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats, u32 port,
+			       int index)
 {
 	struct hermon_dev *dev = to_hdev(ibdev);
-	int err = read_diagnostics(dev, 0, stats);
+	int err = hermon_ib_read_diagnostics(dev, 0, stats);
 	const struct hermon_irq *irq;
 
 	if (!err && port && dev->caps.diag_per_port)
-		err = read_diagnostics(dev, port, stats);
-	stats->value[COMMANDS] = atomic64_read(&dev->cmd.given);
-	stats->value[FAILED_COMMANDS] = atomic64_read(&dev->cmd.failed);
+		err = hermon_ib_read_diagnostics(dev, port, stats);
+	stats->value[COMMANDS] = atomic64_read(&dev->cmdif.total);
+	stats->value[FAILED_COMMANDS] = atomic64_read(&dev->cmdif.failed);
 	stats->value[INTERRUPTS] = 0;
 	stats->value[EVENTS] = 0;
 	for (irq = dev->irqs; irq < dev->irqs + dev->num_irqs; irq++) {
@@ -111,13 +114,15 @@ static int get_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats, u32 p
 		stats->value[EVENTS] += READ_ONCE(irq->events) + READ_ONCE(irq->deferred_events);
 	}
 	stats->value[EQ_OVERRUNS] = atomic64_read(&dev->eq_overruns);
-	stats->value[RECOVERIES] = READ_ONCE(dev->card->recoveries);
+	stats->value[RECOVERIES] = READ_ONCE(dev->history->recoveries);
 	/* ib_core leaks a port's counters if the reading that it takes in registration fails. */
-	return err && READ_ONCE(dev->card->dev) ? err : stats->num_counters;
+	if (err && READ_ONCE(to_idev(ibdev)->registered))
+		return err;
+	return stats->num_counters;
 }
 
-const struct ib_device_ops hermon_stats_ops = {
-	.alloc_hw_device_stats = alloc_device_stats,
-	.alloc_hw_port_stats = alloc_port_stats,
-	.get_hw_stats = get_stats,
+const struct ib_device_ops hermon_ib_stats_ops = {
+	.alloc_hw_device_stats = hermon_ib_alloc_device_stats,
+	.alloc_hw_port_stats = hermon_ib_alloc_port_stats,
+	.get_hw_stats = hermon_ib_get_stats,
 };

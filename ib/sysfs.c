@@ -1,108 +1,65 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Files under /sys/class/infiniband/DEVICE. Documentation/ABI describes them. */
-#include "ib/objects.h"
+/* The driver's files under /sys/class/infiniband/DEVICE. Documentation/ABI describes them. */
+#include "ib/sysfs.h"
+#include "mcg.h"
 
-static struct hermon_dev *from_device(struct device *device)
+static struct hermon_ib_dev *hermon_ib_from_device(struct device *device)
 {
-	return rdma_device_to_drv_device(device, struct hermon_dev, ibdev);
+	return rdma_device_to_drv_device(device, struct hermon_ib_dev, ibdev);
 }
 
-static ssize_t hca_type_show(struct device *device, struct device_attribute *attr, char *buf)
-{
-	return sysfs_emit(buf, "MT%u\n", from_device(device)->pdev->device);
-}
-static DEVICE_ATTR_RO(hca_type);
+/* DEVICE_ATTR_RO() would demand a function without the driver's prefix. */
+#define HERMON_IB_ATTR_RO(name)						\
+	struct device_attribute hermon_ib_attr_##name =			\
+		__ATTR(name, 0444, hermon_ib_##name##_show, NULL)
 
-static ssize_t hw_rev_show(struct device *device, struct device_attribute *attr, char *buf)
+static ssize_t hermon_ib_hca_type_show(struct device *device, struct device_attribute *attr,
+				       char *buf)
 {
-	return sysfs_emit(buf, "%x\n", from_device(device)->hw_rev);
-}
-static DEVICE_ATTR_RO(hw_rev);
-
-static ssize_t board_id_show(struct device *device, struct device_attribute *attr, char *buf)
-{
-	return sysfs_emit(buf, "%s\n", from_device(device)->caps.board_id);
-}
-static DEVICE_ATTR_RO(board_id);
-
-static ssize_t show_state(const struct hermon_card *card, char *buf)
-{
-	static const char * const states[] = {
-		[HERMON_STARTING] = "starting",		[HERMON_RUNNING] = "running",
-		[HERMON_RECOVERING] = "recovering",	[HERMON_FAILED] = "failed",
-	};
-
-	return sysfs_emit(buf, "%s\n", states[READ_ONCE(card->state)]);
+	return sysfs_emit(buf, "MT%u\n", hermon_ib_from_device(device)->dev->pdev->device);
 }
 
-static ssize_t state_show(struct device *device, struct device_attribute *attr, char *buf)
+static ssize_t hermon_ib_hw_rev_show(struct device *device, struct device_attribute *attr,
+				     char *buf)
 {
-	return show_state(from_device(device)->card, buf);
+	return sysfs_emit(buf, "%x\n", hermon_ib_from_device(device)->hw_rev);
 }
-static DEVICE_ATTR_RO(state);
 
-static struct attribute *device_attrs[] = {
-	&dev_attr_hca_type.attr, &dev_attr_hw_rev.attr, &dev_attr_board_id.attr,
-	&dev_attr_state.attr, NULL
+static ssize_t hermon_ib_board_id_show(struct device *device, struct device_attribute *attr,
+				       char *buf)
+{
+	return sysfs_emit(buf, "%s\n", hermon_ib_from_device(device)->dev->caps.board_id);
+}
+
+static ssize_t hermon_ib_state_show(struct device *device, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%s\n",
+			  hermon_state_name(hermon_ib_from_device(device)->dev->history));
+}
+
+static HERMON_IB_ATTR_RO(hca_type);
+static HERMON_IB_ATTR_RO(hw_rev);
+static HERMON_IB_ATTR_RO(board_id);
+static HERMON_IB_ATTR_RO(state);
+
+static struct attribute *hermon_ib_device_attrs[] = {
+	&hermon_ib_attr_hca_type.attr,
+	&hermon_ib_attr_hw_rev.attr,
+	&hermon_ib_attr_board_id.attr,
+	&hermon_ib_attr_state.attr,
+	NULL
 };
 
-const struct attribute_group hermon_device_group = { .attrs = device_attrs };
+const struct attribute_group hermon_ib_device_group = { .attrs = hermon_ib_device_attrs };
 
-/* The PCI function has it too, because a card that does not start has no RDMA device. */
-static ssize_t hermon_state_show(struct device *device, struct device_attribute *attr, char *buf)
-{
-	return show_state(dev_get_drvdata(device), buf);
-}
-static DEVICE_ATTR_RO(hermon_state);
-
-static struct attribute *pci_attrs[] = { &dev_attr_hermon_state.attr, NULL };
-static const struct attribute_group pci_group = { .attrs = pci_attrs };
-const struct attribute_group *hermon_pci_groups[] = { &pci_group, NULL };
-
-/* A file with one number, which @get works out from the device and @arg. */
-struct number {
-	struct device_attribute attr;
-	u64 (*get)(struct hermon_dev *dev, size_t arg);
-	size_t arg;
-};
-
-static ssize_t number_show(struct device *device, struct device_attribute *attr, char *buf)
-{
-	const struct number *number = container_of(attr, struct number, attr);
-
-	return sysfs_emit(buf, "%llu\n", number->get(from_device(device), number->arg));
-}
-
-static u64 get_u16(struct hermon_dev *dev, size_t offset)
-{
-	return *(u16 *)((void *)dev + offset);
-}
-
-static u64 get_u32(struct hermon_dev *dev, size_t offset)
-{
-	return *(u32 *)((void *)dev + offset);
-}
-
-static u64 get_u64(struct hermon_dev *dev, size_t offset)
-{
-	return *(u64 *)((void *)dev + offset);
-}
-
-#define NUMBER(name, get, arg)	\
-	(&((struct number) { __ATTR(name, 0444, number_show, NULL), get, arg }).attr.attr)
-#define IS_WIDE(member, type)	(sizeof_field(struct hermon_dev, member) == sizeof(type))
-#define MEMBER(name, member)								\
-	NUMBER(name, IS_WIDE(member, u64) ? get_u64 : IS_WIDE(member, u32) ? get_u32 : get_u16, \
-	       offsetof(struct hermon_dev, member))
-
-static ssize_t flags_show(struct device *device, struct device_attribute *attr, char *buf)
+static ssize_t hermon_ib_flags_show(struct device *device, struct device_attribute *attr, char *buf)
 {
 #define FLAG(name, flag)	{ #name, HERMON_CAP_##flag }
-#define MM_FLAG(name, flag)	{ #name, 0, HERMON_BMME_##flag }
+#define BMME(name, flag)	{ #name, 0, HERMON_BMME_##flag }
 	static const struct {
 		const char *name;
 		u64 flag;
-		u32 mm_flag;
+		u32 bmme_flag;
 	} known[] = {
 		FLAG(rc, RC), FLAG(uc, UC), FLAG(ud, UD), FLAG(xrc, XRC), FLAG(srq, SRQ),
 		FLAG(ipoib_csum, IPOIB_CSUM), FLAG(pkey_counter, PKEY_COUNTER),
@@ -112,59 +69,26 @@ static ssize_t flags_show(struct device *device, struct device_attribute *attr, 
 		FLAG(uc_steering, UC_STEERING), FLAG(mc_steering, MC_STEERING),
 		FLAG(counters, COUNTERS), FLAG(port_mgmt_event, PORT_MGMT_EVENT),
 		FLAG(eqe64, EQE64), FLAG(cqe64, CQE64),
-		MM_FLAG(mw_type2, MW_TYPE2), MM_FLAG(mw_type2b, MW_TYPE2B),
-		MM_FLAG(local_inv, LOCAL_INV), MM_FLAG(remote_inv, REMOTE_INV),
-		MM_FLAG(reserved_lkey, RESERVED_LKEY), MM_FLAG(fast_reg, FAST_REG),
+		BMME(mw_type2, MW_TYPE2), BMME(mw_type2b, MW_TYPE2B),
+		BMME(local_inv, LOCAL_INV), BMME(remote_inv, REMOTE_INV),
+		BMME(reserved_lkey, RESERVED_LKEY), BMME(fast_reg, FAST_REG),
 	};
-	const struct hermon_caps *caps = &from_device(device)->caps;
+	const struct hermon_caps *caps = &hermon_ib_from_device(device)->dev->caps;
 	int len = 0, i;
 
 	for (i = 0; i < ARRAY_SIZE(known); i++)
-		if ((caps->flags & known[i].flag) || (caps->mm_flags & known[i].mm_flag))
+		if ((caps->flags & known[i].flag) || (caps->bmme_flags & known[i].bmme_flag))
 			len += sysfs_emit_at(buf, len, "%s%s", len ? " " : "", known[i].name);
 	return len + sysfs_emit_at(buf, len, "\n");
 }
-static DEVICE_ATTR_RO(flags);
 
-static u64 get_flag(struct hermon_dev *dev, size_t flag)
-{
-	return !!(dev->caps.flags & flag);
-}
+static HERMON_IB_ATTR_RO(flags);
 
-#define CAP(name)	MEMBER(name, caps.name)
-
-static struct attribute *caps_attrs[] = {
-	CAP(cmd_interface_rev), CAP(max_commands), CAP(fw_pages),
-	CAP(num_ports), NUMBER(dpdp, get_flag, HERMON_CAP_DPDP), &dev_attr_flags.attr,
-	CAP(qpc_entry_size), CAP(altc_entry_size), CAP(auxc_entry_size), CAP(rdmarc_entry_size),
-	CAP(cqc_entry_size), CAP(srqc_entry_size), CAP(eqc_entry_size), CAP(mtt_entry_size),
-	CAP(dmpt_entry_size), CAP(cmpt_entry_size),
-	CAP(reserved_qps), CAP(reserved_srqs), CAP(reserved_cqs), CAP(reserved_eqs),
-	CAP(reserved_mtts), CAP(reserved_mrws), CAP(reserved_uars), CAP(reserved_pds),
-	CAP(reserved_lkey),
-	CAP(max_qps), CAP(max_srqs), CAP(max_cqs), CAP(max_eqs), CAP(max_mpts), CAP(max_pds),
-	CAP(max_mcgs), CAP(max_icm_size), CAP(max_sq_desc_size), CAP(max_rq_desc_size),
-	CAP(core_clock_khz), CAP(cqe_size), CAP(eqe_size), CAP(counter_bits),
-	NULL
-};
-
-static const struct hermon_pool *pool_at(struct hermon_dev *dev, size_t offset)
-{
-	return (void *)dev + offset;
-}
-
-static u64 get_pool_size(struct hermon_dev *dev, size_t offset)
-{
-	return hermon_pool_size(pool_at(dev, offset));
-}
-
-static u64 get_max_mtt(struct hermon_dev *dev, size_t unused)
-{
-	return hermon_max_mtt(dev);
-}
-
-/* What a process can have on any kind of QP: UD has the least room. Each block has a header. */
-static u64 get_max_inline(struct hermon_dev *dev, size_t unused)
+/*
+ * The most inline data that a process can have on every type of QP. A UD WQE has the least
+ * room, and the data needs a header of one dword in each WQEBB.
+ */
+static u32 hermon_ib_max_inline_data(const struct hermon_dev *dev)
 {
 	u32 room = round_down(dev->caps.max_sq_desc_size, HERMON_SEG_SIZE) -
 		   sizeof(struct hermon_ctrl_seg) - sizeof(struct hermon_ud_seg);
@@ -172,128 +96,209 @@ static u64 get_max_inline(struct hermon_dev *dev, size_t unused)
 	return room - DIV_ROUND_UP(room, HERMON_WQEBB_SIZE) * sizeof(__be32);
 }
 
-/* The core's copy of query_device, so that these are equal to verbs. */
-#define LIMIT(name)	MEMBER(name, ibdev.attrs.name)
+/*
+ * The files that hold one number each: X(name, value). hermon_ib_number() computes the
+ * values, so they may use its variables.
+ */
+#define CAP(X, name)	X(name, dev->caps.name)
+#define CAPS_FILES(X)									\
+	CAP(X, cmd_interface_rev) CAP(X, max_commands) CAP(X, fw_pages) CAP(X, num_ports)	\
+	X(dpdp, !!(dev->caps.flags & HERMON_CAP_DPDP))					\
+	CAP(X, qpc_entry_size) CAP(X, altc_entry_size) CAP(X, auxc_entry_size)		\
+	CAP(X, rdmarc_entry_size) CAP(X, cqc_entry_size) CAP(X, srqc_entry_size)	\
+	CAP(X, eqc_entry_size) CAP(X, mtt_entry_size) CAP(X, dmpt_entry_size)		\
+	CAP(X, cmpt_entry_size)								\
+	CAP(X, reserved_qps) CAP(X, reserved_srqs) CAP(X, reserved_cqs)			\
+	CAP(X, reserved_eqs) CAP(X, reserved_mtts) CAP(X, reserved_mrws)		\
+	CAP(X, reserved_uars) CAP(X, reserved_pds) CAP(X, reserved_lkey)		\
+	CAP(X, max_qps) CAP(X, max_srqs) CAP(X, max_cqs) CAP(X, max_eqs)		\
+	CAP(X, max_mpts) CAP(X, max_pds) CAP(X, max_mcgs) CAP(X, max_icm_size)		\
+	CAP(X, max_sq_desc_size) CAP(X, max_rq_desc_size) CAP(X, core_clock_khz)	\
+	CAP(X, cqe_size) CAP(X, eqe_size)						\
+	X(counter_bits, idev->counter_bits)
 
-static struct attribute *limits_attrs[] = {
-	LIMIT(max_qp), LIMIT(max_qp_wr), LIMIT(max_send_sge), LIMIT(max_recv_sge),
-	MEMBER(max_sge, ibdev.attrs.max_send_sge), LIMIT(max_sge_rd),
-	NUMBER(max_inline_data, get_max_inline, 0),
-	LIMIT(max_qp_rd_atom), LIMIT(max_res_rd_atom), LIMIT(max_qp_init_rd_atom),
-	LIMIT(max_srq), LIMIT(max_srq_wr), LIMIT(max_srq_sge), LIMIT(max_cq), LIMIT(max_cqe),
-	NUMBER(max_eq, get_pool_size, offsetof(struct hermon_dev, eqs)),
-	MEMBER(num_comp_vectors, num_comp_vectors),
-	LIMIT(max_mr), LIMIT(max_mw), LIMIT(max_mr_size), NUMBER(max_mtt, get_max_mtt, 0),
-	MEMBER(max_fast_reg_pages, ibdev.attrs.max_fast_reg_page_list_len),
-	LIMIT(max_pd), LIMIT(max_ah), LIMIT(max_pkeys),
-	LIMIT(max_mcast_grp), LIMIT(max_mcast_qp_attach), LIMIT(max_total_mcast_qp_attach),
+/* Most come from ib_core's copy of query_device, so that they cannot differ from verbs. */
+#define LIMIT(X, name)	X(name, limits->name)
+#define LIMITS_FILES(X)									\
+	LIMIT(X, max_qp) LIMIT(X, max_qp_wr) LIMIT(X, max_send_sge)			\
+	LIMIT(X, max_recv_sge) LIMIT(X, max_sge_rd) LIMIT(X, max_qp_rd_atom)		\
+	LIMIT(X, max_res_rd_atom) LIMIT(X, max_qp_init_rd_atom)				\
+	LIMIT(X, max_srq) LIMIT(X, max_srq_wr) LIMIT(X, max_srq_sge)			\
+	LIMIT(X, max_cq) LIMIT(X, max_cqe)						\
+	LIMIT(X, max_mr) LIMIT(X, max_mw) LIMIT(X, max_mr_size)				\
+	LIMIT(X, max_pd) LIMIT(X, max_ah) LIMIT(X, max_pkeys) LIMIT(X, max_mcast_grp)	\
+	LIMIT(X, max_mcast_qp_attach) LIMIT(X, max_total_mcast_qp_attach)		\
+	X(max_sge,			limits->max_send_sge)				\
+	X(max_fast_reg_pages,		limits->max_fast_reg_page_list_len)		\
+	X(max_inline_data,		hermon_ib_max_inline_data(dev))			\
+	X(max_eq,			hermon_pool_size(&dev->eqs))			\
+	X(max_mtt,			hermon_max_mtts(dev))				\
+	X(num_comp_vectors,		dev->num_comp_vectors)
+
+#define USAGE_FILES(X)									\
+	X(cur_qp,			atomic_read(&dev->qps.used))			\
+	X(cur_cq,			atomic_read(&dev->cqs.used))			\
+	X(cur_srq,			atomic_read(&dev->srqs.used))			\
+	X(cur_eq,			atomic_read(&dev->eqs.used))			\
+	X(cur_pd,			atomic_read(&dev->pds.used))			\
+	X(cur_ah,			atomic64_read(&usage[HERMON_USED_AHS]))		\
+	X(cur_mr,			atomic64_read(&usage[HERMON_USED_MRS]))		\
+	X(cur_fast_reg_mr,		atomic64_read(&usage[HERMON_USED_FAST_MRS]))	\
+	X(cur_mw,			atomic64_read(&usage[HERMON_USED_MWS]))		\
+	X(cur_mtt,			atomic64_read(&dev->mtts.used))			\
+	X(cur_mcast_grp,		atomic_read(&dev->mcg->groups))			\
+	X(cur_qp_attached_mcast_grp,	atomic_read(&dev->mcg->members))		\
+	X(registered_bytes,		atomic64_read(&usage[HERMON_REGISTERED_BYTES]))	\
+	X(memory_bytes,			atomic64_read(&dev->dma_bytes))			\
+	X(aux_bytes,			dev->aux_area.size)				\
+	X(reg_pressure,			hermon_reg_pressure(dev))			\
+	X(largest_free_mtt,		hermon_mtt_largest_free(dev))
+
+#define NUMBER_FILES(X)			CAPS_FILES(X) LIMITS_FILES(X) USAGE_FILES(X)
+#define NUMBER_ID(name, value)		HERMON_FILE_##name,
+#define NUMBER_CASE(name, value)	case HERMON_FILE_##name: number = (value); break;
+
+enum hermon_ib_number_id { NUMBER_FILES(NUMBER_ID) };
+
+static u64 hermon_ib_number(struct hermon_ib_dev *idev, enum hermon_ib_number_id id)
+{
+	const struct ib_device_attr *limits = &idev->ibdev.attrs;
+	const atomic64_t *usage = idev->usage;
+	struct hermon_dev *dev = idev->dev;
+	u64 number = 0;
+
+	switch (id) {
+	NUMBER_FILES(NUMBER_CASE)
+	}
+	return number;
+}
+
+struct hermon_ib_number_file {
+	struct device_attribute attr;
+	enum hermon_ib_number_id id;
+};
+
+static ssize_t hermon_ib_number_show(struct device *device, struct device_attribute *attr,
+				     char *buf)
+{
+	enum hermon_ib_number_id id = container_of(attr, struct hermon_ib_number_file, attr)->id;
+
+	return sysfs_emit(buf, "%llu\n", hermon_ib_number(hermon_ib_from_device(device), id));
+}
+
+#define NUMBER_ATTR(name, value)							\
+	&(struct hermon_ib_number_file) {						\
+		__ATTR(name, 0444, hermon_ib_number_show, NULL), HERMON_FILE_##name	\
+	}.attr.attr,
+#define DIRECTORY(dir, ...)								\
+	(&(const struct attribute_group) {						\
+		.name = #dir, .attrs = (struct attribute *[]) { __VA_ARGS__ NULL }	\
+	})
+
+static const struct attribute_group *hermon_ib_number_groups[] = {
+	DIRECTORY(caps, &hermon_ib_attr_flags.attr, CAPS_FILES(NUMBER_ATTR)),
+	DIRECTORY(limits, LIMITS_FILES(NUMBER_ATTR)),
+	DIRECTORY(usage, USAGE_FILES(NUMBER_ATTR)),
 	NULL
 };
 
-static u64 get_pool_used(struct hermon_dev *dev, size_t offset)
-{
-	return atomic_read(&pool_at(dev, offset)->used);
-}
-
-static u64 get_usage(struct hermon_dev *dev, size_t what)
-{
-	return atomic64_read(&dev->usage[what]);
-}
-
-static u64 get_pressure(struct hermon_dev *dev, size_t unused)
-{
-	return hermon_pressure(dev);
-}
-
-static u64 get_largest_range(struct hermon_dev *dev, size_t unused)
-{
-	u32 count;
-
-	mutex_lock(&dev->mtt_lock);
-	count = hermon_extent_largest(&dev->mtts);
-	mutex_unlock(&dev->mtt_lock);
-	return count;
-}
-
-#define POOL(name, pool)	NUMBER(name, get_pool_used, offsetof(struct hermon_dev, pool))
-#define USAGE(name, what)	NUMBER(name, get_usage, HERMON_##what)
-
-static struct attribute *usage_attrs[] = {
-	POOL(cur_qp, qps), POOL(cur_cq, cqs), POOL(cur_srq, srqs), POOL(cur_eq, eqs),
-	POOL(cur_pd, pds), USAGE(cur_ah, USED_AHS), USAGE(cur_mr, USED_MRS),
-	USAGE(cur_fast_reg_mr, USED_FAST_MRS), USAGE(cur_mw, USED_MWS), USAGE(cur_mtt, USED_MTTS),
-	USAGE(cur_mcast_grp, USED_GROUPS), USAGE(cur_qp_attached_mcast_grp, USED_MEMBERS),
-	USAGE(registered_bytes, REGISTERED_BYTES), USAGE(memory_bytes, DMA_BYTES),
-	MEMBER(aux_bytes, aux_area.size),
-	NUMBER(reg_pressure, get_pressure, 0), NUMBER(largest_free_mtt, get_largest_range, 0),
-	NULL
-};
-
-#define GROUP(dir, files)	(&(const struct attribute_group) { .name = #dir, .attrs = files })
-
-static const struct attribute_group *number_groups[] = {
-	GROUP(caps, caps_attrs), GROUP(limits, limits_attrs), GROUP(usage, usage_attrs), NULL
-};
-
-struct table_file {
+/* A file in icm/TABLE. */
+struct hermon_ib_table_file {
 	struct kobj_attribute attr;
 	enum hermon_table_id id;
 	enum { SHOW_ENTRY_SIZE, SHOW_ENTRIES, SHOW_RESERVED, SHOW_MAPPED } what;
 };
 
-static ssize_t table_show(struct kobject *icm, struct kobj_attribute *attr, char *buf)
+static ssize_t hermon_ib_table_show(struct kobject *icm_dir, struct kobj_attribute *attr, char *buf)
 {
-	const struct table_file *file = container_of(attr, struct table_file, attr);
-	const struct hermon_table *table = &from_device(kobj_to_dev(icm->parent))->tables[file->id];
-	/* The cMPT is shown as one table. */
+	struct hermon_ib_table_file *file = container_of(attr, struct hermon_ib_table_file, attr);
+	struct hermon_dev *dev = hermon_ib_from_device(kobj_to_dev(icm_dir->parent))->dev;
+	const struct hermon_table *table = &dev->tables[file->id];
+	/* The four parts of the cMPT are shown as one table. */
 	int parts = file->id == HERMON_CMPT ? HERMON_CMPT_PARTS : 1;
 	u64 value = 0;
 
 	if (file->what == SHOW_ENTRY_SIZE)
 		return sysfs_emit(buf, "%u\n", table->layout->entry_size);
-	for (; parts--; table++)
-		value += file->what == SHOW_ENTRIES ? table->layout->entries :
-			 file->what == SHOW_RESERVED ? table->layout->reserved :
-						       READ_ONCE(table->mapped_bytes);
+	for (; parts--; table++) {
+		if (file->what == SHOW_ENTRIES)
+			value += table->layout->entries;
+		else if (file->what == SHOW_RESERVED)
+			value += table->layout->reserved;
+		else
+			value += READ_ONCE(table->mapped_bytes);
+	}
 	return sysfs_emit(buf, "%llu\n", value);
 }
 
-#define TABLE_FILE(name, id, what)	\
-	(&((struct table_file) { __ATTR(name, 0444, table_show, NULL), id, what }).attr.attr)
+#define TABLE_ATTR(name, id, what)							\
+	&(struct hermon_ib_table_file) {						\
+		__ATTR(name, 0444, hermon_ib_table_show, NULL), id, what		\
+	}.attr.attr,
 #define TABLE(name, id)									\
-	GROUP(name, ((struct attribute *[]) {						\
-		TABLE_FILE(entry_size, id, SHOW_ENTRY_SIZE),				\
-		TABLE_FILE(entries, id, SHOW_ENTRIES),					\
-		TABLE_FILE(reserved, id, SHOW_RESERVED),				\
-		TABLE_FILE(mapped_bytes, id, SHOW_MAPPED), NULL }))
+	DIRECTORY(name, TABLE_ATTR(entry_size, id, SHOW_ENTRY_SIZE)			\
+			TABLE_ATTR(entries, id, SHOW_ENTRIES)				\
+			TABLE_ATTR(reserved, id, SHOW_RESERVED)				\
+			TABLE_ATTR(mapped_bytes, id, SHOW_MAPPED))
 
-static const struct attribute_group *table_groups[] = {
+static const struct attribute_group *hermon_ib_table_groups[] = {
 	TABLE(qpc, HERMON_QPC), TABLE(altc, HERMON_ALTC), TABLE(auxc, HERMON_AUXC),
 	TABLE(rdmarc, HERMON_RDMARC), TABLE(cqc, HERMON_CQC), TABLE(srqc, HERMON_SRQC),
 	TABLE(eqc, HERMON_EQC), TABLE(mtt, HERMON_MTT), TABLE(dmpt, HERMON_DMPT),
 	TABLE(mgm, HERMON_MGM), TABLE(cmpt, HERMON_CMPT), NULL
 };
 
-/* The core takes one flat group from a driver, so directories are added after registration. */
-int hermon_sysfs_add(struct hermon_dev *dev)
+static void hermon_ib_pressure_work(struct work_struct *work)
 {
-	struct kobject *top = &dev->ibdev.dev.kobj;
+	struct hermon_ib_dev *idev = container_of(work, struct hermon_ib_dev, pressure_work);
+
+	sysfs_notify(&idev->ibdev.dev.kobj, "usage", "reg_pressure");
+}
+
+static int hermon_ib_pressure_event(struct notifier_block *listener, unsigned long event,
+				    void *data)
+{
+	struct hermon_ib_dev *idev = container_of(listener, typeof(*idev), pressure_listener);
+
+	if (event != HERMON_DEV_EVENT_PRESSURE)
+		return NOTIFY_DONE;
+	/* sysfs_notify() sleeps, and a listener must not. */
+	queue_work(idev->dev->wq, &idev->pressure_work);
+	return NOTIFY_OK;
+}
+
+/* ib_core takes only one flat group from a driver, so directories are added once registered. */
+int hermon_ib_sysfs_add(struct hermon_ib_dev *idev)
+{
+	struct kobject *top = &idev->ibdev.dev.kobj;
 	int err;
 
-	dev->icm_dir = kobject_create_and_add("icm", top);
-	if (!dev->icm_dir)
+	idev->icm_dir = kobject_create_and_add("icm", top);
+	if (!idev->icm_dir)
 		return -ENOMEM;
-	err = sysfs_create_groups(dev->icm_dir, table_groups) ?:
-	      sysfs_create_groups(top, number_groups);
+	err = sysfs_create_groups(idev->icm_dir, hermon_ib_table_groups);
 	if (err)
-		kobject_put(dev->icm_dir);
+		goto err_put;
+	err = sysfs_create_groups(top, hermon_ib_number_groups);
+	if (err)
+		goto err_put;
+
+	INIT_WORK(&idev->pressure_work, hermon_ib_pressure_work);
+	idev->pressure_listener.notifier_call = hermon_ib_pressure_event;
+	atomic_notifier_chain_register(&idev->dev->events, &idev->pressure_listener);
+	return 0;
+
+err_put:
+	kobject_put(idev->icm_dir);
 	return err;
 }
 
-void hermon_sysfs_remove(struct hermon_dev *dev)
+void hermon_ib_sysfs_remove(struct hermon_ib_dev *idev)
 {
-	sysfs_remove_groups(&dev->ibdev.dev.kobj, number_groups);
-	/* Removes all below it too, and waits for readers. */
-	kobject_del(dev->icm_dir);
-	kobject_put(dev->icm_dir);
+	atomic_notifier_chain_unregister(&idev->dev->events, &idev->pressure_listener);
+	cancel_work_sync(&idev->pressure_work);
+	sysfs_remove_groups(&idev->ibdev.dev.kobj, hermon_ib_number_groups);
+	/* This also removes the tables' directories, and waits for their readers. */
+	kobject_del(idev->icm_dir);
+	kobject_put(idev->icm_dir);
 }

@@ -1,26 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Sending firmware's traps to the SM. The agents that do it must not outlive
- * the core's MAD layer, which also goes and comes when a device changes network
- * namespace. Only clients hear of that, so this is one.
+ * Sending firmware's traps to the SM, through MAD agents of the driver's own. Those must not
+ * outlive ib_core's MAD layer, which is also removed and added again when a device changes
+ * network namespace. Only an ib_client hears of that, so this file registers one.
  */
-#include "ib/objects.h"
+#include "ib/trap.h"
 
-static void trap_sent(struct ib_mad_agent *agent, struct ib_mad_send_wc *wc)
+static void hermon_ib_trap_sent(struct ib_mad_agent *agent, struct ib_mad_send_wc *wc)
 {
 	rdma_destroy_ah(wc->send_buf->ah, RDMA_DESTROY_AH_SLEEPABLE);
 	ib_free_send_mad(wc->send_buf);
 }
 
-/* Firmware repeats a trap until the SM answers, so one that fails here is only late. */
-static void send_trap(struct ib_mad_agent *agent, u32 qpn, const struct ib_mad *trap)
+/* Firmware repeats a trap until the SM answers, so a failure here only delays it. */
+static void hermon_ib_send_trap(struct ib_mad_agent *agent, u32 qpn, const struct ib_mad *trap)
 {
 	struct rdma_ah_attr to_sm = { .type = RDMA_AH_ATTR_TYPE_IB };
 	struct ib_mad_send_buf *buf;
 	struct ib_port_attr port;
 	struct ib_ah *ah;
 
-	if (hermon_query_port(agent->device, agent->port_num, &port) || !port.sm_lid)
+	if (hermon_ib_query_port(agent->device, agent->port_num, &port) || !port.sm_lid)
 		return;
 	rdma_ah_set_port_num(&to_sm, agent->port_num);
 	rdma_ah_set_dlid(&to_sm, port.sm_lid);
@@ -41,71 +41,74 @@ static void send_trap(struct ib_mad_agent *agent, u32 qpn, const struct ib_mad *
 	rdma_destroy_ah(ah, RDMA_DESTROY_AH_SLEEPABLE);
 }
 
-void hermon_forward_trap(struct hermon_port *port, u32 qpn, const struct ib_mad *trap)
+void hermon_ib_forward_trap(struct hermon_ib_port *port, u32 qpn, const struct ib_mad *trap)
 {
 	mutex_lock(&port->mad_lock);
 	if (port->trap_agents[qpn])
-		send_trap(port->trap_agents[qpn], qpn, trap);
+		hermon_ib_send_trap(port->trap_agents[qpn], qpn, trap);
 	mutex_unlock(&port->mad_lock);
 }
 
-/* Swapped under the lock and unregistered outside it: that waits for hermon_process_mad(). */
-static void set_trap_agent(struct hermon_port *port, u32 qpn, struct ib_mad_agent *agent)
+static void hermon_ib_set_trap_agent(struct hermon_ib_port *port, u32 qpn,
+				     struct ib_mad_agent *agent)
 {
 	mutex_lock(&port->mad_lock);
 	swap(port->trap_agents[qpn], agent);
 	mutex_unlock(&port->mad_lock);
+	/* Not under mad_lock: this waits for hermon_ib_process_mad(), which takes the lock. */
 	if (agent)
 		ib_unregister_mad_agent(agent);
 }
 
-static void remove_agents(struct ib_device *ibdev)
+static void hermon_ib_remove_trap_agents(struct ib_device *ibdev)
 {
 	u32 number;
 
 	rdma_for_each_port(ibdev, number) {
-		set_trap_agent(hermon_port(to_hdev(ibdev), number), 0, NULL);
-		set_trap_agent(hermon_port(to_hdev(ibdev), number), 1, NULL);
+		hermon_ib_set_trap_agent(hermon_ib_port(to_idev(ibdev), number), 0, NULL);
+		hermon_ib_set_trap_agent(hermon_ib_port(to_idev(ibdev), number), 1, NULL);
 	}
 }
 
 /*
- * The MAD layer is removed after this client. It frees the agents that send our answers
- * while it still receives requests, and an answer in that moment uses a freed agent.
+ * ib_core removes its MAD layer after this client. That layer frees the agents which send our
+ * answers while it still receives requests, and an answer in that moment would use a freed
+ * agent. So from now on hermon_ib_process_mad() gives none.
  */
-static void remove_device(struct ib_device *ibdev, void *unused)
+static void hermon_ib_trap_remove_device(struct ib_device *ibdev, void *unused)
 {
 	u32 number;
 
 	rdma_for_each_port(ibdev, number)
-		WRITE_ONCE(hermon_port(to_hdev(ibdev), number)->closing, true);
-	remove_agents(ibdev);
+		WRITE_ONCE(hermon_ib_port(to_idev(ibdev), number)->mad_closing, true);
+	hermon_ib_remove_trap_agents(ibdev);
 }
 
-static int add_agents(struct ib_device *ibdev)
+static int hermon_ib_trap_add_device(struct ib_device *ibdev)
 {
 	struct ib_mad_agent *agent;
 	u32 number, qpn;
 
-	if (ibdev->ops.query_port != hermon_query_port)
+	if (!hermon_ib_is_our_device(ibdev))
 		return -EOPNOTSUPP;
 	rdma_for_each_port(ibdev, number) {
 		for (qpn = 0; qpn <= 1 && rdma_cap_ib_mad(ibdev, number); qpn++) {
 			agent = ib_register_mad_agent(ibdev, number, qpn ? IB_QPT_GSI : IB_QPT_SMI,
-						      NULL, 0, trap_sent, NULL, NULL, 0);
+						      NULL, 0, hermon_ib_trap_sent, NULL, NULL, 0);
 			if (IS_ERR(agent)) {
 				ibdev_warn(ibdev, "traps will not reach the SM: %pe\n", agent);
-				remove_agents(ibdev);
+				hermon_ib_remove_trap_agents(ibdev);
 				return PTR_ERR(agent);
 			}
-			set_trap_agent(hermon_port(to_hdev(ibdev), number), qpn, agent);
+			hermon_ib_set_trap_agent(hermon_ib_port(to_idev(ibdev), number), qpn,
+						 agent);
 		}
 	}
 	return 0;
 }
 
-struct ib_client hermon_trap_client = {
+struct ib_client hermon_ib_trap_client = {
 	.name = "hermon_traps",
-	.add = add_agents,
-	.remove = remove_device,
+	.add = hermon_ib_trap_add_device,
+	.remove = hermon_ib_trap_remove_device,
 };

@@ -1,23 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Completion queues: their life, resizing, and purging a QP from one. */
+/* The verbs that create, resize and destroy CQs, and the removal of a QP's CQEs from a CQ. */
+#include <linux/cred.h>
 #include <rdma/mlx4-abi.h>
 
-#include "ib/objects.h"
+#include "eq.h"
+#include "ib/cq_event.h"
+#include "ib/ucontext.h"
+#include "ib/verbs_qp.h"
+#include "ib/verbs_srq.h"
 
-/* One entry more than asked for, which a resize needs. The provider rounds the same way. */
-static int entries_for(const struct hermon_dev *dev, unsigned int cqes)
+/*
+ * The size of the ring for @cqe completions, or -EINVAL. One entry is added for the CQE
+ * that marks a resize. The provider sizes a process's ring in the same way.
+ */
+static int hermon_ib_cq_entries(const struct hermon_dev *dev, unsigned int cqe)
 {
-	return cqes && cqes < dev->caps.max_cqes ? roundup_pow_of_two(cqes + 1) : -EINVAL;
+	return cqe && cqe < dev->caps.max_cqes ? roundup_pow_of_two(cqe + 1) : -EINVAL;
 }
 
-static struct hermon_ring *pin_ring(struct hermon_dev *dev, u64 addr, u32 entries)
+static struct hermon_ib_buf *hermon_ib_get_cq_buf(struct hermon_ib_cq *cq, struct ib_udata *udata,
+						  u64 addr, u32 entries)
 {
-	return hermon_ring_pin(dev, addr, (size_t)entries * dev->caps.cqe_size, 0,
-			       IB_ACCESS_LOCAL_WRITE, HERMON_MAX_PAGE_SHIFT);
+	return hermon_ib_buf_get(cq->ibcq.device, udata, addr, (size_t)entries * cq->hw.cqes.stride,
+				 IB_ACCESS_LOCAL_WRITE, HERMON_MAX_PAGE_SHIFT);
 }
 
-/* Fills a process's new ring as firmware would, only faster. False if a page is out of reach. */
-static bool fill_user_ring(u64 addr, size_t size)
+/* Marks every CQE of a process's new ring as empty. Returns false if that is not possible. */
+static bool hermon_ib_fill_user_ring(u64 addr, size_t size)
 {
 	void *pattern = kmalloc(PAGE_SIZE, GFP_KERNEL);
 	size_t at;
@@ -34,343 +43,315 @@ static bool fill_user_ring(u64 addr, size_t size)
 	return at >= size;
 }
 
-/* Sets @prefilled if firmware need not fill the ring, and can be told so. */
-static int get_memory(struct hermon_dev *dev, struct hermon_cq *cq, struct ib_udata *udata,
-		      bool *prefilled)
+/*
+ * Firmware is slow to fill a large ring. If it allows the host to do that instead, and
+ * the host has, @prefilled is set.
+ */
+static int hermon_ib_get_cq_memory(struct hermon_dev *dev, struct hermon_ib_cq *cq,
+				   struct ib_udata *udata, bool *prefilled)
 {
 	struct mlx4_ib_create_cq req = {};
-	int err = udata ? hermon_udata_in(udata, &req, sizeof(req)) : 0;
+	int err;
 
-	if (err)
-		return err;
 	if (udata) {
-		cq->cqes.ring = pin_ring(dev, req.buf_addr, cq->cqes.entries);
-		err = PTR_ERR_OR_ZERO(cq->cqes.ring);
-	} else {
-		err = hermon_reader_alloc(dev, &cq->cqes, HERMON_MAX_PAGE_SHIFT);
+		err = ib_copy_validate_udata_in(udata, req, db_addr);
+		if (err)
+			return err;
 	}
+	cq->buf = hermon_ib_get_cq_buf(cq, udata, req.buf_addr, cq->hw.cqes.entries);
+	if (IS_ERR(cq->buf))
+		return PTR_ERR(cq->buf);
+	cq->hw.cqes.buf = &cq->buf->hw;
+
+	*prefilled = dev->caps.sw_cq_init;
+	if (!udata)
+		hermon_cursor_start(&cq->hw.cqes);
+	else if (*prefilled)
+		*prefilled = hermon_ib_fill_user_ring(req.buf_addr, cq->buf->umem->length);
+
+	err = hermon_ib_db_get(dev, udata, req.db_addr, sizeof(struct hermon_cq_db), &cq->hw.db,
+			       &cq->db_page);
 	if (err)
-		return err;
-	*prefilled = dev->caps.sw_cq_init &&
-		     (!udata || fill_user_ring(req.buf_addr, cq->cqes.ring->umem->length));
-	err = hermon_record_get(dev, &cq->record, udata, req.db_addr,
-				sizeof(struct hermon_cq_db));
-	if (err)
-		hermon_ring_free(dev, cq->cqes.ring);
+		hermon_ib_buf_put(dev, cq->buf);
 	return err;
 }
 
-static __be32 encode_size(u32 entries)
+static void hermon_ib_put_cq_memory(struct hermon_dev *dev, struct hermon_ib_cq *cq)
 {
-	return cpu_to_be32(FIELD_PREP(HERMON_CQC_LOG_ENTRIES, ilog2(entries)));
+	hermon_ib_db_put(dev, &cq->hw.db, cq->db_page);
+	hermon_ib_buf_put(dev, cq->buf);
 }
 
-static int give_to_card(struct hermon_dev *dev, struct hermon_cq *cq, u32 uar, bool timestamps,
-			bool prefilled)
-{
-	struct hermon_cqc ctx = {
-		.flags = cpu_to_be32(timestamps ? HERMON_CQC_TIMESTAMPS : 0),
-		.size_uar = encode_size(cq->cqes.entries) | cpu_to_be32(uar),
-		.eqn = cq->queue.eq->eqn,
-		.ring = hermon_buf_addr(cq->cqes.ring),
-		.db_addr = cpu_to_be64(cq->record.bus),
-	};
-	struct hermon_cmd cmd = {
-		.op = HERMON_CMD_SW2HW_CQ,
-		.op_mod = prefilled ? HERMON_SW2HW_CQ_PREFILLED : 0,
-		.in_mod = cq->queue.number,
-		.in = &ctx,
-		.in_len = sizeof(ctx),
-	};
-
-	return hermon_cmd(dev, &cmd);
-}
-
-static void init_cq(struct hermon_dev *dev, struct hermon_cq *cq, u32 entries, bool user)
+static void hermon_ib_init_cq(struct hermon_dev *dev, struct hermon_ib_cq *cq, u32 entries,
+			      struct ib_udata *udata)
 {
 	spin_lock_init(&cq->lock);
 	mutex_init(&cq->resize_lock);
 	INIT_LIST_HEAD(&cq->send_queues);
 	INIT_LIST_HEAD(&cq->recv_queues);
-	hermon_cq_init_events(cq);
-	cq->cqes.entries = entries;
+	hermon_ib_cq_init_events(cq);
+	cq->hw.cqes.entries = entries;
+	cq->hw.cqes.stride = dev->caps.cqe_size;
 	cq->ibcq.cqe = entries - 1;
-	cq->cqes.stride = dev->caps.cqe_size;
-	/* The card starts at 0, and ignores an arming that repeats its number. */
-	cq->sequence = 1;
 	cq->last_qpn = HERMON_NO_QPN;
-	cq->user = user;
-	strscpy(cq->owner, user ? current->comm : "the kernel", sizeof(cq->owner));
-	cq->pid = user ? task_tgid_nr(current) : 0;
+	cq->user = !!udata;
+	strscpy(cq->comm, udata ? current->comm : "the kernel", sizeof(cq->comm));
+	cq->pid = udata ? task_tgid_nr(current) : 0;
 }
 
-int hermon_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr, hermon_cq_args *args)
+int hermon_ib_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
+			struct uverbs_attr_bundle *attrs)
 {
-	struct ib_udata *udata = hermon_cq_udata(args);
+	struct ib_udata *udata = attrs ? &attrs->driver_udata : NULL;
 	struct hermon_dev *dev = to_hdev(ibcq->device);
+	struct hermon_cq_attr hw_attr = {
+		.comp_vector = attr->comp_vector,
+		/* With EQs for each user, nobody can overrun the EQ of another. */
+		.eq_owner = udata ? __kuid_val(current_uid()) : HERMON_EQ_KERNEL,
+		.uar = hermon_ib_uar(udata),
+		.timestamps = attr->flags & IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION,
+	};
+	int entries = hermon_ib_cq_entries(dev, attr->cqe), err;
 	struct mlx4_ib_create_cq_resp resp = {};
-	struct hermon_cq *cq = to_hcq(ibcq);
-	int entries = entries_for(dev, attr->cqe), err;
-	bool prefilled;
+	struct hermon_ib_cq *cq = to_hcq(ibcq);
 
+	if (attr->flags & ~IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION)
+		return -EOPNOTSUPP;
 	/* A timestamp takes the place of the source LID, which kernel consumers rely on. */
-	if (attr->flags & ~(udata && dev->caps.core_clock_khz ?
-			    IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION : 0))
+	if (hw_attr.timestamps && (!udata || !dev->caps.core_clock_khz))
 		return -EOPNOTSUPP;
 	if (entries < 0 || attr->comp_vector >= dev->num_comp_vectors)
 		return -EINVAL;
-	init_cq(dev, cq, entries, udata);
+	hermon_ib_init_cq(dev, cq, entries, udata);
 	cq->comp_vector = attr->comp_vector;
 
-	err = get_memory(dev, cq, udata, &prefilled);
+	err = hermon_ib_get_cq_memory(dev, cq, udata, &hw_attr.prefilled);
 	if (err)
 		return err;
-	err = hermon_pool_alloc(dev, &dev->cqs, &cq->queue.number);
+	err = hermon_cq_create(dev, &cq->hw, &hw_attr);
+	if (err) {
+		hermon_ib_put_cq_memory(dev, cq);
+		return err;
+	}
+	resp.cqn = cq->hw.queue.number;
+	err = hermon_ib_udata_out(udata, &resp, sizeof(resp), sizeof(resp.cqn));
 	if (err)
-		goto free_memory;
-	cq->queue.eq = hermon_eq_get(dev, cq->comp_vector, udata);
-	err = PTR_ERR_OR_ZERO(cq->queue.eq);
-	if (err)
-		goto free_number;
-	resp.cqn = cq->queue.number;
-	err = hermon_udata_out(udata, &resp, sizeof(resp), sizeof(resp.cqn)) ?:
-	      give_to_card(dev, cq, hermon_uar_of(udata), attr->flags, prefilled);
-	if (err)
-		goto put_eq;
-	hermon_pool_publish(&dev->cqs, cq->queue.number, &cq->queue);
-	return 0;
-
-put_eq:
-	hermon_eq_put(dev, cq->queue.eq);
-free_number:
-	hermon_pool_free(dev, &dev->cqs, cq->queue.number);
-free_memory:
-	hermon_record_put(dev, &cq->record);
-	hermon_ring_free(dev, cq->cqes.ring);
+		hermon_ib_destroy_cq(ibcq, udata);
 	return err;
 }
 
-int hermon_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
+int hermon_ib_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 {
-	struct hermon_dev *dev = to_hdev(ibcq->device);
-	struct hermon_cq *cq = to_hcq(ibcq);
+	struct hermon_ib_cq *cq = to_hcq(ibcq);
 
-	/* Handlers and pollers ring the doorbell, so they end before the card gives the CQ back. */
+	/* Event handlers and pollers arm the CQ, and no doorbell may follow HW2SW_CQ. */
 	if (!cq->destroying)
-		hermon_cq_stop_events(ibcq);
-	hermon_cq_cancel_work(cq);
-
-	hermon_fw_take_back(dev, HERMON_CMD_HW2SW_CQ, cq->queue.number, 0);
-	hermon_drain_async_events(dev);
-	hermon_eq_put(dev, cq->queue.eq);
-	hermon_pool_free(dev, &dev->cqs, cq->queue.number);
-	hermon_record_put(dev, &cq->record);
-	hermon_ring_free(dev, cq->cqes.ring);
+		hermon_ib_pre_destroy_cq(ibcq);
+	hermon_ib_cq_cancel_work(cq);
+	hermon_cq_destroy(&cq->hw);
+	hermon_ib_put_cq_memory(cq->hw.dev, cq);
 	return 0;
 }
 
-static int modify(struct hermon_cq *cq, u8 op_mod, const struct hermon_cqc *ctx)
+int hermon_ib_modify_cq(struct ib_cq *ibcq, u16 count, u16 period)
 {
-	struct hermon_cmd cmd = {
-		.op = HERMON_CMD_MODIFY_CQ,
-		.op_mod = op_mod,
-		.in_mod = cq->queue.number,
-		.in = ctx,
-		.in_len = sizeof(*ctx),
-	};
-	int err = hermon_cmd(to_hdev(cq->ibcq.device), &cmd);
-
-	/* More completions are waiting than the new size holds. */
-	return err == -ENOSPC ? -EINVAL : err;
+	return hermon_cq_moderate(&to_hcq(ibcq)->hw, count, period);
 }
 
-int hermon_modify_cq(struct ib_cq *ibcq, u16 count, u16 period)
+/* How many CQEs of a kernel CQ are waiting to be polled. */
+static u32 hermon_ib_count_cqes(struct hermon_ib_cq *cq)
 {
-	struct hermon_cqc ctx = {
-		.period_us = cpu_to_be16(period),
-		.max_count = cpu_to_be16(count),
-	};
-
-	return modify(to_hcq(ibcq), HERMON_MODIFY_CQ_MODERATE, &ctx);
-}
-
-static u32 count_unread(const struct hermon_cq *cq)
-{
-	struct hermon_reader ahead = cq->cqes;
+	struct hermon_cursor ahead = cq->hw.cqes;
 	u32 n;
 
-	for (n = 0; n < ahead.entries && hermon_reader_ready(&ahead); n++)
-		hermon_reader_advance(&ahead);
-	/* Read those entries only after their owner bits. */
+	lockdep_assert_held(&cq->lock);
+	for (n = 0; n < ahead.entries && hermon_cursor_ready(&ahead); n++)
+		hermon_cursor_advance(&ahead);
+	/* The caller may read those CQEs only after their owner bits. */
 	dma_rmb();
 	return n;
 }
 
-/* Makes @cqe entry @n of a ring. */
-static void move_cqe(const struct hermon_cqe *cqe, struct hermon_cqe *to, u32 n, u32 entries)
+/* Copies @cqe to index @n of a ring, with the owner bit that belongs to that index. */
+static void hermon_ib_copy_cqe(const struct hermon_cqe *cqe, const struct hermon_buf *buf, u32 n,
+			       u32 entries, u32 stride)
 {
+	struct hermon_cqe *to = hermon_entry_at(buf, n, entries, stride);
+
 	*to = *cqe;
 	u8p_replace_bits(&to->owner_op, !!(n & entries), HERMON_ENTRY_OWNER);
 }
 
-/* For whoever comes first to the CQE that ends the old ring: the poller, or the resizer. */
-void hermon_cq_swap_rings(struct hermon_cq *cq)
+/*
+ * Switches to the new ring. For a kernel CQ, this is done by whichever reaches the RESIZE
+ * CQE first: the poller, or hermon_ib_resize_cq().
+ */
+void hermon_ib_cq_swap_rings(struct hermon_ib_cq *cq)
 {
+	struct hermon_cursor *cqes = &cq->hw.cqes;
+
 	lockdep_assert_held(&cq->lock);
-	swap(cq->cqes.ring, cq->other_ring);
-	cq->cqes.entries = cq->new_entries;
-	cq->new_entries = 0;
+	swap(cq->buf, cq->resize_buf);
+	cqes->buf = &cq->buf->hw;
+	cqes->entries = cq->resize_entries;
+	cq->resize_entries = 0;
 	if (!cq->user)
-		hermon_reader_seek(&cq->cqes, cq->cqes.consumer);
+		hermon_cursor_seek(cqes, cqes->cons_index);
 }
 
-/* Counting goes on in the new ring, so unread entries move up by one, over the marker. */
-static bool move_unread(struct hermon_cq *cq)
+/*
+ * Copies the unread CQEs to the new ring, and switches to it. The consumer index survives a
+ * resize, and the RESIZE CQE uses up one index, so CQE n is copied to index n + 1. Returns
+ * false if the HCA has written no RESIZE CQE.
+ */
+static bool hermon_ib_move_cqes(struct hermon_ib_cq *cq)
 {
-	u32 unread = count_unread(cq), entries = cq->new_entries, n;
+	struct hermon_cursor *cqes = &cq->hw.cqes;
+	u32 end = cqes->cons_index + hermon_ib_count_cqes(cq), n;
 
-	for (n = cq->cqes.consumer; n != cq->cqes.consumer + unread; n++) {
-		const struct hermon_cqe *cqe = hermon_cqe_at(cq, n);
+	for (n = cqes->cons_index; n != end; n++) {
+		const struct hermon_cqe *cqe = hermon_cursor_at(cqes, n);
 
 		if ((cqe->owner_op & HERMON_CQE_OP) == HERMON_CQE_OP_RESIZE) {
-			hermon_cq_swap_rings(cq);
-			hermon_reader_advance(&cq->cqes);
-			hermon_cq_consumed(cq);
+			hermon_ib_cq_swap_rings(cq);
+			hermon_cursor_advance(cqes);
+			hermon_cq_update_ci(&cq->hw);
 			return true;
 		}
-		move_cqe(cqe, hermon_entry_at(cq->other_ring, n + 1, entries, cq->cqes.stride),
-			 n + 1, entries);
+		hermon_ib_copy_cqe(cqe, &cq->resize_buf->hw, n + 1, cq->resize_entries,
+				   cqes->stride);
 	}
 	return false;
 }
 
-/* Leaves in cq->other_ring whichever ring is no longer needed. */
-static int switch_ring(struct hermon_dev *dev, struct hermon_cq *cq, struct hermon_ring *ring,
-		       u32 entries)
+/* Leaves in cq->resize_buf whichever ring is no longer needed. */
+static int hermon_ib_switch_ring(struct hermon_ib_cq *cq, struct hermon_ib_buf *buf, u32 entries)
 {
-	struct hermon_cqc ctx = {
-		.size_uar = encode_size(entries),
-		.ring = hermon_buf_addr(ring),
-	};
-	bool lost = false;
+	bool fits, moved = true;
 	int err;
 
+	lockdep_assert_held(&cq->resize_lock);
 	spin_lock_irq(&cq->lock);
-	cq->other_ring = ring;
-	cq->new_entries = entries;
-	err = !cq->user && count_unread(cq) >= entries ? -EINVAL : 0;
+	cq->resize_buf = buf;
+	cq->resize_entries = entries;
+	fits = cq->user || hermon_ib_count_cqes(cq) < entries;
 	spin_unlock_irq(&cq->lock);
 
-	err = err ?: modify(cq, HERMON_MODIFY_CQ_RESIZE, &ctx);
+	err = fits ? hermon_cq_resize(&cq->hw, &buf->hw, entries) : -EINVAL;
 
 	spin_lock_irq(&cq->lock);
-	/* The provider moves a user's entries. */
+	/* The provider moves a process's CQEs. A kernel poller may have switched rings. */
 	if (!err && cq->user)
-		hermon_cq_swap_rings(cq);
-	else if (!err && cq->new_entries)
-		lost = !move_unread(cq);
-	cq->new_entries = 0;
-	cq->ibcq.cqe = cq->cqes.entries - 1;
+		hermon_ib_cq_swap_rings(cq);
+	else if (!err && cq->resize_entries)
+		moved = hermon_ib_move_cqes(cq);
+	cq->resize_entries = 0;
+	cq->ibcq.cqe = cq->hw.cqes.entries - 1;
 	spin_unlock_irq(&cq->lock);
 
-	if (lost)
-		hermon_kill(dev, "it resized CQ %#x and left no mark", cq->queue.number);
-	return lost ? -EIO : err;
+	/* The HCA may now be writing to the new ring, which is about to be freed. */
+	if (!moved) {
+		hermon_set_fatal_error(cq->hw.dev, "MODIFY_CQ resized CQ %#x but wrote no RESIZE CQE",
+				       cq->hw.queue.number);
+		return -EIO;
+	}
+	return err;
 }
 
-int hermon_resize_cq(struct ib_cq *ibcq, hermon_cqe_count cqes, struct ib_udata *udata)
+int hermon_ib_resize_cq(struct ib_cq *ibcq, unsigned int cqe, struct ib_udata *udata)
 {
-	struct hermon_dev *dev = to_hdev(ibcq->device);
-	int entries = entries_for(dev, cqes), err = 0;
-	struct hermon_cq *cq = to_hcq(ibcq);
-	struct mlx4_ib_resize_cq req;
-	struct hermon_ring *ring;
+	struct hermon_ib_cq *cq = to_hcq(ibcq);
+	int entries = hermon_ib_cq_entries(cq->hw.dev, cqe), err = 0;
+	struct mlx4_ib_resize_cq req = {};
+	struct hermon_ib_buf *buf;
 
 	if (entries < 0)
 		return entries;
-	if (cq->user)
-		err = hermon_udata_in(udata, &req, sizeof(req));
-	if (err)
-		return err;
+	if (cq->user) {
+		err = ib_copy_validate_udata_in(udata, req, buf_addr);
+		if (err)
+			return err;
+	}
 
 	mutex_lock(&cq->resize_lock);
-	if (entries != cq->cqes.entries) {
-		/* Only the card knows which lap the new ring starts on, so it sets the owners. */
-		if (cq->user)
-			ring = pin_ring(dev, req.buf_addr, entries);
-		else
-			ring = hermon_ring_alloc(dev, (size_t)entries * cq->cqes.stride,
-						 HERMON_MAX_PAGE_SHIFT);
-		err = PTR_ERR_OR_ZERO(ring) ?: switch_ring(dev, cq, ring, entries);
-		hermon_ring_free(dev, cq->other_ring);
-		cq->other_ring = NULL;
+	if (entries == cq->hw.cqes.entries)
+		goto unlock;
+	/* The new ring is not filled here: its owner bits depend on the HCA's producer index. */
+	buf = hermon_ib_get_cq_buf(cq, udata, req.buf_addr, entries);
+	if (IS_ERR(buf)) {
+		err = PTR_ERR(buf);
+		goto unlock;
 	}
+	err = hermon_ib_switch_ring(cq, buf, entries);
+	hermon_ib_buf_put(cq->hw.dev, cq->resize_buf);
+	cq->resize_buf = NULL;
+unlock:
 	mutex_unlock(&cq->resize_lock);
 	return err;
 }
 
-/* Lets the CQ's poller use the QP, or forbids it. The caller holds the CQ's lock. */
-static void set_attached(struct hermon_cq *cq, struct hermon_qp *qp, bool attached)
+/* Allows or forbids the CQ's poller to use the QP, and to flush its queues in software. */
+static void hermon_ib_cq_set_attached(struct hermon_ib_cq *cq, struct hermon_ib_qp *qp,
+				      bool attached)
 {
-	struct hermon_pool *qps = &to_hdev(cq->ibcq.device)->qps;
-	u32 index = qp->queue.number & (qps->end - 1), cqn = attached ? cq->queue.number : 0;
-	struct hermon_pollers *pollers =
-		&hermon_pool_leaf(qps, index)->pollers[index % HERMON_LEAF_SIZE];
+	struct hermon_qp_cqns *cqns = hermon_qp_cqns(&qp->hw);
+	u32 cqn = attached ? cq->hw.queue.number : 0;
 
 	lockdep_assert_held(&cq->lock);
 	if (cq == qp->send_cq) {
-		WRITE_ONCE(pollers->send_cqn, cqn);
+		WRITE_ONCE(cqns->send, cqn);
 		list_del_init(&qp->sq.cq_link);
 		if (attached)
 			list_add_tail(&qp->sq.cq_link, &cq->send_queues);
 	}
 	if (cq == qp->recv_cq) {
-		WRITE_ONCE(pollers->recv_cqn, cqn);
+		WRITE_ONCE(cqns->recv, cqn);
 		list_del_init(&qp->rq.cq_link);
 		if (attached)
 			list_add_tail(&qp->rq.cq_link, &cq->recv_queues);
 	}
 }
 
-/* For a kernel QP that is leaving RESET. hermon_cq_purge() undoes it. */
-void hermon_cq_add_qp(struct hermon_cq *cq, struct hermon_qp *qp)
+/* For a kernel QP that is leaving RESET. */
+void hermon_ib_cq_add_qp(struct hermon_ib_cq *cq, struct hermon_ib_qp *qp)
 {
 	spin_lock_irq(&cq->lock);
-	set_attached(cq, qp, true);
+	hermon_ib_cq_set_attached(cq, qp, true);
 	spin_unlock_irq(&cq->lock);
 }
-EXPORT_SYMBOL_IF_KUNIT(hermon_cq_add_qp);
+EXPORT_SYMBOL_IF_KUNIT(hermon_ib_cq_add_qp);
 
 /*
- * Removes the CQEs of a kernel QP that the card has let go of. The card may be
- * adding others at the far end, so those that stay close up towards it.
+ * For a kernel QP that has returned to RESET: removes its CQEs, and undoes
+ * hermon_ib_cq_add_qp(). The HCA may be adding other QPs' CQEs meanwhile. So the CQEs that
+ * stay are moved towards the producer, and the consumer index advances over the gap.
  */
-void hermon_cq_purge(struct hermon_cq *cq, struct hermon_qp *qp)
+void hermon_ib_cq_remove_qp(struct hermon_ib_cq *cq, struct hermon_ib_qp *qp)
 {
-	struct hermon_srq *srq = qp->ibqp.srq ? to_hsrq(qp->ibqp.srq) : NULL;
+	struct hermon_ib_srq *srq = qp->ibqp.srq ? to_hsrq(qp->ibqp.srq) : NULL;
+	struct hermon_cursor *cqes = &cq->hw.cqes;
 	u32 from, to;
 	u64 wr_id;
 
 	mutex_lock(&cq->resize_lock);
 	spin_lock_irq(&cq->lock);
 	cq->last_qpn = HERMON_NO_QPN;
-	to = cq->cqes.consumer + count_unread(cq);
-	for (from = to; from != cq->cqes.consumer;) {
-		const struct hermon_cqe *cqe = hermon_cqe_at(cq, --from);
+	to = cqes->cons_index + hermon_ib_count_cqes(cq);
+	for (from = to; from != cqes->cons_index;) {
+		const struct hermon_cqe *cqe = hermon_cursor_at(cqes, --from);
 
-		if ((be32_to_cpu(cqe->qpn) & HERMON_24BIT) == qp->queue.number) {
+		if ((be32_to_cpu(cqe->qpn) & HERMON_24BIT) == qp->hw.queue.number) {
 			if (srq && !(cqe->owner_op & HERMON_CQE_SEND))
-				hermon_srq_release(srq, be16_to_cpu(cqe->wqe_index), &wr_id);
+				hermon_ib_srq_free_wqe(srq, be16_to_cpu(cqe->wqe_index), &wr_id);
 		} else if (--to != from) {
-			move_cqe(cqe, hermon_cqe_at(cq, to), to, cq->cqes.entries);
+			hermon_ib_copy_cqe(cqe, cqes->buf, to, cqes->entries, cqes->stride);
 		}
 	}
-	hermon_reader_seek(&cq->cqes, to);
-	hermon_cq_consumed(cq);
+	hermon_cursor_seek(cqes, to);
+	hermon_cq_update_ci(&cq->hw);
 
-	/* Its outstanding requests go too, so a dead card's poller must not flush them. */
-	set_attached(cq, qp, false);
+	hermon_ib_cq_set_attached(cq, qp, false);
 	spin_unlock_irq(&cq->lock);
 	mutex_unlock(&cq->resize_lock);
 }
-EXPORT_SYMBOL_IF_KUNIT(hermon_cq_purge);
+EXPORT_SYMBOL_IF_KUNIT(hermon_ib_cq_remove_qp);

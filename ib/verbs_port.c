@@ -1,28 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Ports: their setup, their attributes and their events. Firmware keeps the
- * attributes, and gives them as answers to SMPs.
- */
-#include <rdma/ib_pma.h>
+/* The verbs for ports, and the events that tell consumers when a port's attributes change. */
+#include "ib/dispatch.h"
+#include "ib/smp.h"
+#include "ib/verbs_port.h"
 
-#include "ib/objects.h"
-
-#define MAX_VLS			8
 #define LINK_LOCAL_PREFIX	0xfe80000000000000ULL
 
-/* Bits of hermon_port.cached */
-#define CACHED_PREFIX		0
-#define CACHED_GUIDS		1
-#define CACHED_PKEYS		(CACHED_GUIDS + HERMON_MAX_GIDS / HERMON_GUID_BLOCK)
+/* Entries in one SMP of GUIDInfo, and of the P_Key table. */
+#define GUIDS_PER_BLOCK		8
+#define PKEYS_PER_BLOCK		32
 
-static_assert(CACHED_PKEYS + HERMON_MAX_PKEYS / HERMON_PKEY_BLOCK <= BITS_PER_LONG);
+/* Bits of hermon_ib_port.cached */
+#define CACHED_PORT_INFO	0
+#define CACHED_GUIDS		1
+#define CACHED_PKEYS		(CACHED_GUIDS + HERMON_MAX_GIDS / GUIDS_PER_BLOCK)
+
+static_assert(CACHED_PKEYS + HERMON_MAX_PKEYS / PKEYS_PER_BLOCK <= BITS_PER_LONG);
 
 #define PORT_INFO_LMC		GENMASK(2, 0)
 #define PORT_INFO_TIMEOUT	GENMASK(4, 0)
 #define EXT_SPEED_FDR		1
 
-/* struct ib_port_info ends before the extended speeds. */
-union port_info {
+/* Many bytes of PortInfo hold two fields of four bits. */
+#define HIGH(byte)		FIELD_GET(HERMON_NIBBLE_HI, byte)
+#define LOW(byte)		FIELD_GET(HERMON_NIBBLE_LO, byte)
+
+/* struct ib_port_info ends before the extended link speeds. */
+union hermon_ib_port_info {
 	struct ib_port_info base;
 	struct {
 		u8 skipped[62];
@@ -31,7 +35,7 @@ union port_info {
 };
 
 /* Tools expect every port to have a rate, a GID and a P_Key, even if none is valid. */
-static const struct ib_port_attr down_port = {
+static const struct ib_port_attr hermon_ib_down_port = {
 	.state = IB_PORT_DOWN,
 	.phys_state = IB_PORT_PHYS_STATE_DISABLED,
 	.max_mtu = IB_MTU_256,
@@ -42,147 +46,117 @@ static const struct ib_port_attr down_port = {
 	.pkey_tbl_len = 1,
 };
 
-static u8 high(u8 byte) { return FIELD_GET(HERMON_NIBBLE_HI, byte); }
-static u8 low(u8 byte) { return FIELD_GET(HERMON_NIBBLE_LO, byte); }
-
-/* Puts a Get to one of the port's own agents. -ENODATA if it has no such attribute. */
-static int ask_agent(struct hermon_dev *dev, u32 port, struct ib_mad_hdr *mad)
+int hermon_ib_get_port_immutable(struct ib_device *ibdev, u32 number,
+				 struct ib_port_immutable *immutable)
 {
-	struct hermon_cmd cmd = {
-		.op = HERMON_CMD_MAD_IFC,
-		.op_mod = HERMON_MAD_IFC_NO_MKEY | HERMON_MAD_IFC_NO_BKEY,
-		.in_mod = port,
-		.in = mad,
-		.in_len = HERMON_MAD_SIZE,
-		.out = mad,
-		.out_len = HERMON_MAD_SIZE,
-	};
-	int err = hermon_cmd(dev, &cmd);
+	const struct hermon_dev *dev = to_hdev(ibdev);
 
-	if (err)
-		return err;
-	return mad->status ? -ENODATA : 0;
+	if (!hermon_port_is_ib(dev, number)) {
+		immutable->gid_tbl_len = hermon_ib_down_port.gid_tbl_len;
+		immutable->pkey_tbl_len = hermon_ib_down_port.pkey_tbl_len;
+		return 0;
+	}
+	immutable->core_cap_flags = RDMA_CORE_PORT_IBA_IB;
+	immutable->max_mad_size = IB_MGMT_MAD_SIZE;
+	immutable->gid_tbl_len = dev->caps.ports[number - 1].gids;
+	immutable->pkey_tbl_len = dev->caps.ports[number - 1].pkeys;
+	return 0;
 }
 
-int hermon_smp_get(struct hermon_dev *dev, u32 port, __be16 attribute, u32 modifier, void *data,
-		   size_t len)
+enum rdma_link_layer hermon_ib_get_link_layer(struct ib_device *ibdev, u32 number)
 {
-	struct ib_smp smp = { .attr_id = attribute, .attr_mod = cpu_to_be32(modifier) };
-	int err;
-
-	ib_init_query_mad(&smp);
-	err = ask_agent(dev, port, (struct ib_mad_hdr *)&smp);
-	if (!err)
-		memcpy(data, smp.data, len);
-	return err;
+	return hermon_port_is_ib(to_hdev(ibdev), number) ? IB_LINK_LAYER_INFINIBAND :
+							   IB_LINK_LAYER_ETHERNET;
 }
 
-/* The core asks the same, to choose the counters that sysfs shows. */
-static u32 counter_bits(struct hermon_dev *dev)
+static int hermon_ib_get_port_info(struct hermon_dev *dev, u32 number,
+				   union hermon_ib_port_info *info)
 {
-	const __be16 wide = IB_PMA_CLASS_CAP_EXT_WIDTH | IB_PMA_CLASS_CAP_EXT_WIDTH_NOIETF;
-	struct ib_pma_mad mad = {
-		.mad_hdr = {
-			.base_version = IB_MGMT_BASE_VERSION,
-			.mgmt_class = IB_MGMT_CLASS_PERF_MGMT,
-			.class_version = 1,
-			.method = IB_MGMT_METHOD_GET,
-			.attr_id = IB_PMA_CLASS_PORT_INFO,
-		},
-	};
-	const struct ib_class_port_info *info = (const void *)mad.data;
-
-	return !ask_agent(dev, dev->caps.first_ib_port, &mad.mad_hdr) &&
-	       (info->capability_mask & wide) ? 64 : 32;
+	return hermon_ib_smp_get(dev, number, IB_SMP_ATTR_PORT_INFO, number, info, sizeof(*info));
 }
 
-static int get_port_info(struct hermon_dev *dev, u32 number, union port_info *info)
+static u16 hermon_ib_active_speed(struct hermon_dev *dev, u32 number,
+				  const union hermon_ib_port_info *info)
 {
-	return hermon_smp_get(dev, number, IB_SMP_ATTR_PORT_INFO, number, info, sizeof(*info));
-}
-
-static u16 active_speed(struct hermon_dev *dev, u32 number, const union port_info *info)
-{
-	u16 speed = high(info->base.linkspeedactive_enabled);
+	u16 speed = HIGH(info->base.linkspeedactive_enabled);
 	struct hermon_ext_port_info ext;
 
 	/* Without a link, firmware may report several speeds at once. */
-	if (low(info->base.linkspeed_portstate) == IB_PORT_DOWN || !is_power_of_2(speed))
+	if (LOW(info->base.linkspeed_portstate) == IB_PORT_DOWN || !is_power_of_2(speed))
 		return IB_SPEED_SDR;
 	if ((be32_to_cpu(info->base.cap_mask) & IB_PORT_EXTENDED_SPEEDS_SUP) &&
-	    high(info->ext_speed_active_supported) == EXT_SPEED_FDR)
+	    HIGH(info->ext_speed_active_supported) == EXT_SPEED_FDR)
 		return IB_SPEED_FDR;
-	/* To PortInfo, FDR10 is QDR. */
+	/* PortInfo reports FDR10 as QDR. Only Mellanox's own attribute tells them apart. */
 	if (speed == IB_SPEED_QDR &&
-	    !hermon_smp_get(dev, number, cpu_to_be16(HERMON_ATTR_EXT_PORT_INFO), number, &ext,
-			    sizeof(ext)) && (ext.active & HERMON_SPEED_FDR10))
+	    !hermon_ib_smp_get(dev, number, cpu_to_be16(HERMON_ATTR_EXT_PORT_INFO), number, &ext,
+			       sizeof(ext)) &&
+	    (ext.active & HERMON_SPEED_FDR10))
 		return IB_SPEED_FDR10;
 	return speed;
 }
 
-static void set_fixed_attrs(struct hermon_dev *dev, u32 number, struct ib_port_attr *attr)
+static void hermon_ib_decode_port_info(const struct ib_port_info *info, struct ib_port_attr *attr)
 {
-	attr->gid_tbl_len = dev->caps.ports[number - 1].gids;
-	attr->pkey_tbl_len = dev->caps.ports[number - 1].pkeys;
-	attr->max_msg_sz = dev->caps.max_msg_size;
+	attr->state = LOW(info->linkspeed_portstate);
+	attr->phys_state = HIGH(info->portphysstate_linkdown);
+	attr->lid = be16_to_cpu(info->lid);
+	attr->lmc = info->mkeyprot_resv_lmc & PORT_INFO_LMC;
+	attr->sm_lid = be16_to_cpu(info->sm_lid);
+	attr->sm_sl = LOW(info->neighbormtu_mastersmsl);
+	attr->subnet_timeout = info->clientrereg_resv_subnetto & PORT_INFO_TIMEOUT;
+	attr->port_cap_flags = be32_to_cpu(info->cap_mask);
+	attr->active_width = info->link_width_active;
+	attr->active_mtu = HIGH(info->neighbormtu_mastersmsl);
+	attr->max_mtu = LOW(info->inittypereply_mtucap);
+	attr->init_type_reply = HIGH(info->inittypereply_mtucap);
+	attr->max_vl_num = HIGH(info->vlcap_inittype);
+	attr->bad_pkey_cntr = be16_to_cpu(info->pkey_violations);
+	attr->qkey_viol_cntr = be16_to_cpu(info->qkey_violations);
 }
 
-int hermon_query_port(struct ib_device *ibdev, u32 number, struct ib_port_attr *attr)
+int hermon_ib_query_port(struct ib_device *ibdev, u32 number, struct ib_port_attr *attr)
 {
 	struct hermon_dev *dev = to_hdev(ibdev);
-	const struct ib_port_info *base;
-	union port_info info;
+	union hermon_ib_port_info info;
 	int err;
 
 	if (!hermon_port_is_ib(dev, number)) {
-		*attr = down_port;
+		*attr = hermon_ib_down_port;
 		return 0;
 	}
-	err = get_port_info(dev, number, &info);
-	/* The core passes IB_EVENT_PORT_ERR on to consumers only if it can query the port. */
-	if (err && hermon_is_dead(dev)) {
-		*attr = down_port;
-		set_fixed_attrs(dev, number, attr);
-		return 0;
-	}
-	if (err)
+	err = hermon_ib_get_port_info(dev, number, &info);
+	if (!err) {
+		hermon_ib_decode_port_info(&info.base, attr);
+		attr->active_speed = hermon_ib_active_speed(dev, number, &info);
+	} else if (hermon_has_fatal_error(dev)) {
+		/* ib_core passes IB_EVENT_PORT_ERR on only if it can then query the port. */
+		*attr = hermon_ib_down_port;
+	} else {
 		return err;
-	base = &info.base;
-	attr->state = low(base->linkspeed_portstate);
-	attr->phys_state = high(base->portphysstate_linkdown);
-	attr->lid = be16_to_cpu(base->lid);
-	attr->lmc = base->mkeyprot_resv_lmc & PORT_INFO_LMC;
-	attr->sm_lid = be16_to_cpu(base->sm_lid);
-	attr->sm_sl = low(base->neighbormtu_mastersmsl);
-	attr->subnet_timeout = base->clientrereg_resv_subnetto & PORT_INFO_TIMEOUT;
-	attr->port_cap_flags = be32_to_cpu(base->cap_mask);
-	attr->active_width = base->link_width_active;
-	attr->active_speed = active_speed(dev, number, &info);
-	attr->active_mtu = high(base->neighbormtu_mastersmsl);
-	attr->max_mtu = low(base->inittypereply_mtucap);
-	attr->init_type_reply = high(base->inittypereply_mtucap);
-	attr->max_vl_num = high(base->vlcap_inittype);
-	attr->bad_pkey_cntr = be16_to_cpu(base->pkey_violations);
-	attr->qkey_viol_cntr = be16_to_cpu(base->qkey_violations);
-	set_fixed_attrs(dev, number, attr);
+	}
+	attr->gid_tbl_len = dev->caps.ports[number - 1].gids;
+	attr->pkey_tbl_len = dev->caps.ports[number - 1].pkeys;
+	attr->max_msg_sz = dev->caps.max_msg_size;
 	return 0;
 }
 
 /*
- * The core reads tables an entry at a time, and firmware gives a block. The
- * bit is set before the read, so a change that overtakes the read clears it.
+ * ib_core reads the GID and P_Key tables one entry at a time, and firmware gives a whole
+ * block for each command. So this reads a block into @data, unless its @bit is set already.
  */
-static int cache(struct hermon_dev *dev, struct hermon_port *port, unsigned int bit,
-		 __be16 attribute, u32 modifier, void *data, size_t len)
+static int hermon_ib_cache_block(struct hermon_ib_port *port, unsigned int bit, __be16 attr_id,
+				 u32 attr_mod, void *data, size_t len)
 {
 	int err;
 
-	lockdep_assert_held(&port->lock);
+	lockdep_assert_held(&port->cache_lock);
+	/* Set the bit before the read, so that an event that comes during the read clears it. */
 	if (test_and_set_bit(bit, &port->cached))
 		return 0;
-	err = hermon_smp_get(dev, port->number, attribute, modifier, data, len);
+	err = hermon_ib_smp_get(port->idev->dev, port->number, attr_id, attr_mod, data, len);
 	/* The agent's table may be shorter than QUERY_PORT says. Blocks past its end are empty. */
-	if (err == -ENODATA && attribute != IB_SMP_ATTR_PORT_INFO && modifier) {
+	if (err == -ENODATA && attr_id != IB_SMP_ATTR_PORT_INFO && attr_mod) {
 		memset(data, 0, len);
 		return 0;
 	}
@@ -191,14 +165,13 @@ static int cache(struct hermon_dev *dev, struct hermon_port *port, unsigned int 
 	return err;
 }
 
-int hermon_query_gid(struct ib_device *ibdev, u32 number, int index, union ib_gid *gid)
+int hermon_ib_query_gid(struct ib_device *ibdev, u32 number, int index, union ib_gid *gid)
 {
+	struct hermon_ib_port *port = hermon_ib_port(to_idev(ibdev), number);
 	struct hermon_dev *dev = to_hdev(ibdev);
-	struct hermon_port *port = hermon_port(dev, number);
-	u32 block = index / HERMON_GUID_BLOCK;
+	u32 block = index / GUIDS_PER_BLOCK;
 	int err;
 
-	*gid = (union ib_gid) {};
 	/* ib_srpt refuses the whole device if any port lacks a first GID. */
 	if (!hermon_port_is_ib(dev, number)) {
 		gid->global.subnet_prefix = cpu_to_be64(LINK_LOCAL_PREFIX);
@@ -207,22 +180,25 @@ int hermon_query_gid(struct ib_device *ibdev, u32 number, int index, union ib_gi
 	}
 	if (index < 0 || index >= dev->caps.ports[number - 1].gids)
 		return -EINVAL;
-	mutex_lock(&port->lock);
-	err = cache(dev, port, CACHED_PREFIX, IB_SMP_ATTR_PORT_INFO, number, &port->keys,
-		    sizeof(port->keys)) ?:
-	      cache(dev, port, CACHED_GUIDS + block, IB_SMP_ATTR_GUID_INFO, block,
-		    &port->guids[block * HERMON_GUID_BLOCK], IB_SMP_DATA_SIZE);
-	gid->global.subnet_prefix = port->keys.prefix;
+
+	mutex_lock(&port->cache_lock);
+	err = hermon_ib_cache_block(port, CACHED_PORT_INFO, IB_SMP_ATTR_PORT_INFO, number,
+				    &port->port_info, sizeof(port->port_info));
+	if (!err)
+		err = hermon_ib_cache_block(port, CACHED_GUIDS + block, IB_SMP_ATTR_GUID_INFO,
+					    block, &port->guids[block * GUIDS_PER_BLOCK],
+					    IB_SMP_DATA_SIZE);
+	gid->global.subnet_prefix = port->port_info.gid_prefix;
 	gid->global.interface_id = port->guids[index];
-	mutex_unlock(&port->lock);
+	mutex_unlock(&port->cache_lock);
 	return err;
 }
 
-int hermon_query_pkey(struct ib_device *ibdev, u32 number, u16 index, u16 *pkey)
+int hermon_ib_query_pkey(struct ib_device *ibdev, u32 number, u16 index, u16 *pkey)
 {
+	struct hermon_ib_port *port = hermon_ib_port(to_idev(ibdev), number);
 	struct hermon_dev *dev = to_hdev(ibdev);
-	struct hermon_port *port = hermon_port(dev, number);
-	u32 block = index / HERMON_PKEY_BLOCK;
+	u32 block = index / PKEYS_PER_BLOCK;
 	int err;
 
 	*pkey = 0;
@@ -230,71 +206,27 @@ int hermon_query_pkey(struct ib_device *ibdev, u32 number, u16 index, u16 *pkey)
 		return 0;
 	if (index >= dev->caps.ports[number - 1].pkeys)
 		return -EINVAL;
-	mutex_lock(&port->lock);
-	err = cache(dev, port, CACHED_PKEYS + block, IB_SMP_ATTR_PKEY_TABLE, block,
-		    &port->pkeys[block * HERMON_PKEY_BLOCK], IB_SMP_DATA_SIZE);
+
+	mutex_lock(&port->cache_lock);
+	err = hermon_ib_cache_block(port, CACHED_PKEYS + block, IB_SMP_ATTR_PKEY_TABLE, block,
+				    &port->pkeys[block * PKEYS_PER_BLOCK], IB_SMP_DATA_SIZE);
 	*pkey = be16_to_cpu(port->pkeys[index]);
-	mutex_unlock(&port->lock);
+	mutex_unlock(&port->cache_lock);
 	return err;
 }
 
-static int set_port(struct hermon_dev *dev, struct hermon_port *port, u32 flags, u32 cap_mask,
-		    bool can_do_with_less)
-{
-	struct hermon_set_port in = { cpu_to_be32(flags), cpu_to_be32(cap_mask) };
-	struct hermon_cmd cmd = {
-		.op = HERMON_CMD_SET_PORT,
-		.in_mod = port->number,
-		.in = &in,
-		.in_len = sizeof(in),
-		.quiet = true,
-	};
-	int err = hermon_cmd(dev, &cmd);
-
-	if (!err)
-		port->cap_mask = cap_mask;
-	else if (cmd.status && !(err == -ENOSPC && can_do_with_less))
-		hermon_warn(dev, "firmware %u.%u.%u refused SET_PORT for port %u: %s (%#x)\n",
-			    dev->caps.fw_major, dev->caps.fw_minor, dev->caps.fw_subminor,
-			    port->number, hermon_status_text(cmd.status), cmd.status);
-	return err;
-}
-
-int hermon_modify_port(struct ib_device *ibdev, u32 number, int mask, struct ib_port_modify *attr)
+int hermon_ib_modify_port(struct ib_device *ibdev, u32 number, int mask,
+			  struct ib_port_modify *attr)
 {
 	struct hermon_dev *dev = to_hdev(ibdev);
-	struct hermon_port *port = hermon_port(dev, number);
-	int err;
 
 	if ((mask & ~IB_PORT_RESET_QKEY_CNTR) || !hermon_port_is_ib(dev, number))
 		return -EOPNOTSUPP;
-	mutex_lock(&port->lock);
-	err = set_port(dev, port, mask ? HERMON_SET_PORT_CLEAR_QKEY : 0,
-		       (port->cap_mask | attr->set_port_cap_mask) & ~attr->clr_port_cap_mask,
-		       false);
-	mutex_unlock(&port->lock);
-	return err;
+	return hermon_port_change_cap_mask(hermon_port(dev, number), attr->set_port_cap_mask,
+					   attr->clr_port_cap_mask, mask & IB_PORT_RESET_QKEY_CNTR);
 }
 
-/* The core can take events only from a device that it knows, and is not taking apart. */
-void hermon_announce(struct hermon_dev *dev, u32 number, enum ib_event_type type)
-{
-	struct ib_event event = {
-		.device = &dev->ibdev,
-		.event = type,
-		.element.port_num = number,
-	};
-	unsigned long flags;
-
-	spin_lock_irqsave(&dev->announce_lock, flags);
-	if (dev->announcing)
-		ib_dispatch_event(&event);
-	else
-		dev->missed_events[number] |= BIT(type);
-	spin_unlock_irqrestore(&dev->announce_lock, flags);
-}
-
-static void set_sl2vl(struct hermon_port *port, const u8 *table)
+static void hermon_ib_set_sl2vl(struct hermon_ib_port *port, const u8 *table)
 {
 	__be64 packed;
 
@@ -302,140 +234,129 @@ static void set_sl2vl(struct hermon_port *port, const u8 *table)
 	atomic64_set(&port->sl2vl, be64_to_cpu(packed));
 }
 
-/* A port that has no such table sends all on VL 0. */
-static void read_sl2vl(struct work_struct *work)
+/* If the port has no SL-to-VL table, the copy stays zero, which maps every SL to VL 0. */
+static void hermon_ib_read_sl2vl(struct hermon_ib_port *port)
 {
-	struct hermon_port *port = container_of(work, struct hermon_port, sl2vl_work);
 	u8 table[sizeof(u64)];
 
-	if (!hermon_smp_get(port->dev, port->number, IB_SMP_ATTR_SL_TO_VL_TABLE, 0, table,
-			    sizeof(table)))
-		set_sl2vl(port, table);
+	if (!hermon_ib_smp_get(port->idev->dev, port->number, IB_SMP_ATTR_SL_TO_VL_TABLE, 0, table,
+			       sizeof(table)))
+		hermon_ib_set_sl2vl(port, table);
 }
 
-/* The SM has set an attribute, as firmware reports it or mad.c has seen. Never sleeps. */
-void hermon_port_changed(struct hermon_dev *dev, u32 number, u8 attribute, u32 changed,
-			 const u8 *sl2vl)
+static void hermon_ib_sl2vl_work(struct work_struct *work)
 {
-	struct hermon_port *port = hermon_port(dev, number);
+	hermon_ib_read_sl2vl(container_of(work, struct hermon_ib_port, sl2vl_work));
+}
 
-	xchg(&port->cached, 0);
-	if (attribute == HERMON_MGMT_EV_SL2VL)
-		set_sl2vl(port, sl2vl);
-	if (attribute == HERMON_MGMT_EV_PKEYS)
-		hermon_announce(dev, number, IB_EVENT_PKEY_CHANGE);
-	if (attribute != HERMON_MGMT_EV_PORT_INFO)
-		changed = attribute == HERMON_MGMT_EV_GUIDS ? HERMON_CHANGED_PREFIX : 0;
-
+static void hermon_ib_port_info_changed(struct hermon_ib_dev *idev, u32 number, u32 changed)
+{
 	if (changed & HERMON_CHANGED_PREFIX)
-		hermon_announce(dev, number, IB_EVENT_GID_CHANGE);
+		hermon_ib_dispatch_event(idev, number, IB_EVENT_GID_CHANGE);
 	if (changed & HERMON_CHANGED_LID)
-		hermon_announce(dev, number, IB_EVENT_LID_CHANGE);
+		hermon_ib_dispatch_event(idev, number, IB_EVENT_LID_CHANGE);
 	if (changed & (HERMON_CHANGED_SM_LID | HERMON_CHANGED_SM_SL))
-		hermon_announce(dev, number, IB_EVENT_SM_CHANGE);
+		hermon_ib_dispatch_event(idev, number, IB_EVENT_SM_CHANGE);
 	if (changed & HERMON_CHANGED_REREGISTER)
-		hermon_announce(dev, number, IB_EVENT_CLIENT_REREGISTER);
+		hermon_ib_dispatch_event(idev, number, IB_EVENT_CLIENT_REREGISTER);
 }
 
-static void port_event(struct hermon_dev *dev, const struct hermon_eqe *eqe)
+static void hermon_ib_port_mgmt_event(struct hermon_ib_port *port,
+				      const struct hermon_port_event *event)
 {
-	u32 number = hermon_event_subject(eqe);
-
-	if (!number || number > dev->caps.num_ports || !hermon_port_is_ib(dev, number))
-		return;
-	if (eqe->type == HERMON_EV_PORT_MGMT) {
-		hermon_port_changed(dev, number, eqe->subtype, be32_to_cpu(eqe->mgmt.changed),
-				    eqe->mgmt.sl2vl);
-		return;
+	switch (event->attribute) {
+	case HERMON_MGMT_EV_PORT_INFO:
+		hermon_ib_port_info_changed(port->idev, port->number, event->changed);
+		break;
+	case HERMON_MGMT_EV_GUIDS:
+		hermon_ib_dispatch_event(port->idev, port->number, IB_EVENT_GID_CHANGE);
+		break;
+	case HERMON_MGMT_EV_PKEYS:
+		hermon_ib_dispatch_event(port->idev, port->number, IB_EVENT_PKEY_CHANGE);
+		break;
+	case HERMON_MGMT_EV_SL2VL:
+		hermon_ib_set_sl2vl(port, event->sl2vl);
+		break;
 	}
-	xchg(&hermon_port(dev, number)->cached, 0);
-	/* Firmware that answers SMPs by itself may change this table with no event or MAD. */
-	if (eqe->subtype != HERMON_PORT_EV_DOWN && dev->caps.mad_demux && !dev->caps.sl2vl_event)
-		queue_work(dev->wq, &hermon_port(dev, number)->sl2vl_work);
-	hermon_announce(dev, number, eqe->subtype == HERMON_PORT_EV_DOWN ? IB_EVENT_PORT_ERR :
-									   IB_EVENT_PORT_ACTIVE);
 }
 
-/* MTU and VLs share the port's buffers, and some firmware has too few for all of both. */
-static int set_mtu_and_vls(struct hermon_dev *dev, struct hermon_port *port, u32 cap_mask)
+/* Handles a port's event, which firmware has raised or mad.c has inferred. Does not sleep. */
+void hermon_ib_port_event(struct hermon_ib_dev *idev, enum hermon_dev_event type,
+			  const struct hermon_port_event *event)
 {
-	const struct hermon_port_caps *caps = &dev->caps.ports[port->number - 1];
-	u32 vls = rounddown_pow_of_two(min_t(u32, caps->vls, MAX_VLS));
-	int err = -ENOSPC;
+	struct hermon_ib_port *port = hermon_ib_port(idev, event->port);
+	struct hermon_dev *dev = idev->dev;
 
-	for (; vls && err == -ENOSPC; vls /= 2)
-		err = set_port(dev, port, HERMON_SET_PORT_NEW_MTU | HERMON_SET_PORT_NEW_VLS |
-			       FIELD_PREP(HERMON_SET_PORT_MTU, caps->mtu) |
-			       FIELD_PREP(HERMON_SET_PORT_VLS, vls), cap_mask, vls > 1);
-	return err;
+	if (!hermon_port_is_ib(dev, event->port))
+		return;
+	/* xchg() orders this before the events below, on which consumers query the port. */
+	xchg(&port->cached, 0);
+
+	if (type == HERMON_DEV_EVENT_PORT_MGMT) {
+		hermon_ib_port_mgmt_event(port, event);
+	} else if (type == HERMON_DEV_EVENT_PORT_DOWN) {
+		hermon_ib_dispatch_event(idev, event->port, IB_EVENT_PORT_ERR);
+	} else {
+		/* Firmware that answers SMPs by itself may have set the table without telling. */
+		if (dev->caps.mad_demux && !dev->caps.sl2vl_event)
+			queue_work(dev->wq, &port->sl2vl_work);
+		hermon_ib_dispatch_event(idev, event->port, IB_EVENT_PORT_ACTIVE);
+	}
 }
 
-static int init_port(struct hermon_dev *dev, struct hermon_port *port, u32 number)
+static int hermon_ib_init_port(struct hermon_ib_dev *idev, u32 number)
 {
-	union port_info info;
+	struct hermon_ib_port *port = hermon_ib_port(idev, number);
+	struct hermon_dev *dev = idev->dev;
+	union hermon_ib_port_info info;
 	int err;
 
-	port->dev = dev;
+	port->idev = idev;
 	port->number = number;
-	INIT_WORK(&port->sl2vl_work, read_sl2vl);
-	mutex_init(&port->lock);
+	mutex_init(&port->cache_lock);
 	mutex_init(&port->mad_lock);
-	if (!hermon_port_is_ib(dev, number)) {
-		hermon_info(dev, "port %u is set to Ethernet, and is left unused\n", number);
+	INIT_WORK(&port->sl2vl_work, hermon_ib_sl2vl_work);
+	if (!hermon_port_is_ib(dev, number))
 		return 0;
-	}
-	err = get_port_info(dev, number, &info) ?:
-	      set_mtu_and_vls(dev, port, be32_to_cpu(info.base.cap_mask));
+	if (!idev->first_ib_port)
+		idev->first_ib_port = number;
+
+	err = hermon_ib_get_port_info(dev, number, &info);
+	if (err)
+		return err;
+	err = hermon_port_setup_ib(hermon_port(dev, number), be32_to_cpu(info.base.cap_mask));
 	if (err)
 		return err;
 	port->snooped = info.base;
-	read_sl2vl(&port->sl2vl_work);
+	hermon_ib_read_sl2vl(port);
 	return 0;
 }
 
-int hermon_ports_init(struct hermon_dev *dev)
+int hermon_ib_ports_init(struct hermon_ib_dev *idev)
 {
-	u32 count = dev->caps.num_ports, number;
-	int err = 0;
+	u32 number;
+	int err;
 
-	dev->ports = kvcalloc(count, sizeof(*dev->ports), GFP_KERNEL);
-	if (!dev->ports)
+	idev->ports = kvcalloc(idev->ibdev.phys_port_cnt, sizeof(*idev->ports), GFP_KERNEL);
+	if (!idev->ports)
 		return -ENOMEM;
-	dev->ibdev.phys_port_cnt = count;
-	spin_lock_init(&dev->announce_lock);
-	for (number = 1; !err && number <= count; number++)
-		err = init_port(dev, hermon_port(dev, number), number);
-	if (err) {
-		kvfree(dev->ports);
-		return err;
+	rdma_for_each_port(&idev->ibdev, number) {
+		err = hermon_ib_init_port(idev, number);
+		if (err) {
+			kvfree(idev->ports);
+			return err;
+		}
 	}
-	dev->caps.counter_bits = counter_bits(dev);
-	/* Pairs with hermon_dispatch_event(): the handler finds the ports whole. */
-	smp_store_release(&dev->port_event, port_event);
+	idev->counter_bits = hermon_ib_query_counter_bits(idev->dev, idev->first_ib_port);
 	return 0;
 }
 
-void hermon_ports_cleanup(struct hermon_dev *dev)
+/* The device gets no more port events. */
+void hermon_ib_ports_cleanup(struct hermon_ib_dev *idev)
 {
 	u32 number;
 
-	WRITE_ONCE(dev->port_event, NULL);
-	hermon_irq_sync(dev);
-	for (number = 1; number <= dev->caps.num_ports; number++)
-		cancel_work_sync(&hermon_port(dev, number)->sl2vl_work);
-	kvfree(dev->ports);
-}
-
-/* The SM can configure a port while the device is still being registered. */
-void hermon_set_announcing(struct hermon_dev *dev, bool on)
-{
-	unsigned int type;
-	u32 number;
-
-	spin_lock_irq(&dev->announce_lock);
-	dev->announcing = on;
-	spin_unlock_irq(&dev->announce_lock);
-	for (number = 0; on && number <= dev->ibdev.phys_port_cnt; number++)
-		for_each_set_bit(type, &dev->missed_events[number], BITS_PER_LONG)
-			hermon_announce(dev, number, type);
+	rdma_for_each_port(&idev->ibdev, number)
+		cancel_work_sync(&hermon_ib_port(idev, number)->sl2vl_work);
+	kvfree(idev->ports);
 }

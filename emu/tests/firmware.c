@@ -34,7 +34,7 @@ TEST(query_dev_cap_has_the_real_limits)
 
 	assert_ok(FW(m, QUERY_DEV_CAP, 0, 0, 0));
 	assert_int_equal(be64(cap->flags), 0xeeff1f9df677fbef);
-	assert_int_equal(be32(cap->mm_flags), 0x3d5b8ec2);
+	assert_int_equal(be32(cap->bmme_flags), 0x3d5b8ec2);
 	assert_int_equal(nibble_lo(cap->ports), 2);
 	assert_int_equal(BIT(cap->log_max_qps), 16777216);
 	assert_int_equal(BIT(cap->log_max_cqes), 4194304);

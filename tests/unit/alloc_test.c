@@ -82,7 +82,7 @@ static void numbers_rotate_and_run_out(struct kunit *test)
 	u32 n, i;
 
 	hermon_pool_init(&pool, 72, 76, 0);
-	KUNIT_ASSERT_EQ(test, hermon_pool_make_searchable(&pool), 0);
+	KUNIT_ASSERT_EQ(test, hermon_pool_enable_lookup(&pool), 0);
 	KUNIT_ASSERT_EQ(test, hermon_pool_alloc(NULL, &pool, &n), 0);
 	hermon_pool_free(NULL, &pool, n);
 	for (i = 1; i <= 4; i++) {
@@ -91,9 +91,9 @@ static void numbers_rotate_and_run_out(struct kunit *test)
 	}
 
 	KUNIT_EXPECT_NULL(test, hermon_pool_find(&pool, 73));
-	hermon_pool_publish(&pool, 73, &queue);
+	hermon_pool_insert(&pool, 73, &queue);
 	KUNIT_EXPECT_PTR_EQ(test, hermon_pool_find(&pool, 73), &queue);
-	hermon_pool_hide(&pool, 73);
+	hermon_pool_erase(&pool, 73);
 	KUNIT_EXPECT_NULL(test, hermon_pool_find(&pool, 73));
 	KUNIT_EXPECT_EQ(test, hermon_pool_alloc(NULL, &pool, &n), -ENOMEM);
 
@@ -116,13 +116,14 @@ static void chunks_tile_a_table(struct kunit *test)
 	u64 at, start;
 
 	for (at = 0; at < SZ_4M; at += size, index++) {
-		KUNIT_ASSERT_EQ(test, hermon_chunk_of(at, &start, &size), index);
+		KUNIT_ASSERT_EQ(test, hermon_icm_chunk_of(at, &start, &size), index);
 		KUNIT_ASSERT_EQ(test, start, at);
 		KUNIT_ASSERT_TRUE(test, size >= PAGE_SIZE && size <= SZ_256K && !(at % size));
-		KUNIT_ASSERT_EQ(test, hermon_chunk_of(at + size - 1, &start, &other_size), index);
+		KUNIT_ASSERT_EQ(test, hermon_icm_chunk_of(at + size - 1, &start, &other_size),
+				index);
 		KUNIT_ASSERT_EQ(test, start, at);
 	}
-	hermon_chunk_of(16ULL * SZ_1G - 1, &start, &size);
+	hermon_icm_chunk_of(16ULL * SZ_1G - 1, &start, &size);
 	KUNIT_EXPECT_EQ(test, start, 16ULL * SZ_1G - SZ_256K);
 }
 

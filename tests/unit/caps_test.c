@@ -35,9 +35,7 @@ static void real_fw(struct hermon_query_fw_out *raw)
 
 static void blank_caps(struct hermon_caps *caps)
 {
-	*caps = (struct hermon_caps) {
-		.ctrl_mapped = SZ_1M, .uar_mapped = SZ_512K + SZ_4K, .uar_bar_size = SZ_8M,
-	};
+	*caps = (struct hermon_caps) {};
 }
 
 void real_caps(struct kunit *test, struct hermon_caps *caps)
@@ -46,7 +44,7 @@ void real_caps(struct kunit *test, struct hermon_caps *caps)
 
 	blank_caps(caps);
 	real_dev_cap(&raw);
-	KUNIT_ASSERT_NULL(test, hermon_decode_dev_cap(caps, &raw).field);
+	KUNIT_ASSERT_NULL(test, hermon_decode_dev_cap(caps, &raw, UAR_BAR_SIZE).field);
 }
 
 static void expect_refused(struct kunit *test, struct hermon_bad_cap bad, const char *field)
@@ -68,7 +66,7 @@ static void decodes_dev_cap(struct kunit *test)
 		u32 value;
 	} expected[] = {
 #define IS(field, value)	{ offsetof(struct hermon_caps, field), value }
-		IS(num_ports, 2), IS(mm_flags, 0x3d5b8ec2), IS(reserved_lkey, 0x8000),
+		IS(num_ports, 2), IS(bmme_flags, 0x3d5b8ec2), IS(reserved_lkey, 0x8000),
 		IS(rdmarc_entry_size, 32), IS(qpc_entry_size, 256), IS(auxc_entry_size, 1),
 		IS(altc_entry_size, 64), IS(eqc_entry_size, 128), IS(cqc_entry_size, 128),
 		IS(srqc_entry_size, 128), IS(cmpt_entry_size, 64), IS(mtt_entry_size, 8),
@@ -117,7 +115,8 @@ static void names_the_impossible_field(struct kunit *test)
 		blank_caps(&caps);
 		real_dev_cap(&raw);
 		((u8 *)&raw)[cases[i].offset] = cases[i].byte;
-		expect_refused(test, hermon_decode_dev_cap(&caps, &raw), cases[i].field);
+		expect_refused(test, hermon_decode_dev_cap(&caps, &raw, UAR_BAR_SIZE),
+			       cases[i].field);
 	}
 }
 
@@ -139,7 +138,7 @@ static void clamps_what_mlx4_would_not_refuse(struct kunit *test)
 		{ 0x55, 0x40, BECOMES(max_rq_sge, 32) },
 		{ 0x55, 0x1f, BECOMES(max_rq_sge, 16) },
 		{ 0x47, 0xee, "flags", offsetof(struct hermon_caps, num_ports), 2 },
-		{ 0x99, 0x01, "reserved_lkey", offsetof(struct hermon_caps, mm_flags),
+		{ 0x99, 0x01, "reserved_lkey", offsetof(struct hermon_caps, bmme_flags),
 		  0x3d5b8ec2 & ~HERMON_BMME_RESERVED_LKEY },
 	};
 	struct hermon_query_dev_cap_out raw;
@@ -150,7 +149,7 @@ static void clamps_what_mlx4_would_not_refuse(struct kunit *test)
 		blank_caps(&caps);
 		real_dev_cap(&raw);
 		((u8 *)&raw)[cases[i].offset] = cases[i].byte;
-		expect_refused(test, hermon_decode_dev_cap(&caps, &raw), "nothing");
+		expect_refused(test, hermon_decode_dev_cap(&caps, &raw, UAR_BAR_SIZE), "nothing");
 		expect_noted(test, &caps, cases[i].field);
 		KUNIT_EXPECT_EQ(test, *(u32 *)((void *)&caps + cases[i].member), cases[i].value);
 	}
@@ -168,16 +167,16 @@ static void copes_with_old_firmware(struct kunit *test)
 	raw.rsvd_uars = 7 << 4;
 	raw.log_max_eqs = 5;
 	raw.log_bf_regs_per_page = 8;
-	KUNIT_ASSERT_NULL(test, hermon_decode_dev_cap(&caps, &raw).field);
+	KUNIT_ASSERT_NULL(test, hermon_decode_dev_cap(&caps, &raw, UAR_BAR_SIZE).field);
 	KUNIT_EXPECT_EQ(test, caps.first_eq, 28);
 	KUNIT_EXPECT_EQ(test, caps.end_eq, 32);
 	KUNIT_EXPECT_EQ(test, caps.bf_regs_per_page, 8);
 
 	raw.rsvd_uars = 8 << 4;
-	expect_refused(test, hermon_decode_dev_cap(&caps, &raw), "reserved_eqs");
+	expect_refused(test, hermon_decode_dev_cap(&caps, &raw, UAR_BAR_SIZE), "reserved_eqs");
 
 	raw.log_max_eqs = 9;
-	KUNIT_ASSERT_NULL(test, hermon_decode_dev_cap(&caps, &raw).field);
+	KUNIT_ASSERT_NULL(test, hermon_decode_dev_cap(&caps, &raw, UAR_BAR_SIZE).field);
 	KUNIT_EXPECT_EQ(test, caps.end_eq, 128);
 }
 
@@ -194,7 +193,7 @@ static void decodes_fw(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, caps.fw_subminor, 5000);
 	KUNIT_EXPECT_EQ(test, caps.fw_pages, 1542);
 	KUNIT_EXPECT_EQ(test, caps.max_commands, 16);
-	KUNIT_EXPECT_EQ(test, caps.error_buffer.offset, 0x1f020);
+	KUNIT_EXPECT_EQ(test, caps.catas_buffer.offset, 0x1f020);
 	KUNIT_EXPECT_EQ(test, caps.clock.offset, 0x78f50);
 
 	/* One real card has this register in the doorbell BAR. */
@@ -209,11 +208,11 @@ static void decodes_fw(struct kunit *test)
 	KUNIT_ASSERT_NULL(test, hermon_decode_fw(&caps, &raw).field);
 	expect_noted(test, &caps, "clear_int");
 	KUNIT_EXPECT_FALSE(test, caps.clear_int.mapped || caps.clock.mapped);
-	KUNIT_EXPECT_TRUE(test, caps.error_buffer.mapped);
+	KUNIT_EXPECT_TRUE(test, caps.catas_buffer.mapped);
 	raw.catas_offset = cpu_to_be64(SZ_1M - 4);
 	KUNIT_ASSERT_NULL(test, hermon_decode_fw(&caps, &raw).field);
-	expect_noted(test, &caps, "error_buffer");
-	KUNIT_EXPECT_FALSE(test, caps.error_buffer.mapped);
+	expect_noted(test, &caps, "catas_buffer");
+	KUNIT_EXPECT_FALSE(test, caps.catas_buffer.mapped);
 
 	raw.cmd_if_rev = cpu_to_be16(4);
 	expect_refused(test, hermon_decode_fw(&caps, &raw), "cmd_interface_rev");
@@ -221,7 +220,9 @@ static void decodes_fw(struct kunit *test)
 
 static void decodes_port_and_function(struct kunit *test)
 {
-	struct hermon_query_port_out port = { .type = 3, .mtu = 5, .log_gids_pkeys = 0x76, .vls = 8 };
+	struct hermon_query_port_out port = {
+		.type = 3, .mtu = 5, .log_gids_pkeys = 0x76, .vls = 8
+	};
 	struct hermon_query_func_out func = {
 		.rsvd_eqs = cpu_to_be16(28), .max_eqs = cpu_to_be16(156),
 	};
@@ -229,7 +230,7 @@ static void decodes_port_and_function(struct kunit *test)
 
 	real_caps(test, &caps);
 	hermon_decode_port(&caps, 1, &port);
-	KUNIT_EXPECT_TRUE(test, caps.ports[0].can_ib);
+	KUNIT_EXPECT_TRUE(test, caps.ports[0].supports_ib);
 	KUNIT_EXPECT_EQ(test, caps.ports[0].gids, 128);
 	KUNIT_EXPECT_EQ(test, caps.ports[0].pkeys, 64);
 	port.log_gids_pkeys = 0x78;
@@ -240,7 +241,7 @@ static void decodes_port_and_function(struct kunit *test)
 	port.type = 2;
 	hermon_decode_port(&caps, 1, &port);
 	expect_noted(test, &caps, "nothing");
-	KUNIT_EXPECT_FALSE(test, caps.ports[0].can_ib);
+	KUNIT_EXPECT_FALSE(test, caps.ports[0].supports_ib);
 
 	KUNIT_ASSERT_NULL(test, hermon_decode_func(&caps, &func).field);
 	KUNIT_EXPECT_EQ(test, caps.end_eq - caps.first_eq, 128);

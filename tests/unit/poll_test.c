@@ -15,11 +15,11 @@ static void post(struct kunit *test, int sends, int receives)
 
 	while (sends--) {
 		send.wr_id = 100 + f->qp.sq.head;
-		KUNIT_ASSERT_EQ(test, hermon_post_send(&f->qp.ibqp, &send, &bad_send), 0);
+		KUNIT_ASSERT_EQ(test, hermon_ib_post_send(&f->qp.ibqp, &send, &bad_send), 0);
 	}
 	while (receives--) {
 		recv.wr_id = 200 + f->qp.rq.head;
-		KUNIT_ASSERT_EQ(test, hermon_post_recv(&f->qp.ibqp, &recv, &bad_recv), 0);
+		KUNIT_ASSERT_EQ(test, hermon_ib_post_recv(&f->qp.ibqp, &recv, &bad_recv), 0);
 	}
 }
 
@@ -28,7 +28,7 @@ static struct ib_wc expect_one(struct kunit *test, u64 wr_id, enum ib_wc_status 
 	struct fake *f = test->priv;
 	struct ib_wc wc = {};
 
-	KUNIT_ASSERT_EQ(test, hermon_poll_cq(&f->cq.ibcq, 1, &wc), 1);
+	KUNIT_ASSERT_EQ(test, hermon_ib_poll_cq(&f->cq.ibcq, 1, &wc), 1);
 	KUNIT_EXPECT_EQ(test, wc.wr_id, wr_id);
 	KUNIT_EXPECT_EQ(test, wc.status, status);
 	KUNIT_EXPECT_PTR_EQ(test, wc.qp, &f->qp.ibqp);
@@ -40,8 +40,8 @@ static void expect_none(struct kunit *test)
 	struct fake *f = test->priv;
 	struct ib_wc wc;
 
-	KUNIT_EXPECT_EQ(test, hermon_poll_cq(&f->cq.ibcq, 1, &wc), 0);
-	KUNIT_EXPECT_EQ(test, be32_to_cpu(f->cq_record.set_ci), f->produced);
+	KUNIT_EXPECT_EQ(test, hermon_ib_poll_cq(&f->cq.ibcq, 1, &wc), 0);
+	KUNIT_EXPECT_EQ(test, be32_to_cpu(f->cq_db.set_ci), f->produced);
 }
 
 static void decodes_a_datagram(struct kunit *test)
@@ -50,7 +50,7 @@ static void decodes_a_datagram(struct kunit *test)
 	struct fake *f = test->priv;
 	struct ib_wc wc;
 
-	f->qp.service = HERMON_ST_UD;
+	f->qp.hw.service = HERMON_ST_UD;
 	post(test, 0, 2);
 	fake_complete(f, with_grh);
 	wc = expect_one(test, 200, IB_WC_SUCCESS);
@@ -125,38 +125,38 @@ static void ignores_what_matches_no_request(struct kunit *test)
 	expect_one(test, 100, IB_WC_SUCCESS);
 }
 
-/* A poller can find another CQ's QP in the table just before that QP is hidden and freed. */
+/* A poller can find another CQ's QP in the table just before that QP is erased and freed. */
 static void leaves_alone_a_qp_that_is_being_freed(struct kunit *test)
 {
-	struct hermon_qp *other = kzalloc(sizeof(*other), GFP_KERNEL);
+	struct hermon_ib_qp *other = kzalloc(sizeof(*other), GFP_KERNEL);
 	struct fake *f = test->priv;
 
 	KUNIT_ASSERT_NOT_NULL(test, other);
 	KUNIT_ASSERT_EQ(test, hermon_pool_claim(&f->dev, &f->dev.qps, FAKE_QPN + 1), 0);
-	hermon_pool_publish(&f->dev.qps, FAKE_QPN + 1, &other->queue);
+	hermon_pool_insert(&f->dev.qps, FAKE_QPN + 1, &other->hw.queue);
 	/* From here on, KASAN reports any access to it. */
 	kfree(other);
 	fake_complete(f, SEND_DONE(FAKE_QPN + 1, 0, 0x0a));
 	expect_none(test);
-	hermon_pool_hide(&f->dev.qps, FAKE_QPN + 1);
+	hermon_pool_erase(&f->dev.qps, FAKE_QPN + 1);
 	hermon_pool_free(&f->dev, &f->dev.qps, FAKE_QPN + 1);
 }
 
 /* The CM would take a flush for a cancellation, and its consumer would wait for ever. */
-static void fails_the_mads_of_a_dead_card(struct kunit *test)
+static void fails_the_mads_after_a_fatal_error(struct kunit *test)
 {
 	struct ib_ud_wr mad = { .wr.opcode = IB_WR_SEND };
 	const struct ib_send_wr *bad;
 	struct fake *f = test->priv;
 
 	post(test, 1, 1);
-	f->qp.service = HERMON_ST_MLX;
-	f->dev.dead = true;
+	f->qp.hw.service = HERMON_ST_MLX;
+	f->dev.fatal_error = true;
 	expect_one(test, 100, IB_WC_FATAL_ERR);
 	expect_one(test, 200, IB_WC_WR_FLUSH_ERR);
 	f->dev.wq = system_unbound_wq;
-	hermon_cq_init_events(&f->cq);
-	KUNIT_EXPECT_EQ(test, hermon_post_send(&f->qp.ibqp, &mad.wr, &bad), -EIO);
+	hermon_ib_cq_init_events(&f->cq);
+	KUNIT_EXPECT_EQ(test, hermon_ib_post_send(&f->qp.ibqp, &mad.wr, &bad), -EIO);
 	cancel_work_sync(&f->cq.flush_work);
 	expect_none(test);
 }
@@ -167,7 +167,7 @@ static void flushes_after_the_last_real_completion(struct kunit *test)
 
 	post(test, 3, 1);
 	fake_complete(f, SEND_DONE(FAKE_QPN, 0, 0x0a));
-	f->dev.dead = true;
+	f->dev.fatal_error = true;
 	expect_one(test, 100, IB_WC_SUCCESS);
 	expect_one(test, 101, IB_WC_WR_FLUSH_ERR);
 	expect_one(test, 102, IB_WC_WR_FLUSH_ERR);
@@ -177,12 +177,13 @@ static void flushes_after_the_last_real_completion(struct kunit *test)
 
 static void purges_one_qp_across_the_wrap(struct kunit *test)
 {
-	struct hermon_qp *other = kunit_kzalloc(test, sizeof(*other), GFP_KERNEL);
+	struct hermon_ib_qp *other = kunit_kzalloc(test, sizeof(*other), GFP_KERNEL);
 	struct fake *f = test->priv;
 	u32 n;
 
 	KUNIT_ASSERT_NOT_NULL(test, other);
-	other->queue.number = FAKE_QPN + 1;
+	other->hw.dev = &f->dev;
+	other->hw.queue.number = FAKE_QPN + 1;
 	post(test, 9, 0);
 	for (n = 0; n < 9; n++) {
 		fake_complete(f, SEND_DONE(FAKE_QPN, n, 0x0a));
@@ -191,8 +192,8 @@ static void purges_one_qp_across_the_wrap(struct kunit *test)
 		else
 			fake_complete(f, SEND_DONE(FAKE_QPN + 1, 0, 0x0a));
 	}
-	hermon_cq_purge(&f->cq, other);
-	KUNIT_EXPECT_EQ(test, be32_to_cpu(f->cq_record.set_ci), 9);
+	hermon_ib_cq_remove_qp(&f->cq, other);
+	KUNIT_EXPECT_EQ(test, be32_to_cpu(f->cq_db.set_ci), 9);
 	for (n = 6; n < 9; n++)
 		expect_one(test, 100 + n, IB_WC_SUCCESS);
 	expect_none(test);
@@ -204,7 +205,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(skips_unsignalled_across_every_wrap),
 	KUNIT_CASE(ignores_what_matches_no_request),
 	KUNIT_CASE(leaves_alone_a_qp_that_is_being_freed),
-	KUNIT_CASE(fails_the_mads_of_a_dead_card),
+	KUNIT_CASE(fails_the_mads_after_a_fatal_error),
 	KUNIT_CASE(flushes_after_the_last_real_completion),
 	KUNIT_CASE(purges_one_qp_across_the_wrap),
 	{}

@@ -22,14 +22,14 @@ static void expect_dwords(struct kunit *test, const __be32 *got, const u32 *want
 
 static __be32 *slot(struct fake *f, u32 n)
 {
-	return f->qp.ring->dma.blocks[n].cpu;
+	return f->qp.hw.buf->dma.blocks[n].cpu;
 }
 
 static int post(struct fake *f, const struct ib_send_wr *wr)
 {
 	const struct ib_send_wr *bad;
 
-	return hermon_post_send(&f->qp.ibqp, wr, &bad);
+	return hermon_ib_post_send(&f->qp.ibqp, wr, &bad);
 }
 
 static void encodes_send(struct kunit *test)
@@ -70,7 +70,7 @@ static void encodes_read_and_masked_atomic(struct kunit *test)
 
 static void encodes_memory_operations(struct kunit *test)
 {
-	struct hermon_mr *mr = kunit_kzalloc(test, sizeof(*mr), GFP_KERNEL);
+	struct hermon_ib_mr *mr = kunit_kzalloc(test, sizeof(*mr), GFP_KERNEL);
 	struct ib_send_wr inv = { .opcode = IB_WR_LOCAL_INV, .ex.invalidate_rkey = 0x4242 };
 	struct ib_reg_wr reg = {
 		.wr = { .next = &inv, .opcode = IB_WR_REG_MR }, .key = 0x4242,
@@ -92,7 +92,7 @@ static void encodes_memory_operations(struct kunit *test)
 
 static void encodes_lso(struct kunit *test)
 {
-	struct hermon_ah ah = {
+	struct hermon_ib_ah ah = {
 		.av = { .port_pd = cpu_to_be32(0x02000005), .dlid = cpu_to_be16(9) },
 	};
 	u8 header[200] = { 1, 2, 3, 4 };
@@ -104,7 +104,7 @@ static void encodes_lso(struct kunit *test)
 	};
 	struct fake *f = test->priv;
 
-	f->qp.service = HERMON_ST_UD;
+	f->qp.hw.service = HERMON_ST_UD;
 	KUNIT_ASSERT_EQ(test, post(f, &wr.wr), 0);
 	/* 68 bytes of segment cross into a second block, which bit 6 announces. */
 	EXPECT_DWORDS(test, slot(f, 0), 0x4e, 10, 0x30, 0, 0x02000005, 9, 0, 0, 0, 0, 0, 0,
@@ -142,7 +142,7 @@ static void refuses_without_ringing(struct kunit *test)
 	struct fake *f = test->priv;
 	u32 posted = 0;
 
-	KUNIT_EXPECT_EQ(test, hermon_post_send(&f->qp.ibqp, &wr, &bad), -EINVAL);
+	KUNIT_EXPECT_EQ(test, hermon_ib_post_send(&f->qp.ibqp, &wr, &bad), -EINVAL);
 	KUNIT_EXPECT_TRUE(test, bad == &wr);
 	wr.num_sge = -1;
 	KUNIT_EXPECT_EQ(test, post(f, &wr), -EINVAL);
@@ -164,13 +164,13 @@ static void encodes_receives(struct kunit *test)
 	const struct ib_recv_wr *bad;
 	struct fake *f = test->priv;
 
-	KUNIT_ASSERT_EQ(test, hermon_post_recv(&f->qp.ibqp, &wr, &bad), 0);
+	KUNIT_ASSERT_EQ(test, hermon_ib_post_recv(&f->qp.ibqp, &wr, &bad), 0);
 	EXPECT_DWORDS(test, slot(f, FAKE_SQ_WQES), 100, 0xaaaa, 0x11223344, 0x55667788,
 		      0, 0x100, 0, 0, 3, 0xcccc, 0, 0x2000, 0, 0x100, 0, 0);
-	KUNIT_ASSERT_EQ(test, hermon_post_recv(&f->qp.ibqp, &full, &bad), 0);
-	KUNIT_EXPECT_EQ(test, hermon_post_recv(&f->qp.ibqp, &wr, &bad), -ENOMEM);
+	KUNIT_ASSERT_EQ(test, hermon_ib_post_recv(&f->qp.ibqp, &full, &bad), 0);
+	KUNIT_EXPECT_EQ(test, hermon_ib_post_recv(&f->qp.ibqp, &wr, &bad), -ENOMEM);
 	KUNIT_EXPECT_TRUE(test, bad == &full);
-	KUNIT_EXPECT_EQ(test, be32_to_cpu(f->rq_record), FAKE_RQ_WQES);
+	KUNIT_EXPECT_EQ(test, be32_to_cpu(f->rq_db), FAKE_RQ_WQES);
 }
 
 static struct kunit_case cases[] = {

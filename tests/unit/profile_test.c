@@ -4,7 +4,7 @@
 
 #define RANDOM_CARDS	4000
 
-static const struct hermon_wishes no_wishes;
+static const struct hermon_profile_params defaults;
 
 static void check_table(struct kunit *test, const struct hermon_profile *p, int id, u64 seed)
 {
@@ -71,7 +71,7 @@ static void lays_out_a_real_card(struct kunit *test)
 
 	KUNIT_ASSERT_NOT_NULL(test, hca);
 	real_caps(test, &caps);
-	KUNIT_ASSERT_EQ(test, hermon_make_profile(&p, &caps, &no_wishes, 64ULL * SZ_1G), 0);
+	KUNIT_ASSERT_EQ(test, hermon_make_profile(&p, &caps, &defaults, 64ULL * SZ_1G), 0);
 	check_profile(test, &p, &caps, 0);
 	KUNIT_EXPECT_EQ(test, p.tables[HERMON_CMPT].base, 0);
 	KUNIT_EXPECT_EQ(test, p.tables[HERMON_QPC].size, SZ_64M);
@@ -79,7 +79,7 @@ static void lays_out_a_real_card(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, p.tables[HERMON_EQC].reserved, 1024);
 	KUNIT_EXPECT_GE(test, (u64)p.tables[HERMON_MTT].entries / 2 * PAGE_SIZE, 128ULL * SZ_1G);
 
-	hermon_profile_to_hca(&p, &caps, hca);
+	hermon_profile_to_init_hca(&p, &caps, hca);
 	KUNIT_EXPECT_EQ(test, be64_to_cpu(hca->qpc_base_log), p.tables[HERMON_QPC].base | 18);
 	KUNIT_EXPECT_EQ(test, be64_to_cpu(hca->rdmarc_base_log), p.tables[HERMON_RDMARC].base | 4);
 	KUNIT_EXPECT_EQ(test, be64_to_cpu(hca->eqc_base_log), p.tables[HERMON_EQC].base | 0x1f);
@@ -93,38 +93,38 @@ static void shrinks_to_fit_or_says_no(struct kunit *test)
 
 	real_caps(test, &caps);
 	caps.max_icm_size = 4ULL * SZ_1G + SZ_8M;
-	KUNIT_ASSERT_EQ(test, hermon_make_profile(&p, &caps, &no_wishes, SZ_1G), 0);
+	KUNIT_ASSERT_EQ(test, hermon_make_profile(&p, &caps, &defaults, SZ_1G), 0);
 	check_profile(test, &p, &caps, 0);
 	KUNIT_EXPECT_LT(test, p.tables[HERMON_QPC].entries, SZ_256K);
 
 	/* The cMPT alone takes this much. */
 	caps.max_icm_size = 4ULL * SZ_1G;
-	KUNIT_EXPECT_EQ(test, hermon_make_profile(&p, &caps, &no_wishes, SZ_1G), -ENOSPC);
+	KUNIT_EXPECT_EQ(test, hermon_make_profile(&p, &caps, &defaults, SZ_1G), -ENOSPC);
 }
 
-static void grants_wishes_or_says_no(struct kunit *test)
+static void takes_requested_sizes_or_says_no(struct kunit *test)
 {
-	struct hermon_wishes wishes = { .minimal = true, .entries[HERMON_QPC] = SZ_1M };
+	struct hermon_profile_params params = { .minimal = true, .entries[HERMON_QPC] = SZ_1M };
 	struct hermon_profile p;
 	struct hermon_caps caps;
 
 	real_caps(test, &caps);
-	KUNIT_ASSERT_EQ(test, hermon_make_profile(&p, &caps, &wishes, 1024ULL * SZ_1G), 0);
+	KUNIT_ASSERT_EQ(test, hermon_make_profile(&p, &caps, &params, 1024ULL * SZ_1G), 0);
 	check_profile(test, &p, &caps, 0);
 	KUNIT_EXPECT_EQ(test, p.tables[HERMON_RDMARC].entries, SZ_1M);
 	KUNIT_EXPECT_EQ(test, p.tables[HERMON_CQC].entries, 256);
 	KUNIT_EXPECT_EQ(test, p.tables[HERMON_MTT].entries, SZ_4M);
 
-	/* A wish is never halved to fit. */
+	/* A requested size is never halved to fit. */
 	caps.max_icm_size = 4ULL * SZ_1G + SZ_256M;
-	KUNIT_EXPECT_EQ(test, hermon_make_profile(&p, &caps, &wishes, SZ_1G), -ENOSPC);
-	wishes.entries[HERMON_QPC] = 1000;
-	KUNIT_EXPECT_EQ(test, hermon_make_profile(&p, &caps, &wishes, SZ_1G), -ERANGE);
-	wishes.entries[HERMON_QPC] = 128;
-	KUNIT_EXPECT_EQ(test, hermon_make_profile(&p, &caps, &wishes, SZ_1G), -ERANGE);
+	KUNIT_EXPECT_EQ(test, hermon_make_profile(&p, &caps, &params, SZ_1G), -ENOSPC);
+	params.entries[HERMON_QPC] = 1000;
+	KUNIT_EXPECT_EQ(test, hermon_make_profile(&p, &caps, &params, SZ_1G), -ERANGE);
+	params.entries[HERMON_QPC] = 128;
+	KUNIT_EXPECT_EQ(test, hermon_make_profile(&p, &caps, &params, SZ_1G), -ERANGE);
 	/* The card has that many, but the top bit of a number is taken. */
-	wishes.entries[HERMON_QPC] = SZ_16M;
-	KUNIT_EXPECT_EQ(test, hermon_make_profile(&p, &caps, &wishes, SZ_1G), -ERANGE);
+	params.entries[HERMON_QPC] = SZ_16M;
+	KUNIT_EXPECT_EQ(test, hermon_make_profile(&p, &caps, &params, SZ_1G), -ERANGE);
 }
 
 static u32 below(struct rnd_state *rng, u32 limit)
@@ -166,7 +166,7 @@ static void make_up_card(struct rnd_state *rng, struct hermon_query_dev_cap_out 
 static void lays_out_random_cards(struct kunit *test)
 {
 	struct hermon_caps *caps = kunit_kzalloc(test, sizeof(*caps), GFP_KERNEL);
-	struct hermon_wishes wishes;
+	struct hermon_profile_params params;
 	unsigned int laid_out = 0;
 	struct hermon_query_dev_cap_out raw;
 	struct hermon_profile p;
@@ -178,11 +178,11 @@ static void lays_out_random_cards(struct kunit *test)
 	for (seed = 1; seed <= RANDOM_CARDS; seed++) {
 		prandom_seed_state(&rng, seed * GOLDEN_RATIO_64);
 		make_up_card(&rng, &raw);
-		wishes = (struct hermon_wishes) { .minimal = !below(&rng, 4) };
+		params = (struct hermon_profile_params) { .minimal = !below(&rng, 4) };
 		if (!below(&rng, 3))
-			wishes.entries[below(&rng, HERMON_MGM + 1)] = BIT(below(&rng, 26));
-		if (hermon_decode_dev_cap(caps, &raw).field ||
-		    hermon_make_profile(&p, caps, &wishes, BIT_ULL(26 + below(&rng, 22))))
+			params.entries[below(&rng, HERMON_MGM + 1)] = BIT(below(&rng, 26));
+		if (hermon_decode_dev_cap(caps, &raw, UAR_BAR_SIZE).field ||
+		    hermon_make_profile(&p, caps, &params, BIT_ULL(26 + below(&rng, 22))))
 			continue;
 		check_profile(test, &p, caps, seed);
 		laid_out++;
@@ -194,7 +194,7 @@ static void lays_out_random_cards(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(lays_out_a_real_card),
 	KUNIT_CASE(shrinks_to_fit_or_says_no),
-	KUNIT_CASE(grants_wishes_or_says_no),
+	KUNIT_CASE(takes_requested_sizes_or_says_no),
 	KUNIT_CASE(lays_out_random_cards),
 	{}
 };

@@ -6,9 +6,16 @@
 #include <kunit/test.h>
 #include <linux/prandom.h>
 
-#include "ib/objects.h"
+#include "hca_caps.h"
+#include "ib/ah.h"
+#include "ib/cq_event.h"
+#include "ib/poll.h"
+#include "ib/post.h"
+#include "ib/verbs_mr.h"
+#include "ib/verbs_qp.h"
 
 /* caps_test.c: the answers of a real ConnectX-3 Pro, raw and decoded. */
+#define UAR_BAR_SIZE	SZ_8M
 void real_dev_cap(struct hermon_query_dev_cap_out *raw);
 void real_caps(struct kunit *test, struct hermon_caps *caps);
 
@@ -21,10 +28,10 @@ void real_caps(struct kunit *test, struct hermon_caps *caps);
 /* fake_qp.c: a kernel QP and its CQ in plain memory, with the test playing the card. */
 struct fake {
 	struct hermon_dev dev;
-	struct hermon_cq cq;
-	struct hermon_qp qp;
-	struct hermon_cq_db cq_record;
-	__be32 rq_record, doorbell;
+	struct hermon_ib_cq cq;
+	struct hermon_ib_qp qp;
+	struct hermon_cq_db cq_db;
+	__be32 rq_db, doorbell;
 	u32 produced;
 };
 

@@ -43,6 +43,18 @@ sizes_apply() {
 	b_works
 }
 
+# Each resource must agree with sysfs, also after a reload has changed the sizes.
+resources_match_sysfs() {
+	local resources table file
+
+	resources=$(devlink resource show "$LINK_B")
+	for table in qpc=qp cqc=cq srqc=srq eqc=eq dmpt=mr mtt=mtt mgm=mcast_grp; do
+		file=${table#*=}
+		contains "$resources" "name ${table%=*} size $(value "$B" "limits/max_$file") occ $(value "$B" "usage/cur_$file") "
+	done
+	refused 'Size larger than maximum' devlink resource set "$LINK_B" path /cqc size 4096
+}
+
 near_the_limit() {
 	python3 - "$B" <<-'EOF'
 	import subprocess, sys
@@ -104,6 +116,7 @@ back_to_the_defaults() {
 
 check "dev info names the card, and every parameter has a default" information
 check "a reload applies the table sizes" sizes_apply
+check "devlink resources show the size and use of each table" resources_match_sysfs
 cases pressure
 check "hermonctl says which table is nearly full" near_the_limit
 check "a size that the card cannot meet is refused with the reason" sizes_are_refused

@@ -17,8 +17,8 @@ junk_is_ignored() {
 	done
 	log=$(dmesg)
 	contains "$log" "$PCI_B: ignoring an event of unknown type"
-	contains "$log" "$PCI_B: ignoring the completion of no command"
-	contains "$log" "$PCI_B: ignoring a stray entry in CQ"
+	contains "$log" "$PCI_B: ignoring a command event with unknown token"
+	contains "$log" "$PCI_B: ignoring an unmatched CQE in CQ"
 	# There were some 1,100 bad entries. The rate limit allows each message ten times in 5 s.
 	(($(grep -c "$PCI_B" <<<"$log") < 200)) || fail "the log is flooded"
 	shows "$B" state=running hw_counters/recoveries=0
@@ -75,7 +75,7 @@ about_dying_queues() {
 		lab-emu late-events $card off
 		lab-emu stray-cqes $card off
 	done
-	contains "$(dmesg)" "ignoring a stray entry in CQ"
+	contains "$(dmesg)" "ignoring an unmatched CQE in CQ"
 }
 
 no_events() {

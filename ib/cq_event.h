@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Delivering a CQ's events to its consumer. */
+#ifndef HERMON_IB_CQ_EVENT_H
+#define HERMON_IB_CQ_EVENT_H
+
+#include "ib/verbs_cq.h"
+
+void hermon_ib_cq_init_events(struct hermon_ib_cq *cq);
+int hermon_ib_pre_destroy_cq(struct ib_cq *ibcq);
+void hermon_ib_cq_cancel_work(struct hermon_ib_cq *cq);
+
+#endif

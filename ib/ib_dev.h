@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The RDMA device, as the files of ib/ share it. */
+#ifndef HERMON_IB_IB_DEV_H
+#define HERMON_IB_IB_DEV_H
+
+#include "core/device.h"
+#include "ib/compat.h"
+#include "ib/ib.h"
+
+/* Counts of what has no allocator of its own. Posting and polling touch none of them. */
+enum hermon_ib_usage {
+	HERMON_USED_AHS,
+	HERMON_USED_MRS,
+	HERMON_USED_FAST_MRS,
+	HERMON_USED_MWS,
+	HERMON_REGISTERED_BYTES,
+	HERMON_USAGES
+};
+
+/**
+ * struct hermon_ib_dev - the RDMA device on one struct hermon_dev
+ * @ibdev: ib_core's part
+ * @dev: the HCA, which outlives this struct
+ * @identity: where its name and namespace are kept for its replacement
+ * @ports: the ports, from port 1
+ * @first_ib_port: the port to which queries about the whole node go
+ * @vendor_id: from NodeInfo
+ * @hw_rev: likewise
+ * @sys_image_guid: likewise
+ * @counter_bits: the width of the ports' data counters, 32 or 64
+ * @desc_lock: protects @ibdev.node_desc
+ * @usage: by enum hermon_ib_usage
+ * @listener: on the notifier chain of @dev
+ * @flush_work: tells every consumer of a fatal error
+ * @event_lock: protects @registered and @missed_events
+ * @registered: ib_core knows the device, and may be given its events
+ * @missed_events: a bit for each enum ib_event_type that came while it did not; first
+ *		   the device's events, and then each port's
+ * @icm_dir: the sysfs directory "icm"
+ * @pressure_listener: sysfs's own listener on the notifier chain
+ * @pressure_work: wakes the processes that poll usage/reg_pressure
+ */
+struct hermon_ib_dev {
+	struct ib_device ibdev;
+	struct hermon_dev *dev;
+	struct hermon_ib_identity *identity;
+	struct hermon_ib_port *ports;
+	u32 first_ib_port;
+	u32 vendor_id, hw_rev;
+	__be64 sys_image_guid;
+	u32 counter_bits;
+	spinlock_t desc_lock;		/* see above */
+	atomic64_t usage[HERMON_USAGES];
+
+	struct notifier_block listener;
+	struct work_struct flush_work;
+	spinlock_t event_lock;		/* see above */
+	bool registered;
+	unsigned long missed_events[1 + HERMON_MAX_PORTS];
+
+	struct kobject *icm_dir;
+	struct notifier_block pressure_listener;
+	struct work_struct pressure_work;
+};
+
+static inline struct hermon_ib_dev *to_idev(struct ib_device *ibdev)
+{
+	return container_of(ibdev, struct hermon_ib_dev, ibdev);
+}
+
+static inline struct hermon_dev *to_hdev(struct ib_device *ibdev)
+{
+	return to_idev(ibdev)->dev;
+}
+
+static inline void hermon_ib_count(struct ib_device *ibdev, enum hermon_ib_usage what, s64 change)
+{
+	atomic64_add(change, &to_idev(ibdev)->usage[what]);
+}
+
+static inline bool hermon_ib_has_lso(const struct hermon_ib_dev *idev)
+{
+	const struct hermon_caps *caps = &idev->dev->caps;
+
+	/* LSO is broken on the first silicon, revision A0. */
+	return caps->max_lso_size && (caps->flags & HERMON_CAP_BIG_LSO_HEADER) &&
+	       idev->hw_rev != 0xa0;
+}
+
+#endif

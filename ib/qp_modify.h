@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The verbs that modify and query a QP. */
+#ifndef HERMON_IB_QP_MODIFY_H
+#define HERMON_IB_QP_MODIFY_H
+
+#include "ib/verbs_qp.h"
+
+int hermon_ib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
+			struct ib_udata *udata);
+int hermon_ib_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
+		       struct ib_qp_init_attr *init);
+
+#endif

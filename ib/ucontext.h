@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A process's context on the device. */
+#ifndef HERMON_IB_UCONTEXT_H
+#define HERMON_IB_UCONTEXT_H
+
+#include "ib/ib_dev.h"
+
+/**
+ * struct hermon_ib_ucontext - what a process gets when it opens the device
+ * @ibucontext: ib_core's part
+ * @uar_page: the host page of the UAR BAR through which it rings doorbells
+ * @db_lock: protects @db_pages, and the count of users in each
+ * @db_pages: the pinned pages that hold its doorbell records, by page number
+ */
+struct hermon_ib_ucontext {
+	struct ib_ucontext ibucontext;
+	u32 uar_page;
+	struct mutex db_lock;		/* see above */
+	struct xarray db_pages;
+};
+
+static inline struct hermon_ib_ucontext *hermon_ib_udata_context(struct ib_udata *udata)
+{
+	return rdma_udata_to_drv_context(udata, struct hermon_ib_ucontext, ibucontext);
+}
+
+/* The UAR of a verb's caller, as QP and CQ contexts number UARs: in pages of 4 KiB. */
+static inline u32 hermon_ib_uar(struct ib_udata *udata)
+{
+	if (!udata)
+		return HERMON_KERNEL_UAR;
+	return hermon_ib_udata_context(udata)->uar_page << (PAGE_SHIFT - HERMON_PAGE_SHIFT);
+}
+
+/*
+ * Gives a process as much of @resp as it has room for, which must be at least @min_size
+ * bytes: the size that the response had in the first version of the ABI. Does nothing
+ * for a kernel consumer, which has no @udata.
+ */
+static inline int hermon_ib_udata_out(struct ib_udata *udata, void *resp, size_t size,
+				      size_t min_size)
+{
+	if (!udata)
+		return 0;
+	if (udata->outlen < min_size)
+		return -EINVAL;
+	return ib_copy_to_udata(udata, resp, min(size, udata->outlen));
+}
+
+int hermon_ib_alloc_ucontext(struct ib_ucontext *ibucontext, struct ib_udata *udata);
+void hermon_ib_dealloc_ucontext(struct ib_ucontext *ibucontext);
+void hermon_ib_disassociate_ucontext(struct ib_ucontext *ibucontext);
+int hermon_ib_mmap(struct ib_ucontext *ibucontext, struct vm_area_struct *vma);
+bool hermon_ib_clock_is_mappable(const struct hermon_dev *dev);
+
+#endif

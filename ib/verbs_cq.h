@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Completion queues, as verbs see them. */
+#ifndef HERMON_IB_VERBS_CQ_H
+#define HERMON_IB_VERBS_CQ_H
+
+#include "cq.h"
+#include "ib/umem.h"
+
+#define HERMON_NO_QPN	cpu_to_be32(U32_MAX)
+
+/**
+ * struct hermon_ib_cq - a completion queue
+ * @ibcq: ib_core's part
+ * @hw: the HCA's part
+ * @lock: protects @hw.cqes, @last_qp, @last_qpn, @buf, @resize_buf, @resize_entries,
+ *	  both lists of work queues, and the tail of each work queue in them
+ * @last_qp: the QP that the last CQE named, unless @last_qpn is HERMON_NO_QPN
+ * @last_qpn: its QPN, as a CQE has it
+ * @buf: the ring
+ * @resize_buf: during a resize, the new ring; after the rings are swapped, the old one
+ * @resize_entries: the size of the new ring; 0 once the rings are swapped
+ * @send_queues: the send queues of the kernel QPs that use this CQ and are not in RESET
+ * @recv_queues: likewise their receive queues
+ * @db_page: for a process's CQ, the page of its doorbell record
+ * @comp_vector: the vector that gets its events
+ * @resize_lock: keeps resizes apart from each other and from hermon_ib_cq_remove_qp()
+ * @flush_work: raises the completion event in software after a fatal error
+ * @user: a process polls the CQ, and the kernel does not
+ * @destroying: its events have been stopped
+ * @error_reported: IB_EVENT_CQ_ERR has been raised; set under the async EQ's irq->lock
+ * @comm: the name of the process that created it, for the log
+ * @pid: and that process's id
+ */
+struct hermon_ib_cq {
+	struct ib_cq ibcq;
+	struct hermon_cq hw;
+	spinlock_t lock;		/* see above */
+	struct hermon_ib_qp *last_qp;
+	__be32 last_qpn;
+	struct hermon_ib_buf *buf, *resize_buf;
+	u32 resize_entries;
+	struct list_head send_queues, recv_queues;
+
+	struct hermon_ib_db_page *db_page;
+	unsigned int comp_vector;
+	struct mutex resize_lock;	/* see above */
+	struct work_struct flush_work;
+	bool user, destroying, error_reported;
+	char comm[TASK_COMM_LEN];
+	pid_t pid;
+};
+
+#define to_hcq(p)			container_of(p, struct hermon_ib_cq, ibcq)
+#define hermon_ib_queue_to_cq(p)	container_of(p, struct hermon_ib_cq, hw.queue)
+
+/* After a fatal error: have the consumer woken, if the CQ is armed and has work to flush. */
+static inline void hermon_ib_cq_schedule_flush(struct hermon_ib_cq *cq)
+{
+	queue_work(cq->hw.dev->wq, &cq->flush_work);
+}
+
+int hermon_ib_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
+			struct uverbs_attr_bundle *attrs);
+int hermon_ib_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata);
+int hermon_ib_modify_cq(struct ib_cq *ibcq, u16 count, u16 period);
+int hermon_ib_resize_cq(struct ib_cq *ibcq, unsigned int cqe, struct ib_udata *udata);
+void hermon_ib_cq_swap_rings(struct hermon_ib_cq *cq);
+void hermon_ib_cq_add_qp(struct hermon_ib_cq *cq, struct hermon_ib_qp *qp);
+void hermon_ib_cq_remove_qp(struct hermon_ib_cq *cq, struct hermon_ib_qp *qp);
+
+#endif

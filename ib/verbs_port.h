@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Ports, as verbs see them. */
+#ifndef HERMON_IB_VERBS_PORT_H
+#define HERMON_IB_VERBS_PORT_H
+
+#include <rdma/ib_mad.h>
+#include <rdma/ib_smi.h>
+
+#include "event.h"
+#include "ib/ib_dev.h"
+#include "port.h"
+
+/**
+ * struct hermon_ib_port - a port's state in the RDMA device
+ * @idev: the device
+ * @number: 1 or 2
+ * @cache_lock: protects @port_info, @guids and @pkeys; held across commands
+ * @cached: a bit for @port_info and for each block of the two tables that is valid.
+ *	    Any event of the port clears all bits, without @cache_lock.
+ * @port_info: the start of PortInfo, for its GID prefix
+ * @guids: GUIDInfo
+ * @pkeys: the P_Key table
+ * @mad_lock: protects @trap_agents and @snooped
+ * @trap_agents: send firmware's traps, on QP0 and on QP1
+ * @snooped: PortInfo as the SM last set it, to tell what the next Set changes
+ * @mad_closing: the MAD layer is about to be removed, and must be given no more answers
+ * @sl2vl: the SL-to-VL table, with SL 0 in the top four bits
+ * @sl2vl_work: reads that table from firmware again
+ *
+ * An Ethernet port is shown to ib_core too, so that directed routes can use the real
+ * port numbers. It is always down.
+ */
+struct hermon_ib_port {
+	struct hermon_ib_dev *idev;
+	u32 number;
+
+	struct mutex cache_lock;	/* see above */
+	unsigned long cached;
+	struct {
+		__be64 mkey, gid_prefix;
+	} port_info;
+	__be64 guids[HERMON_MAX_GIDS];
+	__be16 pkeys[HERMON_MAX_PKEYS];
+
+	struct mutex mad_lock;		/* see above */
+	struct ib_mad_agent *trap_agents[2];
+	struct ib_port_info snooped;
+	bool mad_closing;
+
+	atomic64_t sl2vl;
+	struct work_struct sl2vl_work;
+};
+
+static inline struct hermon_ib_port *hermon_ib_port(struct hermon_ib_dev *idev, u32 number)
+{
+	return &idev->ports[number - 1];
+}
+
+int hermon_ib_ports_init(struct hermon_ib_dev *idev);
+void hermon_ib_ports_cleanup(struct hermon_ib_dev *idev);
+void hermon_ib_port_event(struct hermon_ib_dev *idev, enum hermon_dev_event type,
+			  const struct hermon_port_event *event);
+int hermon_ib_get_port_immutable(struct ib_device *ibdev, u32 number,
+				 struct ib_port_immutable *immutable);
+enum rdma_link_layer hermon_ib_get_link_layer(struct ib_device *ibdev, u32 number);
+int hermon_ib_query_port(struct ib_device *ibdev, u32 number, struct ib_port_attr *attr);
+int hermon_ib_modify_port(struct ib_device *ibdev, u32 number, int mask,
+			  struct ib_port_modify *attr);
+int hermon_ib_query_gid(struct ib_device *ibdev, u32 number, int index, union ib_gid *gid);
+int hermon_ib_query_pkey(struct ib_device *ibdev, u32 number, u16 index, u16 *pkey);
+
+/* For an ib_client, which is offered every driver's devices. Our driver_id is also mlx4's. */
+static inline bool hermon_ib_is_our_device(const struct ib_device *ibdev)
+{
+	return ibdev->ops.query_port == hermon_ib_query_port;
+}
+
+#endif

@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Queue pairs, as verbs see them. */
+#ifndef HERMON_IB_VERBS_QP_H
+#define HERMON_IB_VERBS_QP_H
+
+#include "ib/verbs_cq.h"
+#include "qp.h"
+
+/**
+ * struct hermon_ib_wq_entry - what the driver keeps about one WQE of a kernel QP
+ * @wqe: the WQE. The buffer may lie in many blocks, so its address is worked out once.
+ * @wr_id: of the request in it
+ */
+struct hermon_ib_wq_entry {
+	void *wqe;
+	u64 wr_id;
+};
+
+/**
+ * struct hermon_ib_wq - the send queue or the receive queue of a QP
+ * @lock: keeps posters apart; protects @head and the entries that are not outstanding
+ * @head: how many requests have been posted
+ * @tail: how many have completed; written under the CQ's lock
+ * @max_wr: the most requests that may be outstanding
+ * @max_sge: the most SGEs of a request
+ * @mask: the number of WQEs, minus 1
+ * @entries: one for each WQE
+ * @cq_link: in the CQ's send_queues or recv_queues
+ *
+ * Posters read @tail, and the poller reads @head, without the other side's lock. A
+ * process keeps all this itself, so for its QPs only the two limits are set.
+ */
+struct hermon_ib_wq {
+	spinlock_t lock;		/* see above */
+	u32 head, tail;
+	u32 max_wr, max_sge;
+	u32 mask;
+	struct hermon_ib_wq_entry *entries;
+	struct list_head cq_link;
+};
+
+/**
+ * struct hermon_ib_ctrl_bits - what a request's send flags set in its control segment
+ * @size: bits of the segment's size word
+ * @flags: bits of its flags word
+ */
+struct hermon_ib_ctrl_bits {
+	__be32 size, flags;
+};
+
+#define HERMON_IB_SEND_FLAGS	(IB_SEND_FENCE | IB_SEND_SIGNALED | IB_SEND_SOLICITED)
+
+/**
+ * struct hermon_ib_qp - a queue pair
+ * @ibqp: ib_core's part
+ * @hw: the HCA's part
+ * @sq: its send queue
+ * @rq: its receive queue
+ * @doorbell: the kernel's send doorbell
+ * @doorbell_word: what to write to it, already byte-swapped for writel()
+ * @ctrl_bits: for each combination of HERMON_IB_SEND_FLAGS
+ * @send_cq: the CQ of its sends
+ * @recv_cq: the CQ of its receives
+ * @buf: the WQEs
+ * @db_page: for a process's QP, the page of its doorbell record
+ * @create_flags: its IB_QP_CREATE_* flags
+ * @user: a process posts to it, and the kernel does not
+ * @signal_all: every send is to have a completion
+ * @lock: keeps transitions and queries apart; protects the members from @state to @qkey
+ * @state: the state in which the driver last put it or found it
+ * @port: its port. The event of a path migration changes this and @sl without @lock.
+ * @sl: the SL of its primary path
+ * @alt_port: the port of its alternate path, or 0 if it has none
+ * @alt_sl: the SL of that path
+ * @resp_depth: its max_dest_rd_atomic
+ * @access: its IB_ACCESS_* flags
+ * @first_rq_psn: its receive PSN at RTR, which shows whether it has received anything since
+ * @pkey_index: for the headers of QP0's packets
+ * @qkey: for the headers of QP0's and QP1's packets
+ * @psn: likewise; protected by the send queue's lock
+ * @pending_events: a bit for each enum hermon_event that @event_work has yet to deliver
+ * @awaited_events: likewise for those that the HCA may still raise
+ * @inferred_events: likewise for those that a recheck has delivered before they were received
+ * @event_work: calls the consumer's event handler
+ */
+struct hermon_ib_qp {
+	struct ib_qp ibqp;
+	struct hermon_qp hw;
+	struct hermon_ib_wq sq, rq;
+	void __iomem *doorbell;
+	u32 doorbell_word;
+	struct hermon_ib_ctrl_bits ctrl_bits[HERMON_IB_SEND_FLAGS + 1];
+	struct hermon_ib_cq *send_cq, *recv_cq;
+
+	struct hermon_ib_buf *buf;
+	struct hermon_ib_db_page *db_page;
+	u32 create_flags;
+	bool user, signal_all;
+
+	struct mutex lock;		/* see above */
+	enum ib_qp_state state;
+	u8 port, sl, alt_port, alt_sl, resp_depth;
+	int access;
+	u32 first_rq_psn;
+	u16 pkey_index;
+	u32 qkey, psn;
+
+	unsigned long pending_events, awaited_events, inferred_events;
+	struct work_struct event_work;
+};
+
+#define to_hqp(p)			container_of(p, struct hermon_ib_qp, ibqp)
+#define hermon_ib_queue_to_qp(p)	container_of(p, struct hermon_ib_qp, hw.queue)
+
+/* The entry of the request with number @n, as the head and the tail count. */
+static inline struct hermon_ib_wq_entry *hermon_ib_wq_entry(const struct hermon_ib_wq *wq, u32 n)
+{
+	return &wq->entries[n & wq->mask];
+}
+
+/* The headroom has the most WQEs when they are smallest. */
+static inline u32 hermon_ib_max_qp_wr(const struct hermon_dev *dev)
+{
+	return dev->caps.max_qp_wqes - hermon_sq_headroom(HERMON_WQEBB_SHIFT);
+}
+
+/* User verbs have one limit for both queues. */
+static inline u32 hermon_ib_max_sge(const struct hermon_dev *dev)
+{
+	return min(dev->caps.max_sq_sge, dev->caps.max_rq_sge);
+}
+
+int hermon_ib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib_udata *udata);
+int hermon_ib_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata);
+int hermon_ib_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid);
+int hermon_ib_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid);
+void hermon_ib_prepare_kernel_qp(struct hermon_ib_qp *qp);
+void hermon_ib_reset_qp(struct hermon_ib_qp *qp);
+
+#endif

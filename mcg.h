@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Multicast groups, in the HCA's multicast group table (MGM). */
+#ifndef HERMON_MCG_H
+#define HERMON_MCG_H
+
+#include "core/device.h"
+
+#define HERMON_MGID_SIZE	16
+
+/**
+ * struct hermon_mcg_table - the driver's copy of the MGM
+ * @lock: protects every group and both counts; held across commands
+ * @groups: how many groups exist; may be read without @lock
+ * @members: how many QPs are attached to them, in all; likewise
+ * @num_buckets: how many of the MGM's first entries are hash buckets
+ * @buckets: for each bucket, its groups in the order of the HCA's chain
+ */
+struct hermon_mcg_table {
+	struct mutex lock;		/* see above */
+	atomic_t groups, members;
+	u32 num_buckets;
+	struct list_head buckets[];
+};
+
+int hermon_mcg_init(struct hermon_dev *dev);
+void hermon_mcg_cleanup(struct hermon_dev *dev);
+int hermon_mcg_attach(struct hermon_dev *dev, const u8 *mgid, u32 qpn, bool block_loopback);
+int hermon_mcg_detach(struct hermon_dev *dev, const u8 *mgid, u32 qpn);
+
+#endif

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Memory regions and windows, as the HCA sees them: a key, and an entry in the dMPT. */
+#ifndef HERMON_MR_H
+#define HERMON_MR_H
+
+#include "core/device.h"
+
+/**
+ * struct hermon_mr - a memory region or window
+ * @key: its L_Key and R_Key
+ * @index: its entry in the dMPT
+ * @hw_owned: the HCA has its MPT. This is false only if hermon_mr_replace() could
+ *	      install neither the new MPT nor the old one.
+ */
+struct hermon_mr {
+	u32 key, index;
+	bool hw_owned;
+};
+
+struct hermon_mpt hermon_region_mpt(u32 pdn, u32 access, const struct hermon_mtt *mtt, u64 iova,
+				    u64 length);
+struct hermon_mpt hermon_fast_reg_mpt(u32 pdn, const struct hermon_mtt *mtt);
+struct hermon_mpt hermon_window_mpt(u32 pdn, bool type2);
+int hermon_mr_create(struct hermon_dev *dev, struct hermon_mr *mr, struct hermon_mpt *mpt);
+int hermon_mr_replace(struct hermon_dev *dev, struct hermon_mr *mr, struct hermon_mpt *mpt,
+		      struct hermon_mpt *old_mpt);
+int hermon_mr_destroy(struct hermon_dev *dev, struct hermon_mr *mr);
+
+#endif
