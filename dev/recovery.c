@@ -18,7 +18,7 @@ static int hermon_reporter_recover(struct devlink_health_reporter *reporter, voi
 				   struct netlink_ext_ack *extack)
 {
 	struct hermon_card *card = devlink_health_reporter_priv(reporter);
-	bool automatic = context != NULL;
+	bool automatic = context;
 
 	/* A devlink reload may have restarted the card since the error was reported. */
 	if (card->dev && !hermon_has_fatal_error(card->dev))

@@ -156,7 +156,7 @@ static u32 hermon_ib_max_inline_data(const struct hermon_dev *dev)
 
 #define NUMBER_FILES(X)			CAPS_FILES(X) LIMITS_FILES(X) USAGE_FILES(X)
 #define NUMBER_ID(name, value)		HERMON_FILE_##name,
-#define NUMBER_CASE(name, value)	case HERMON_FILE_##name: number = (value); break;
+#define NUMBER_CASE(name, value)	case HERMON_FILE_##name: { number = (value); break; }
 
 enum hermon_ib_number_id { NUMBER_FILES(NUMBER_ID) };
 
@@ -186,10 +186,11 @@ static ssize_t hermon_ib_number_show(struct device *device, struct device_attrib
 	return sysfs_emit(buf, "%llu\n", hermon_ib_number(hermon_ib_from_device(device), id));
 }
 
-#define NUMBER_ATTR(name, value)							\
-	&(struct hermon_ib_number_file) {						\
+#define NUMBER_FILE(name)								\
+	((struct hermon_ib_number_file) {						\
 		__ATTR(name, 0444, hermon_ib_number_show, NULL), HERMON_FILE_##name	\
-	}.attr.attr,
+	})
+#define NUMBER_ATTR(name, value)	&NUMBER_FILE(name).attr.attr,
 #define DIRECTORY(dir, ...)								\
 	(&(const struct attribute_group) {						\
 		.name = #dir, .attrs = (struct attribute *[]) { __VA_ARGS__ NULL }	\
@@ -231,10 +232,9 @@ static ssize_t hermon_ib_table_show(struct kobject *icm_dir, struct kobj_attribu
 	return sysfs_emit(buf, "%llu\n", value);
 }
 
-#define TABLE_ATTR(name, id, what)							\
-	&(struct hermon_ib_table_file) {						\
-		__ATTR(name, 0444, hermon_ib_table_show, NULL), id, what		\
-	}.attr.attr,
+#define TABLE_FILE(name, id, what)							\
+	((struct hermon_ib_table_file) { __ATTR(name, 0444, hermon_ib_table_show, NULL), id, what })
+#define TABLE_ATTR(name, id, what)	&TABLE_FILE(name, id, what).attr.attr,
 #define TABLE(name, id)									\
 	DIRECTORY(name, TABLE_ATTR(entry_size, id, SHOW_ENTRY_SIZE)			\
 			TABLE_ATTR(entries, id, SHOW_ENTRIES)				\

@@ -251,7 +251,8 @@ static int hermon_ib_switch_ring(struct hermon_ib_cq *cq, struct hermon_ib_buf *
 
 	/* The HCA may now be writing to the new ring, which is about to be freed. */
 	if (!moved) {
-		hermon_set_fatal_error(cq->hw.dev, "MODIFY_CQ resized CQ %#x but wrote no RESIZE CQE",
+		hermon_set_fatal_error(cq->hw.dev,
+				       "MODIFY_CQ resized CQ %#x but wrote no RESIZE CQE",
 				       cq->hw.queue.number);
 		return -EIO;
 	}

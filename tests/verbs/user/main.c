@@ -146,8 +146,8 @@ static void report_case(const struct group *group, const struct test_case *test)
 }
 
 /* Calls @visit for each case that @filter selects, and ends the program if there is none. */
-static void for_each_case(const char *filter,
-			  void (*visit)(const struct group *group, const struct test_case *test))
+static void visit_cases(const char *filter,
+			void (*visit)(const struct group *group, const struct test_case *test))
 {
 	size_t len = strcspn(filter, ":");
 	const char *text = filter[len] ? filter + len + 1 : "";
@@ -180,13 +180,13 @@ int main(int argc, char **argv)
 	setlinebuf(stdout);
 	on_hermon = !strcmp(argv[1], "hermon");
 	for (int i = 4; i < argc; i++)
-		for_each_case(argv[i], plan_case);
+		visit_cases(argv[i], plan_case);
 	printf("1..%d\n", planned);
 
 	list = made(ibv_get_device_list(NULL));
 	cards[0] = find_card(list, argv[2]);
 	cards[1] = find_card(list, argv[3]);
 	for (int i = 4; i < argc; i++)
-		for_each_case(argv[i], report_case);
+		visit_cases(argv[i], report_case);
 	return failed || !passed;
 }
