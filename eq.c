@@ -94,8 +94,10 @@ static struct hermon_eq *hermon_eq_create(struct hermon_irq *irq, u64 owner, u32
 
 	eq->doorbell = dev->uar_bar + eq->eqn / HERMON_EQS_PER_UAR * HERMON_PAGE_SIZE +
 		       HERMON_UAR_EQ + eq->eqn % HERMON_EQS_PER_UAR * HERMON_EQ_DB_STRIDE;
-	hermon_eq_arm(eq);
 	spin_lock_irq(&irq->lock);
+	/* After a fatal error the chip may be in reset, when its BARs must not be touched. */
+	if (!hermon_has_fatal_error(dev))
+		hermon_eq_arm(eq);
 	hlist_add_tail_rcu(&eq->link, hermon_eq_list(irq, owner));
 	spin_unlock_irq(&irq->lock);
 	return eq;
@@ -264,10 +266,11 @@ static int hermon_start_mapped_eq(struct hermon_dev *dev, struct hermon_eq **eq,
 	return err;
 }
 
-static void hermon_stop_mapped_eq(struct hermon_dev *dev, struct hermon_eq *eq, u64 events)
+static void hermon_stop_mapped_eq(struct hermon_dev *dev, struct hermon_eq **eq, u64 events)
 {
-	hermon_cmd_imm(dev, HERMON_CMD_MAP_EQ, HERMON_MAP_EQ_UNMAP | eq->eqn, events);
-	hermon_eq_destroy(dev, eq);
+	hermon_cmd_imm(dev, HERMON_CMD_MAP_EQ, HERMON_MAP_EQ_UNMAP | (*eq)->eqn, events);
+	hermon_eq_destroy(dev, *eq);
+	WRITE_ONCE(*eq, NULL);
 }
 
 /* The events that go to the command EQ. */
@@ -299,7 +302,7 @@ static int hermon_start_mapped_eqs(struct hermon_dev *dev)
 				     hermon_async_entries(dev, MAX_ASYNC_ENTRIES),
 				     hermon_queue_event_mask());
 	if (err)
-		hermon_stop_mapped_eq(dev, dev->cmd_eq, hermon_cmd_eq_events(dev));
+		hermon_stop_mapped_eq(dev, &dev->cmd_eq, hermon_cmd_eq_events(dev));
 	return err;
 }
 
@@ -307,8 +310,8 @@ static void hermon_stop_events(struct hermon_dev *dev)
 {
 	hermon_cmd_use_events(dev, false);
 	if (hermon_has_own_async_eq(dev))
-		hermon_stop_mapped_eq(dev, dev->async_eq, hermon_queue_event_mask());
-	hermon_stop_mapped_eq(dev, dev->cmd_eq, hermon_cmd_eq_events(dev));
+		hermon_stop_mapped_eq(dev, &dev->async_eq, hermon_queue_event_mask());
+	hermon_stop_mapped_eq(dev, &dev->cmd_eq, hermon_cmd_eq_events(dev));
 	WRITE_ONCE(dev->async_eq, NULL);
 	hermon_irq_cleanup(dev);
 }

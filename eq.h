@@ -44,6 +44,8 @@ enum hermon_eq_state { HERMON_EQ_IDLE, HERMON_EQ_POLLING, HERMON_EQ_OVERRUN };
  * @cqs: how many CQs use it; protected by the device's eq_lock
  * @max_cqs: how many it has room for
  *
+ * In the state HERMON_EQ_OVERRUN, @overrun_work alone uses @eqes and @lost_events.
+ *
  * An EQ that a user can fill is "deferred": it is polled in a softirq, and the HCA
  * overwrites its oldest entries when it is full.
  */

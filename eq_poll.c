@@ -37,7 +37,8 @@ static __always_inline u32 hermon_eq_poll(struct hermon_dev *dev, struct hermon_
 		if (likely(eqe->type == HERMON_EV_COMPLETION)) {
 			struct hermon_queue *cq = hermon_eqe_cq(dev, eqe);
 
-			if (likely(cq))
+			/* The CQ may have been destroyed since, and its CQN given to another. */
+			if (likely(cq && cq->eq == eq))
 				cq->event(cq, HERMON_EV_COMPLETION);
 		} else {
 			hermon_dispatch_eqe(dev, eq, eqe);

@@ -145,7 +145,7 @@ void hermon_dispatch_eqe(struct hermon_dev *dev, const struct hermon_eq *eq,
 		hermon_log_cable_fault(dev, eqe);
 		break;
 	default:
-		hermon_warn_ratelimited(dev, "ignoring an event of unknown type %#x in EQ %u\n",
+		hermon_warn_ratelimited(dev, "ignoring an unexpected event of type %#x in EQ %u\n",
 					eqe->type, eq->eqn);
 	}
 }

@@ -437,7 +437,7 @@ static void hermon_log_clamped(struct hermon_dev *dev, enum hermon_command op)
 	const struct hermon_bad_cap *odd;
 
 	for (odd = caps->clamped; odd < caps->clamped + caps->num_clamped; odd++)
-		hermon_warn(dev, "%s reports an unexpected %s: %llu (%#llx); going on\n",
+		hermon_warn(dev, "%s reports an unexpected %s: %llu (%#llx); adjusted or ignored\n",
 			    hermon_cmd_name(op), odd->field, odd->value, odd->value);
 	caps->num_clamped = 0;
 }

@@ -4,6 +4,8 @@
  * computes the hash, and the driver maintains the chains. The driver keeps a copy of each
  * entry, so it never needs READ_MCG, and detaching a QP needs no memory.
  */
+#include <linux/sched/mm.h>
+
 #include "core/fw.h"
 #include "mcg.h"
 
@@ -199,10 +201,13 @@ int hermon_mcg_attach(struct hermon_dev *dev, const u8 *mgid, u32 qpn, bool bloc
 {
 	struct list_head *bucket = hermon_mcg_bucket(dev, mgid);
 	struct hermon_mcg *group;
+	unsigned int noio_flags;
 	int err = 0;
 
 	if (IS_ERR(bucket))
 		return PTR_ERR(bucket);
+	/* Reclaim's I/O may wait for IPoIB, which needs the lock to leave a group. */
+	noio_flags = memalloc_noio_save();
 	mutex_lock(&dev->mcg->lock);
 	group = hermon_mcg_find(bucket, mgid);
 	if (!group)
@@ -213,6 +218,7 @@ int hermon_mcg_attach(struct hermon_dev *dev, const u8 *mgid, u32 qpn, bool bloc
 		err = hermon_mcg_add_member(dev, bucket, group,
 					    qpn | (block_loopback ? HERMON_MGM_NO_LOOPBACK : 0));
 	mutex_unlock(&dev->mcg->lock);
+	memalloc_noio_restore(noio_flags);
 	return err;
 }
 

@@ -16,7 +16,7 @@
  * @buckets: for each bucket, its groups in the order of the HCA's chain
  */
 struct hermon_mcg_table {
-	struct mutex lock;		/* see above */
+	struct mutex lock;		/* protects the groups */
 	atomic_t groups, members;
 	u32 num_buckets;
 	struct list_head buckets[];

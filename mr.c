@@ -123,7 +123,8 @@ static int hermon_hw2sw_mpt(struct hermon_dev *dev, struct hermon_mr *mr)
  * hermon_mr_create() - give a region or window a key, and hand its MPT to the HCA
  * @dev: the device
  * @mr: is filled in
- * @mpt: from one of the functions above; its key is filled in
+ * @mpt: from hermon_region_mpt(), hermon_fast_reg_mpt() or hermon_window_mpt();
+ *	 its key is filled in
  *
  * Context: Sleeps.
  * Return: 0 or a negative errno.

@@ -85,7 +85,7 @@ int hermon_port_change_cap_mask(struct hermon_port *port, u32 set, u32 clear,
  * hermon_port_open() - let a port bring its link up, unless it is open already
  * @port: the port
  *
- * Context: Sleeps. The port's one consumer keeps this apart from hermon_port_close().
+ * Context: Sleeps. The port's consumer serializes this with hermon_port_close().
  * Return: As hermon_cmd().
  */
 int hermon_port_open(struct hermon_port *port)

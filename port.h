@@ -21,7 +21,7 @@ struct hermon_port {
 	u32 number;
 	enum hermon_port_type type;
 	bool is_open;
-	struct mutex lock;		/* see above */
+	struct mutex lock;		/* protects cap_mask */
 	u32 cap_mask;
 };
 

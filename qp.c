@@ -71,18 +71,26 @@ void hermon_qp_start_events(struct hermon_qp *qp)
 }
 
 /**
- * hermon_qp_free() - free a QP's number
+ * hermon_qp_stop_events() - make sure that a QP's handlers are not called again
  * @qp: a QP in RESET
  *
- * Context: Sleeps. Allocates no memory. The QP's handlers are not called afterwards.
+ * Context: Sleeps.
+ */
+void hermon_qp_stop_events(struct hermon_qp *qp)
+{
+	hermon_pool_erase(&qp->dev->qps, hermon_qp_index(qp));
+	hermon_irq_sync(qp->dev->async_eq->irq);
+}
+
+/**
+ * hermon_qp_free() - free a QP's number
+ * @qp: a QP in RESET, whose events have been stopped
+ *
+ * Context: Sleeps. Allocates no memory.
  */
 void hermon_qp_free(struct hermon_qp *qp)
 {
-	struct hermon_dev *dev = qp->dev;
-
-	hermon_pool_erase(&dev->qps, hermon_qp_index(qp));
-	hermon_irq_sync(dev->async_eq->irq);
-	hermon_pool_free(dev, &dev->qps, hermon_qp_index(qp));
+	hermon_pool_free(qp->dev, &qp->dev->qps, hermon_qp_index(qp));
 }
 
 /**
@@ -211,7 +219,7 @@ static void hermon_qp_fill_initial(const struct hermon_qp *qp, struct hermon_qpc
  *	 hermon_qp knows is added to it here
  * @flags: HERMON_QP_NOTIFY_DRAINED and HERMON_QP_QUIET
  *
- * Context: Sleeps. The caller keeps a QP's transitions apart. Events that result from
+ * Context: Sleeps. The caller serializes a QP's transitions. Events that result from
  * the transition may be handled before this returns.
  * Return: As hermon_cmd().
  */

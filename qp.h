@@ -110,6 +110,7 @@ static __always_inline bool hermon_qp_find_polled(struct hermon_dev *dev, u32 qp
 int hermon_qp_alloc(struct hermon_dev *dev, struct hermon_qp *qp, bool xrc_target);
 int hermon_qp_alloc_special(struct hermon_dev *dev, struct hermon_qp *qp, u32 port, u32 qpn);
 void hermon_qp_start_events(struct hermon_qp *qp);
+void hermon_qp_stop_events(struct hermon_qp *qp);
 void hermon_qp_free(struct hermon_qp *qp);
 struct hermon_qp_cqns *hermon_qp_cqns(struct hermon_qp *qp);
 size_t hermon_qp_place_wqs(struct hermon_qp *qp);

@@ -19,6 +19,9 @@
 /* How often a command that waits for its event checks for a fatal error. */
 #define FATAL_ERROR_POLL	(HZ / 10)
 
+#define NAME_CASE(name, value)		case value: { return #name; }
+#define TEXT_CASE(name, value, text)	case value: { return #name ", " text; }
+
 /**
  * hermon_cmd_name() - the name of a command, for the log
  * @op: any opcode
@@ -28,8 +31,10 @@
  */
 const char *hermon_cmd_name(enum hermon_command op)
 {
-#define NAME(name, value)	op == (value) ? #name :
-	return HERMON_COMMANDS(NAME) "an unknown command";
+	switch (op) {
+	HERMON_COMMANDS(NAME_CASE)
+	}
+	return "an unknown command";
 }
 
 /**
@@ -41,8 +46,10 @@ const char *hermon_cmd_name(enum hermon_command op)
  */
 const char *hermon_status_text(enum hermon_status status)
 {
-#define TEXT(name, value, text)	status == (value) ? #name ", " text :
-	return HERMON_STATUSES(TEXT) "unknown status";
+	switch (status) {
+	HERMON_STATUSES(TEXT_CASE)
+	}
+	return "unknown status";
 }
 
 static int hermon_status_to_errno(enum hermon_status status)
@@ -333,6 +340,18 @@ void hermon_cmd_use_events(struct hermon_dev *dev, bool on)
 	dev->cmdif.use_events = on;
 	for (n = hermon_cmd_max_outstanding(dev); n; n--)
 		up(&dev->cmdif.free_contexts);
+}
+
+/**
+ * hermon_cmd_sync() - wait for the command that is using the HCR right now, if there is one
+ * @dev: the device
+ *
+ * Context: Sleeps.
+ */
+void hermon_cmd_sync(struct hermon_dev *dev)
+{
+	mutex_lock(&dev->cmdif.hcr_lock);
+	mutex_unlock(&dev->cmdif.hcr_lock);
 }
 
 /**

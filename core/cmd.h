@@ -77,10 +77,10 @@ struct hermon_cmd_context {
  */
 struct hermon_cmdif {
 	struct semaphore free_contexts;
-	spinlock_t lock;		/* see above */
+	spinlock_t lock;		/* protects contexts */
 	struct hermon_cmd_context contexts[HERMON_CMD_CONTEXTS];
 	struct dma_pool *mailboxes;
-	struct mutex hcr_lock;		/* see above */
+	struct mutex hcr_lock;		/* protects the HCR */
 	bool toggle;
 	bool use_events;
 	atomic64_t total, failed;
@@ -89,6 +89,7 @@ struct hermon_cmdif {
 int hermon_cmd_init(struct hermon_dev *dev);
 void hermon_cmd_cleanup(struct hermon_dev *dev);
 void hermon_cmd_use_events(struct hermon_dev *dev, bool on);
+void hermon_cmd_sync(struct hermon_dev *dev);
 void hermon_cmd_event(struct hermon_dev *dev, const struct hermon_eqe *eqe);
 int hermon_cmd(struct hermon_dev *dev, struct hermon_cmd *cmd);
 const char *hermon_cmd_name(enum hermon_command op);

@@ -3,7 +3,7 @@
 #include "core/device.h"
 
 /**
- * hermon_dev_alloc() - make the state for one run of firmware, and enable bus mastering
+ * hermon_dev_alloc() - make the state for one run of firmware
  * @pci: a function that has just been reset
  * @history: where fatal errors are to be recorded
  *
@@ -29,19 +29,17 @@ struct hermon_dev *hermon_dev_alloc(struct hermon_pci *pci, struct hermon_histor
 	mutex_init(&dev->fatal_lock);
 	raw_spin_lock_init(&dev->doorbell_lock);
 	ATOMIC_INIT_NOTIFIER_HEAD(&dev->events);
-	pci_set_master(dev->pdev);
 	return dev;
 }
 
 /**
- * hermon_dev_free() - disable bus mastering, and free what hermon_dev_alloc() made
+ * hermon_dev_free() - free what hermon_dev_alloc() made
  * @dev: a device whose firmware is not running
  *
  * Context: Sleeps.
  */
 void hermon_dev_free(struct hermon_dev *dev)
 {
-	pci_clear_master(dev->pdev);
 	destroy_workqueue(dev->wq);
 	kvfree(dev);
 }
@@ -77,7 +75,7 @@ void hermon_set_fatal_error(struct hermon_dev *dev, const char *fmt, ...)
 	WRITE_ONCE(history->failures, history->failures + 1);
 
 	hermon_pci_stop_dma(dev->pci);
-	/* A poller that sees this flag also sees every CQE that the HCA has written. */
+	/* Pairs with smp_load_acquire() in ib/poll.c, which then sees every CQE there will be. */
 	smp_store_release(&dev->fatal_error, true);
 	hermon_notify(dev, HERMON_DEV_EVENT_FATAL, NULL);
 unlock:

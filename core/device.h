@@ -109,7 +109,7 @@ struct hermon_dev {
 	struct hermon_profile profile;
 
 	bool fatal_error;
-	struct mutex fatal_lock;	/* see above */
+	struct mutex fatal_lock;	/* protects the setting of fatal_error */
 	struct atomic_notifier_head events;
 	struct workqueue_struct *wq;
 

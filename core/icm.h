@@ -20,7 +20,7 @@ struct hermon_dev;
  */
 struct hermon_table {
 	const struct hermon_table_layout *layout;
-	struct mutex lock;		/* see above */
+	struct mutex lock;		/* protects chunks and spare */
 	struct xarray chunks;
 	struct hermon_icm_chunk *spare;
 	unsigned long mapped_bytes;

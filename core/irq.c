@@ -111,7 +111,8 @@ void hermon_irq_cleanup(struct hermon_dev *dev)
 	struct hermon_irq *irq;
 
 	for (irq = dev->irqs; irq < dev->irqs + dev->num_irqs && irq->irq; irq++) {
-		irq_update_affinity_hint(irq->irq, NULL);
+		if (dev->pdev->msix_enabled)
+			irq_update_affinity_hint(irq->irq, NULL);
 		free_irq(irq->irq, irq);
 		irq_poll_disable(&irq->iop);
 	}
@@ -121,6 +122,8 @@ void hermon_irq_cleanup(struct hermon_dev *dev)
 	 */
 	synchronize_rcu();
 	kvfree(dev->irqs);
+	dev->irqs = NULL;
+	dev->num_irqs = 0;
 	pci_free_irq_vectors(dev->pdev);
 }
 

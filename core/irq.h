@@ -26,7 +26,7 @@ struct hermon_irq {
 	struct hermon_dev *dev;
 	struct hlist_head eqs;
 	struct hlist_head deferred_eqs;
-	spinlock_t lock;		/* see above */
+	spinlock_t lock;		/* protects both lists */
 	struct irq_poll iop;
 	unsigned long interrupts, events, deferred_events;
 	int irq;

@@ -25,10 +25,10 @@
  * @high_pressure: hermon_reg_pressure() was over its threshold when last computed
  */
 struct hermon_mtt_table {
-	struct mutex lock;		/* see above */
+	struct mutex lock;		/* protects ranges */
 	struct hermon_extents ranges;
 	atomic64_t used;
-	spinlock_t pressure_lock;	/* see above */
+	spinlock_t pressure_lock;	/* protects high_pressure */
 	bool high_pressure;
 };
 

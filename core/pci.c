@@ -97,8 +97,8 @@ void hermon_pci_stop_dma(struct hermon_pci *pci)
 {
 	pci_clear_master(pci->pdev);
 	/* The config read in this wait also flushes the DMA writes that the HCA has posted. */
-	if (pci_device_is_present(pci->pdev))
-		pci_wait_for_pending_transaction(pci->pdev);
+	if (pci_device_is_present(pci->pdev) && !pci_wait_for_pending_transaction(pci->pdev))
+		hermon_warn(pci, "PCIe reads are still pending after bus mastering was disabled\n");
 	pci->needs_reset = true;
 }
 

@@ -69,7 +69,7 @@ struct hermon_pool {
 	u32 first, end, next;
 	atomic_t used;
 	unsigned long tables;
-	struct mutex lock;		/* see above */
+	struct mutex lock;		/* protects leaves */
 	struct hermon_pool_leaf __rcu **leaves;
 };
 

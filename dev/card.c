@@ -115,6 +115,7 @@ int hermon_card_restart(struct hermon_card *card, bool is_recovery)
 
 	hermon_card_set_state(card, is_recovery ? HERMON_RECOVERING : HERMON_STARTING);
 	if (card->dev) {
+		hermon_health_quiesce(card->health);
 		err = hermon_pci_reset(&card->pci);
 		if (err)
 			goto err_give_up;

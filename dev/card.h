@@ -21,10 +21,10 @@
  * @reporter: the devlink health reporter "fw_fatal"
  * @report_work: reports a fatal error to @reporter, which then starts the recovery
  * @recovery_enabled: devlink is registered, and the card is not being removed
- * @short_lives: how many runs in a row have ended soon after their start
+ * @early_failures: how many runs in a row have ended soon after their start
  *
  * devlink's lock orders every start and stop, and protects the members from @params
- * to @health, and @short_lives.
+ * to @health, and @early_failures.
  */
 struct hermon_card {
 	struct hermon_pci pci;
@@ -40,7 +40,7 @@ struct hermon_card {
 	struct devlink_health_reporter *reporter;
 	struct work_struct report_work;
 	bool recovery_enabled;
-	unsigned int short_lives;
+	unsigned int early_failures;
 };
 
 static inline void hermon_card_lock(struct hermon_card *card)

@@ -37,7 +37,9 @@ int hermon_devlink_resources_add(struct devlink *devlink, struct hermon_dev *dev
 		devlink_resource_occ_get_t *occupancy;
 		void *priv;
 	} tables[] = {
-		POOL("qpc", &dev->qps),
+		/* QP0 and QP1 have numbers outside the pool, and count among those in use. */
+		{ "qpc", hermon_pool_size(&dev->qps) + 2 * dev->caps.num_ports,
+		  hermon_pool_occupancy, &dev->qps },
 		POOL("cqc", &dev->cqs),
 		POOL("srqc", &dev->srqs),
 		POOL("eqc", &dev->eqs),

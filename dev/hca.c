@@ -188,6 +188,7 @@ int hermon_hca_start(struct hermon_dev *dev, const struct hermon_profile_params 
 	err = hermon_cmd_init(dev);
 	if (err)
 		return err;
+	pci_set_master(dev->pdev);
 	err = hermon_start_firmware(dev);
 	if (err)
 		goto err_cmd;
@@ -218,6 +219,7 @@ err_icm:
 err_firmware:
 	hermon_stop_firmware(dev);
 err_cmd:
+	pci_clear_master(dev->pdev);
 	hermon_cmd_cleanup(dev);
 	return err;
 }
@@ -234,5 +236,6 @@ void hermon_hca_stop(struct hermon_dev *dev)
 	hermon_close_hca(dev);
 	hermon_icm_cleanup(dev);
 	hermon_stop_firmware(dev);
+	pci_clear_master(dev->pdev);
 	hermon_cmd_cleanup(dev);
 }

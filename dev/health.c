@@ -3,6 +3,7 @@
  * Watching a running HCA for a fatal error. Firmware that has crashed raises no event. It
  * fills the catastrophic error buffer (catas) in one of its BARs, which is polled here.
  */
+#include "core/irq.h"
 #include "dev/health.h"
 
 #define POLL_INTERVAL		(HZ / 8)
@@ -10,18 +11,16 @@
 #define DUMP_DWORDS		16
 
 /**
- * struct hermon_health - the watch over one run of firmware
+ * struct hermon_health - the health monitor of one run of firmware
  * @dev: the device
  * @catas_poll: reads the catastrophic error buffer
  * @listener: hears of a fatal error, whichever layer has found it
- * @fatal_work: waits until nothing touches the BARs, and then queues @report_work
  * @report_work: the card's; starts the recovery
  */
 struct hermon_health {
 	struct hermon_dev *dev;
 	struct delayed_work catas_poll;
 	struct notifier_block listener;
-	struct work_struct fatal_work;
 	struct work_struct *report_work;
 };
 
@@ -48,19 +47,25 @@ static void hermon_poll_catas(struct work_struct *work)
 			       dump);
 }
 
-/* Recovery begins with a reset, during which nothing may touch the BARs. */
-static void hermon_handle_fatal(struct work_struct *work)
+/**
+ * hermon_health_quiesce() - wait until the driver no longer touches the BARs
+ * @health: the monitor of a device that has had a fatal error
+ *
+ * Recovery begins with a reset, during which the card must be left alone. Whatever uses
+ * the BARs first checks for a fatal error, so this waits for those that checked too early.
+ *
+ * Context: Sleeps.
+ */
+void hermon_health_quiesce(struct hermon_health *health)
 {
-	struct hermon_health *health = container_of(work, struct hermon_health, fatal_work);
+	struct hermon_dev *dev = health->dev;
 
 	cancel_delayed_work_sync(&health->catas_poll);
-	/*
-	 * Whatever rings a doorbell is an RCU reader, and first checks for a fatal error.
-	 * Wait for those that checked before the error was set.
-	 */
+	/* Doorbells are rung in RCU read-side sections, and the HCR is used under its lock. */
 	synchronize_rcu();
-	/* Not on the device's workqueue, which the recovery destroys. */
-	queue_work(system_long_wq, health->report_work);
+	hermon_cmd_sync(dev);
+	/* An interrupt handler does not check, but without DMA no new MSI-X message comes. */
+	hermon_irq_sync_all(dev);
 }
 
 static int hermon_health_event(struct notifier_block *listener, unsigned long event, void *data)
@@ -69,17 +74,18 @@ static int hermon_health_event(struct notifier_block *listener, unsigned long ev
 
 	if (event != HERMON_DEV_EVENT_FATAL)
 		return NOTIFY_DONE;
-	queue_work(health->dev->wq, &health->fatal_work);
+	/* Not on the device's workqueue, which the recovery destroys. */
+	queue_work(system_long_wq, health->report_work);
 	return NOTIFY_OK;
 }
 
 /**
  * hermon_health_start() - start watching an HCA
  * @dev: a device whose firmware runs
- * @report_work: is queued after a fatal error, once the chip may be reset
+ * @report_work: is queued after a fatal error
  *
  * Context: Sleeps.
- * Return: The watch, or NULL if there is no memory.
+ * Return: The monitor, or NULL if there is no memory.
  */
 struct hermon_health *hermon_health_start(struct hermon_dev *dev, struct work_struct *report_work)
 {
@@ -90,9 +96,8 @@ struct hermon_health *hermon_health_start(struct hermon_dev *dev, struct work_st
 	health->dev = dev;
 	health->report_work = report_work;
 	INIT_DELAYED_WORK(&health->catas_poll, hermon_poll_catas);
-	INIT_WORK(&health->fatal_work, hermon_handle_fatal);
 	health->listener.notifier_call = hermon_health_event;
-	/* Last on the chain, so that consumers have queued their flush before a recovery starts. */
+	/* Last on the chain, so that ib/ has queued its flush before a recovery waits for it. */
 	health->listener.priority = INT_MIN;
 	atomic_notifier_chain_register(&dev->events, &health->listener);
 	/* Without the buffer, a crash shows only when a command times out. */
@@ -103,7 +108,7 @@ struct hermon_health *hermon_health_start(struct hermon_dev *dev, struct work_st
 
 /**
  * hermon_health_stop() - stop watching an HCA
- * @health: the watch, which is freed
+ * @health: the monitor, which is freed
  *
  * Context: Sleeps.
  */
@@ -111,6 +116,5 @@ void hermon_health_stop(struct hermon_health *health)
 {
 	cancel_delayed_work_sync(&health->catas_poll);
 	atomic_notifier_chain_unregister(&health->dev->events, &health->listener);
-	cancel_work_sync(&health->fatal_work);
 	kfree(health);
 }

@@ -6,6 +6,7 @@
 #include "core/device.h"
 
 struct hermon_health *hermon_health_start(struct hermon_dev *dev, struct work_struct *report_work);
+void hermon_health_quiesce(struct hermon_health *health);
 void hermon_health_stop(struct hermon_health *health);
 
 #endif

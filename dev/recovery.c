@@ -11,8 +11,8 @@
 #include "dev/recovery.h"
 
 /* A card that fails this soon after starting, this many times in a row, is not restarted. */
-#define SHORT_LIFE		(10 * HZ)
-#define MAX_SHORT_LIVES		5
+#define EARLY_SECONDS		10
+#define MAX_EARLY_FAILURES	5
 
 static int hermon_reporter_recover(struct devlink_health_reporter *reporter, void *context,
 				   struct netlink_ext_ack *extack)
@@ -27,10 +27,12 @@ static int hermon_reporter_recover(struct devlink_health_reporter *reporter, voi
 	if (!card->dev && automatic)
 		return 0;
 
-	if (!automatic || time_after(jiffies, card->start_time + SHORT_LIFE)) {
-		card->short_lives = 0;
-	} else if (++card->short_lives >= MAX_SHORT_LIVES) {
-		hermon_err(&card->pci, "giving up: the card keeps dying\n");
+	if (!automatic || time_after(jiffies, card->start_time + EARLY_SECONDS * HZ)) {
+		card->early_failures = 0;
+	} else if (++card->early_failures >= MAX_EARLY_FAILURES) {
+		hermon_err(&card->pci,
+			   "giving up: %u fatal errors in a row, each within %u s of a start\n",
+			   MAX_EARLY_FAILURES, EARLY_SECONDS);
 		return -EIO;
 	}
 	return hermon_card_restart(card, true);
@@ -80,38 +82,35 @@ static const struct devlink_health_reporter_ops hermon_reporter_ops = {
 	.dump = hermon_reporter_dump,
 };
 
-/*
- * Sets the state only if the card still has a device with a fatal error, and returns whether
- * it has. A devlink reload or a PCI error handler can remove that device at any time.
- */
-static bool hermon_set_state_if_fatal(struct hermon_card *card, enum hermon_state state)
-{
-	bool fatal;
-
-	hermon_card_lock(card);
-	fatal = card->dev && hermon_has_fatal_error(card->dev);
-	if (fatal)
-		hermon_card_set_state(card, state);
-	hermon_card_unlock(card);
-	return fatal;
-}
-
 static void hermon_report_work(struct work_struct *work)
 {
 	struct hermon_card *card = container_of(work, struct hermon_card, report_work);
-	unsigned int recoveries = READ_ONCE(card->history.recoveries);
+	unsigned int failures;
+	bool report;
 
-	if (!READ_ONCE(card->recovery_enabled) || READ_ONCE(card->history.state) == HERMON_FAILED ||
-	    !hermon_set_state_if_fatal(card, HERMON_RECOVERING))
+	hermon_card_lock(card);
+	/* A devlink reload or a PCI error handler may have removed the device that failed. */
+	report = READ_ONCE(card->recovery_enabled) && card->history.state != HERMON_FAILED &&
+		 card->dev && hermon_has_fatal_error(card->dev);
+	if (report)
+		hermon_card_set_state(card, HERMON_RECOVERING);
+	failures = READ_ONCE(card->history.failures);
+	hermon_card_unlock(card);
+	if (!report)
 		return;
+
 	/* This calls hermon_reporter_recover(), unless automatic recovery is turned off. */
 	devlink_health_report(card->reporter, card->history.cause, card);
+
 	/*
-	 * If there has been no recovery, the card stays as it is. If there has, and the new
-	 * device has failed already, this work item has been queued again for that.
+	 * If there has been no recovery, the card stays as it is. If a new device has failed
+	 * already, this work item has been queued again for that.
 	 */
-	if (READ_ONCE(card->history.recoveries) == recoveries)
-		hermon_set_state_if_fatal(card, HERMON_FAILED);
+	hermon_card_lock(card);
+	if (card->dev && hermon_has_fatal_error(card->dev) &&
+	    READ_ONCE(card->history.failures) == failures)
+		hermon_card_set_state(card, HERMON_FAILED);
+	hermon_card_unlock(card);
 }
 
 /*
@@ -121,7 +120,7 @@ static void hermon_report_work(struct work_struct *work)
 void hermon_recovery_mark_healthy(struct hermon_card *card)
 {
 	devl_assert_locked(priv_to_devlink(card));
-	card->short_lives = 0;
+	card->early_failures = 0;
 	devlink_health_reporter_state_update(card->reporter, DEVLINK_HEALTH_REPORTER_STATE_HEALTHY);
 }
 

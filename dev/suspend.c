@@ -2,7 +2,7 @@
 /*
  * The card loses its firmware in a PCI reset, in the recovery from a PCIe error, and while the
  * system sleeps. Each time it is stopped before, and started anew afterwards. The driver
- * core's device lock keeps these callbacks apart from probe, shutdown and removal.
+ * core's device lock serializes these callbacks with probe, shutdown and removal.
  */
 #include "dev/recovery.h"
 #include "dev/suspend.h"

@@ -3,7 +3,10 @@
 #include "ib/ah.h"
 #include "ib/pd.h"
 
-/* If the card lacks the static rate, it gets the next lower code that it has. 0 is no limit. */
+/*
+ * If the card lacks the static rate, it gets the next lower code that it has, as under mlx4.
+ * The codes are not in order of speed, so that can be a higher rate. 0 is no limit.
+ */
 static u8 hermon_ib_encode_rate(const struct hermon_dev *dev, u8 rate)
 {
 	u32 code = min_t(u32, rate + HERMON_RATE_OFFSET, 15);

@@ -161,7 +161,7 @@ err_dealloc:
  */
 void hermon_ib_remove(struct hermon_ib_dev *idev)
 {
-	/* Consumers must hear of a fatal error before they hear of the removal. */
+	/* After a fatal error, consumers cannot detach until their requests have been flushed. */
 	flush_work(&idev->flush_work);
 	hermon_ib_sysfs_remove(idev);
 	hermon_ib_stop_dispatch(idev);

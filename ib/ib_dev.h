@@ -20,7 +20,8 @@ enum hermon_ib_usage {
 /**
  * struct hermon_ib_dev - the RDMA device on one struct hermon_dev
  * @ibdev: ib_core's part
- * @dev: the HCA, which outlives this struct
+ * @dev: the HCA. It is valid until hermon_ib_remove() returns, although an open uverbs
+ *	 file can keep this struct for longer.
  * @identity: where its name and namespace are kept for its replacement
  * @ports: the ports, from port 1
  * @first_ib_port: the port to which queries about the whole node go
@@ -49,12 +50,12 @@ struct hermon_ib_dev {
 	u32 vendor_id, hw_rev;
 	__be64 sys_image_guid;
 	u32 counter_bits;
-	spinlock_t desc_lock;		/* see above */
+	spinlock_t desc_lock;		/* protects ibdev.node_desc */
 	atomic64_t usage[HERMON_USAGES];
 
 	struct notifier_block listener;
 	struct work_struct flush_work;
-	spinlock_t event_lock;		/* see above */
+	spinlock_t event_lock;		/* protects the next two */
 	bool registered;
 	unsigned long missed_events[1 + HERMON_MAX_PORTS];
 

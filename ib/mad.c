@@ -43,7 +43,8 @@ static int hermon_ib_ask_firmware(struct hermon_dev *dev, int flags, u32 port,
 	memcpy(box.mad, in, sizeof(box.mad));
 	/*
 	 * Firmware reports a wrong M_Key or B_Key with a trap that names the sender. So
-	 * it checks keys only for a MAD from the wire, whose sender @wc describes.
+	 * it checks keys only if @wc describes one. ib_core passes a @wc for a MAD from
+	 * the wire, and makes one up for a local directed-route SMP.
 	 */
 	if (wc) {
 		cmd.op_mod = HERMON_MAD_IFC_FROM_WIRE |
@@ -107,18 +108,19 @@ static void hermon_ib_snoop(struct hermon_ib_dev *idev, u32 number, const struct
 		/* The modifier names the port. 0 means the one that the SMP came in on. */
 		if (be32_to_cpu(set->attr_mod) & U8_MAX)
 			event.port = be32_to_cpu(set->attr_mod) & U8_MAX;
-		if (!rdma_is_port_valid(&idev->ibdev, event.port))
+		if (!rdma_is_port_valid(&idev->ibdev, event.port) ||
+		    !hermon_port_is_ib(idev->dev, event.port))
 			return;
 		event.changed = hermon_ib_port_info_changes(hermon_ib_port(idev, event.port),
 							    (const void *)set->data,
-						  (const void *)answer->data);
+							    (const void *)answer->data);
 	}
 	hermon_ib_port_event(idev, HERMON_DEV_EVENT_PORT_MGMT, &event);
 }
 
 int hermon_ib_process_mad(struct ib_device *ibdev, int flags, u32 number, const struct ib_wc *wc,
 			  const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
-		       size_t *out_size, u16 *out_pkey_index)
+			  size_t *out_size, u16 *out_pkey_index)
 {
 	const struct ib_mad_hdr *hdr = &in->mad_hdr;
 	struct ib_smp *answer = (struct ib_smp *)out;

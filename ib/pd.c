@@ -12,6 +12,8 @@ int hermon_ib_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 	struct hermon_ib_pd *pd = to_hpd(ibpd);
 	int err;
 
+	if (!hermon_ib_udata_is_empty(udata))
+		return -EOPNOTSUPP;
 	err = hermon_pool_alloc(dev, &dev->pds, &pd->pdn);
 	if (err)
 		return err;

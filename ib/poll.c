@@ -25,9 +25,9 @@ static const struct hermon_ib_cqe_kind {
 	[SENT(SEND_IMM)]		= { CQE_SEND, IB_WC_SEND, IB_WC_WITH_IMM },
 	[SENT(SEND_INV)]		= { CQE_SEND, IB_WC_SEND },
 	[SENT(LSO)]			= { CQE_SEND, IB_WC_LSO },
-	[SENT(RDMA_WRITE)]			= { CQE_SEND, IB_WC_RDMA_WRITE },
+	[SENT(RDMA_WRITE)]		= { CQE_SEND, IB_WC_RDMA_WRITE },
 	[SENT(RDMA_WRITE_IMM)]		= { CQE_SEND, IB_WC_RDMA_WRITE, IB_WC_WITH_IMM },
-	[SENT(RDMA_READ)]			= { CQE_SEND, IB_WC_RDMA_READ },
+	[SENT(RDMA_READ)]		= { CQE_SEND, IB_WC_RDMA_READ },
 	[SENT(FAST_REG)]		= { CQE_SEND, IB_WC_REG_MR },
 	[SENT(LOCAL_INV)]		= { CQE_SEND, IB_WC_LOCAL_INV },
 	[SENT(CMP_SWAP)]		= { CQE_ATOMIC, IB_WC_COMP_SWAP },
@@ -108,7 +108,7 @@ static __always_inline bool hermon_ib_match_request(struct hermon_ib_cq *cq,
 					wc);
 	if (qp->ibqp.srq)
 		return hermon_ib_srq_free_wqe(to_hsrq(qp->ibqp.srq), be16_to_cpu(cqe->wqe_index),
-					  &wc->wr_id);
+					      &wc->wr_id);
 	return hermon_ib_retire(&qp->rq, 0, wc);
 }
 
@@ -272,6 +272,6 @@ int hermon_ib_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 
 	if (unlikely(!hermon_cq_arm(&cq->hw, (flags & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED)))
 		hermon_ib_cq_schedule_flush(cq);
-	/* For IB_CQ_REPORT_MISSED_EVENTS: the HCA misses none. */
+	/* No event is ever missed: arming a CQ that has unpolled CQEs raises one at once. */
 	return 0;
 }

@@ -370,7 +370,7 @@ static __always_inline int hermon_ib_post_one(struct hermon_ib_qp *qp, const str
 		   wqe.op | (n & qp->hw.sq.wqe_cnt ? cpu_to_be32(HERMON_WQE_OWNER) : 0));
 	/*
 	 * This request moves the HCA's prefetch window on by one WQE, which must be stamped.
-	 * That WQE is one headroom ahead of this one, which is also max_wr behind it.
+	 * It is WQE n + headroom, which modulo the ring's size is n - max_wr.
 	 */
 	hermon_restamp_wqe(hermon_ib_wq_entry(sq, n - sq->max_wr)->wqe);
 	return 0;

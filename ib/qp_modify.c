@@ -4,6 +4,7 @@
 #include "ib/ah.h"
 #include "ib/qp_event.h"
 #include "ib/qp_modify.h"
+#include "ib/ucontext.h"
 #include "port.h"
 
 /* log2 of the longest message of a datagram QP. */
@@ -243,7 +244,7 @@ static void hermon_ib_encode_attrs(const struct hermon_ib_qp *qp,
 			box->opt_param_mask |= cpu_to_be32(hermon_ib_opt_params[i].opt_params);
 }
 
-/* Keeps the attributes that later transitions, rechecks and the headers of QP0 and QP1 need. */
+/* Keeps what later transitions, the recheck after an EQ overrun, and QP0 and QP1 need. */
 static void hermon_ib_cache_attrs(struct hermon_ib_qp *qp, const struct hermon_ib_transition *t)
 {
 	const struct ib_qp_attr *attr = t->attr;
@@ -297,7 +298,7 @@ static int hermon_ib_modify_hw_qp(struct hermon_ib_qp *qp, const struct hermon_i
 	int err;
 
 	/* A process can make the command fail at will, by claiming that the QP is in any state. */
-	if (qp->user)
+	if (!qp->hw.privileged)
 		flags |= HERMON_QP_QUIET;
 	hermon_ib_encode_attrs(qp, t, &box);
 	/* This must precede the command, whose events may be handled before it returns. */
@@ -347,7 +348,7 @@ int hermon_ib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 	struct hermon_ib_qp *qp = to_hqp(ibqp);
 	int err = 0;
 
-	if (mask & ~IB_QP_ATTR_STANDARD_BITS)
+	if ((mask & ~IB_QP_ATTR_STANDARD_BITS) || !hermon_ib_udata_is_empty(udata))
 		return -EOPNOTSUPP;
 
 	mutex_lock(&qp->lock);

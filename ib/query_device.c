@@ -84,7 +84,7 @@ static int hermon_ib_query_device_udata(const struct hermon_dev *dev, struct ib_
 {
 	struct mlx4_uverbs_ex_query_device_resp resp = {};
 
-	if (udata->inlen && !ib_is_udata_cleared(udata, 0, udata->inlen))
+	if (!hermon_ib_udata_is_empty(udata))
 		return -EOPNOTSUPP;
 	resp.response_length = min(sizeof(resp), udata->outlen);
 	if (hermon_ib_clock_is_mappable(dev)) {

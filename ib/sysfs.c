@@ -286,6 +286,8 @@ int hermon_ib_sysfs_add(struct hermon_ib_dev *idev)
 	INIT_WORK(&idev->pressure_work, hermon_ib_pressure_work);
 	idev->pressure_listener.notifier_call = hermon_ib_pressure_event;
 	atomic_notifier_chain_register(&idev->dev->events, &idev->pressure_listener);
+	/* udev has been told of the device already, and its rules may have missed these files. */
+	kobject_uevent(top, KOBJ_CHANGE);
 	return 0;
 
 err_put:

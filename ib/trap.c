@@ -60,14 +60,10 @@ static void hermon_ib_set_trap_agent(struct hermon_ib_port *port, u32 qpn,
 		ib_unregister_mad_agent(agent);
 }
 
-static void hermon_ib_remove_trap_agents(struct ib_device *ibdev)
+/* The MAD layer has created a QP: at registration, or after a change of network namespace. */
+void hermon_ib_mad_layer_starts(struct hermon_ib_port *port)
 {
-	u32 number;
-
-	rdma_for_each_port(ibdev, number) {
-		hermon_ib_set_trap_agent(hermon_ib_port(to_idev(ibdev), number), 0, NULL);
-		hermon_ib_set_trap_agent(hermon_ib_port(to_idev(ibdev), number), 1, NULL);
-	}
+	WRITE_ONCE(port->mad_closing, false);
 }
 
 /*
@@ -79,9 +75,14 @@ static void hermon_ib_trap_remove_device(struct ib_device *ibdev, void *unused)
 {
 	u32 number;
 
-	rdma_for_each_port(ibdev, number)
-		WRITE_ONCE(hermon_ib_port(to_idev(ibdev), number)->mad_closing, true);
-	hermon_ib_remove_trap_agents(ibdev);
+	rdma_for_each_port(ibdev, number) {
+		struct hermon_ib_port *port = hermon_ib_port(to_idev(ibdev), number);
+
+		WRITE_ONCE(port->mad_closing, true);
+		/* Unregistering an agent also waits for the request that is being answered. */
+		hermon_ib_set_trap_agent(port, 0, NULL);
+		hermon_ib_set_trap_agent(port, 1, NULL);
+	}
 }
 
 static int hermon_ib_trap_add_device(struct ib_device *ibdev)
@@ -95,10 +96,10 @@ static int hermon_ib_trap_add_device(struct ib_device *ibdev)
 		for (qpn = 0; qpn <= 1 && rdma_cap_ib_mad(ibdev, number); qpn++) {
 			agent = ib_register_mad_agent(ibdev, number, qpn ? IB_QPT_GSI : IB_QPT_SMI,
 						      NULL, 0, hermon_ib_trap_sent, NULL, NULL, 0);
+			/* Go on, because ib_core calls remove() only after a successful add(). */
 			if (IS_ERR(agent)) {
 				ibdev_warn(ibdev, "traps will not reach the SM: %pe\n", agent);
-				hermon_ib_remove_trap_agents(ibdev);
-				return PTR_ERR(agent);
+				continue;
 			}
 			hermon_ib_set_trap_agent(hermon_ib_port(to_idev(ibdev), number), qpn,
 						 agent);

@@ -7,6 +7,7 @@
 
 extern struct ib_client hermon_ib_trap_client;
 
+void hermon_ib_mad_layer_starts(struct hermon_ib_port *port);
 void hermon_ib_forward_trap(struct hermon_ib_port *port, u32 qpn, const struct ib_mad *trap);
 
 #endif

@@ -27,6 +27,8 @@ int hermon_ib_alloc_ucontext(struct ib_ucontext *ibucontext, struct ib_udata *ud
 	};
 	int err;
 
+	if (!hermon_ib_udata_is_empty(udata))
+		return -EOPNOTSUPP;
 	if (hermon_has_fatal_error(dev))
 		return -EIO;
 	mutex_init(&context->db_lock);

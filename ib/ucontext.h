@@ -15,7 +15,7 @@
 struct hermon_ib_ucontext {
 	struct ib_ucontext ibucontext;
 	u32 uar_page;
-	struct mutex db_lock;		/* see above */
+	struct mutex db_lock;		/* protects db_pages */
 	struct xarray db_pages;
 };
 
@@ -30,6 +30,12 @@ static inline u32 hermon_ib_uar(struct ib_udata *udata)
 	if (!udata)
 		return HERMON_KERNEL_UAR;
 	return hermon_ib_udata_context(udata)->uar_page << (PAGE_SHIFT - HERMON_PAGE_SHIFT);
+}
+
+/* For a verb whose request has no part for the driver. A newer library may add only zeroes. */
+static inline bool hermon_ib_udata_is_empty(struct ib_udata *udata)
+{
+	return !udata || !udata->inlen || ib_is_udata_cleared(udata, 0, udata->inlen);
 }
 
 /*

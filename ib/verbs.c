@@ -132,7 +132,7 @@ void hermon_ib_set_ops(struct hermon_ib_dev *idev)
 		return;
 
 	ib_set_device_ops(ibdev, &hermon_ib_fast_reg_ops);
-	/* illumos avoids fast registration there. mlx4 does not, and NVMe-oF needs it. */
+	/* illumos disables it on such firmware. Keep it, as mlx4 does: NVMe-oF needs it. */
 	if (hermon_ib_fw_ver(caps) < HERMON_IB_FW_VER(2, 6, 636))
 		hermon_info(idev->dev,
 			    "fast registration may be unreliable before firmware 2.6.636\n");

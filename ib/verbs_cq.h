@@ -23,7 +23,7 @@
  * @recv_queues: likewise their receive queues
  * @db_page: for a process's CQ, the page of its doorbell record
  * @comp_vector: the vector that gets its events
- * @resize_lock: keeps resizes apart from each other and from hermon_ib_cq_remove_qp()
+ * @resize_lock: serializes resizes with each other and with hermon_ib_cq_remove_qp()
  * @flush_work: raises the completion event in software after a fatal error
  * @user: a process polls the CQ, and the kernel does not
  * @destroying: its events have been stopped
@@ -34,7 +34,7 @@
 struct hermon_ib_cq {
 	struct ib_cq ibcq;
 	struct hermon_cq hw;
-	spinlock_t lock;		/* see above */
+	spinlock_t lock;		/* serializes pollers */
 	struct hermon_ib_qp *last_qp;
 	__be32 last_qpn;
 	struct hermon_ib_buf *buf, *resize_buf;
@@ -43,7 +43,7 @@ struct hermon_ib_cq {
 
 	struct hermon_ib_db_page *db_page;
 	unsigned int comp_vector;
-	struct mutex resize_lock;	/* see above */
+	struct mutex resize_lock;	/* serializes resizes */
 	struct work_struct flush_work;
 	bool user, destroying, error_reported;
 	char comm[TASK_COMM_LEN];

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The verbs for memory regions and windows. */
 #include "ib/pd.h"
+#include "ib/ucontext.h"
 #include "ib/verbs_mr.h"
 
 static struct hermon_mpt hermon_ib_region_mpt(struct ib_pd *pd, int access,
@@ -118,9 +119,12 @@ static void hermon_ib_set_pages(struct hermon_ib_mr *mr, struct hermon_ib_buf *p
 struct ib_mr *hermon_ib_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int access,
 				    struct ib_dmah *dmah, struct ib_udata *udata)
 {
-	struct hermon_ib_buf *pages = hermon_ib_pin_region(pd->device, start, length, iova, access);
+	struct hermon_ib_buf *pages;
 	struct hermon_ib_mr *mr;
 
+	if (!hermon_ib_udata_is_empty(udata))
+		return ERR_PTR(-EOPNOTSUPP);
+	pages = hermon_ib_pin_region(pd->device, start, length, iova, access);
 	if (IS_ERR(pages))
 		return ERR_CAST(pages);
 	mr = kzalloc(sizeof(*mr), GFP_KERNEL);
@@ -150,7 +154,10 @@ static struct hermon_ib_buf *hermon_ib_pages_for_access(struct hermon_ib_mr *mr,
 				    access);
 }
 
-/* The key stays. The new pages are pinned first, so a failure leaves the region as it was. */
+/*
+ * The key stays. The new pages are pinned first, so a failure leaves the region as it was. Only
+ * if firmware refuses the old MPT as well is the region invalid until it is deregistered.
+ */
 struct ib_mr *hermon_ib_rereg_user_mr(struct ib_mr *ibmr, int flags, u64 start, u64 length,
 				      u64 iova, int access, struct ib_pd *pd,
 				      struct ib_udata *udata)
@@ -161,7 +168,7 @@ struct ib_mr *hermon_ib_rereg_user_mr(struct ib_mr *ibmr, int flags, u64 start, 
 	struct hermon_mpt mpt, old_mpt;
 	int err;
 
-	if (flags & ~IB_MR_REREG_SUPPORTED)
+	if ((flags & ~IB_MR_REREG_SUPPORTED) || !hermon_ib_udata_is_empty(udata))
 		return ERR_PTR(-EOPNOTSUPP);
 	if (!(flags & IB_MR_REREG_PD))
 		pd = ibmr->pd;
@@ -204,7 +211,7 @@ static int hermon_ib_alloc_page_list(struct hermon_dev *dev, struct hermon_ib_mr
 		err = -ENOMEM;
 		goto err_free;
 	}
-	/* No driver is known to have given a real card a max_mtts that is not a power of two. */
+	/* Round up: real cards are known to take only powers of two for an MPT's max_mtts. */
 	err = hermon_mtt_alloc(dev, &mr->mtt, roundup_pow_of_two(mr->max_list_len));
 	if (err)
 		goto err_unmap;
@@ -274,7 +281,7 @@ int hermon_ib_alloc_mw(struct ib_mw *ibmw, struct ib_udata *udata)
 	struct hermon_ib_mw *mw = to_hmw(ibmw);
 	int err;
 
-	if (!type1 && !type2)
+	if ((!type1 && !type2) || !hermon_ib_udata_is_empty(udata))
 		return -EOPNOTSUPP;
 	err = hermon_mr_create(dev, &mw->hw, &mpt);
 	if (err)
@@ -286,11 +293,14 @@ int hermon_ib_alloc_mw(struct ib_mw *ibmw, struct ib_udata *udata)
 
 int hermon_ib_dealloc_mw(struct ib_mw *ibmw)
 {
-	int err;
+	struct hermon_dev *dev = to_hdev(ibmw->device);
+	struct hermon_mr *mw = &to_hmw(ibmw)->hw;
 
-	err = hermon_mr_destroy(to_hdev(ibmw->device), &to_hmw(ibmw)->hw);
-	if (err)
-		return err;
+	/* Only a region can have windows. After a fatal error, the second attempt succeeds. */
+	if (hermon_mr_destroy(dev, mw)) {
+		hermon_set_fatal_error(dev, "firmware takes window %#x for a region", mw->index);
+		hermon_mr_destroy(dev, mw);
+	}
 	hermon_ib_count(ibmw->device, HERMON_USED_MWS, -1);
 	return 0;
 }

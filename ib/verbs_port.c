@@ -351,7 +351,7 @@ int hermon_ib_ports_init(struct hermon_ib_dev *idev)
 	return 0;
 }
 
-/* The device gets no more port events. */
+/* The caller has unregistered the listener, so sl2vl_work cannot be queued again. */
 void hermon_ib_ports_cleanup(struct hermon_ib_dev *idev)
 {
 	u32 number;

@@ -34,7 +34,7 @@ struct hermon_ib_port {
 	struct hermon_ib_dev *idev;
 	u32 number;
 
-	struct mutex cache_lock;	/* see above */
+	struct mutex cache_lock;	/* protects the cached attributes */
 	unsigned long cached;
 	struct {
 		__be64 mkey, gid_prefix;
@@ -42,7 +42,7 @@ struct hermon_ib_port {
 	__be64 guids[HERMON_MAX_GIDS];
 	__be16 pkeys[HERMON_MAX_PKEYS];
 
-	struct mutex mad_lock;		/* see above */
+	struct mutex mad_lock;		/* protects trap_agents and snooped */
 	struct ib_mad_agent *trap_agents[2];
 	struct ib_port_info snooped;
 	bool mad_closing;

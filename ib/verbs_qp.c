@@ -8,6 +8,7 @@
 #include "core/trace.h"
 #include "ib/pd.h"
 #include "ib/qp_event.h"
+#include "ib/trap.h"
 #include "ib/ucontext.h"
 #include "ib/verbs_port.h"
 #include "ib/verbs_srq.h"
@@ -236,10 +237,11 @@ static int hermon_ib_alloc_qpn(struct hermon_ib_dev *idev, struct hermon_ib_qp *
 	    !hermon_port_is_ib(idev->dev, init->port_num))
 		return -EINVAL;
 	qp->port = init->port_num;
-	/* The MAD layer creates its QPs again when the device has changed network namespace. */
-	WRITE_ONCE(hermon_ib_port(idev, qp->port)->mad_closing, false);
 	qp->ibqp.qp_num = init->qp_type == IB_QPT_SMI ? 0 : 1;
-	return hermon_qp_alloc_special(idev->dev, &qp->hw, qp->port, qp->ibqp.qp_num);
+	err = hermon_qp_alloc_special(idev->dev, &qp->hw, qp->port, qp->ibqp.qp_num);
+	if (!err)
+		hermon_ib_mad_layer_starts(hermon_ib_port(idev, qp->port));
+	return err;
 }
 
 static void hermon_ib_init_qp(struct hermon_dev *dev, struct hermon_ib_qp *qp,
@@ -258,7 +260,8 @@ static void hermon_ib_init_qp(struct hermon_dev *dev, struct hermon_ib_qp *qp,
 	qp->hw.uar = hermon_ib_uar(udata);
 	/* An XRC target has no udata either, but it serves requests for processes. */
 	qp->hw.privileged = !qp->user && qp->hw.service != HERMON_ST_XRC;
-	if (qp->ibqp.srq)
+	/* ib_core lets a process name an SRQ for an XRC target, but holds no reference to it. */
+	if (qp->ibqp.srq && init->qp_type != IB_QPT_XRC_TGT)
 		qp->hw.srq = &to_hsrq(qp->ibqp.srq)->hw;
 
 	if (init->qp_type == IB_QPT_XRC_TGT) {
@@ -346,7 +349,7 @@ err_put_memory:
 	return err;
 }
 
-/* Moves the QP to RESET, and leaves it as it was when new. This cannot fail. */
+/* Moves the QP to RESET, and empties a kernel QP's queues and removes its CQEs. Cannot fail. */
 void hermon_ib_reset_qp(struct hermon_ib_qp *qp)
 {
 	struct hermon_dev *dev = qp->hw.dev;
@@ -374,12 +377,13 @@ int hermon_ib_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 {
 	struct hermon_ib_qp *qp = to_hqp(ibqp);
 
-	/* The lock keeps out a recheck, which must not query a QP that the HCA no longer has. */
+	/* The recheck after an EQ overrun must not query a QP that the HCA no longer has. */
 	mutex_lock(&qp->lock);
 	hermon_ib_reset_qp(qp);
 	mutex_unlock(&qp->lock);
-	hermon_qp_free(&qp->hw);
+	hermon_qp_stop_events(&qp->hw);
 	cancel_work_sync(&qp->event_work);
+	hermon_qp_free(&qp->hw);
 	hermon_ib_put_qp_memory(qp->hw.dev, qp);
 	return 0;
 }

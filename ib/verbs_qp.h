@@ -18,7 +18,7 @@ struct hermon_ib_wq_entry {
 
 /**
  * struct hermon_ib_wq - the send queue or the receive queue of a QP
- * @lock: keeps posters apart; protects @head and the entries that are not outstanding
+ * @lock: serializes posters; protects @head and the entries that are not outstanding
  * @head: how many requests have been posted
  * @tail: how many have completed; written under the CQ's lock
  * @max_wr: the most requests that may be outstanding
@@ -31,7 +31,7 @@ struct hermon_ib_wq_entry {
  * process keeps all this itself, so for its QPs only the two limits are set.
  */
 struct hermon_ib_wq {
-	spinlock_t lock;		/* see above */
+	spinlock_t lock;		/* serializes posters */
 	u32 head, tail;
 	u32 max_wr, max_sge;
 	u32 mask;
@@ -66,7 +66,7 @@ struct hermon_ib_ctrl_bits {
  * @create_flags: its IB_QP_CREATE_* flags
  * @user: a process posts to it, and the kernel does not
  * @signal_all: every send is to have a completion
- * @lock: keeps transitions and queries apart; protects the members from @state to @qkey
+ * @lock: serializes transitions and queries; protects the members from @state to @qkey
  * @state: the state in which the driver last put it or found it
  * @port: its port. The event of a path migration changes this and @sl without @lock.
  * @sl: the SL of its primary path
@@ -80,7 +80,8 @@ struct hermon_ib_ctrl_bits {
  * @psn: likewise; protected by the send queue's lock
  * @pending_events: a bit for each enum hermon_event that @event_work has yet to deliver
  * @awaited_events: likewise for those that the HCA may still raise
- * @inferred_events: likewise for those that a recheck has delivered before they were received
+ * @inferred_events: likewise for those that the recheck after an EQ overrun has delivered,
+ *		     and that may still be received
  * @event_work: calls the consumer's event handler
  */
 struct hermon_ib_qp {
@@ -97,7 +98,7 @@ struct hermon_ib_qp {
 	u32 create_flags;
 	bool user, signal_all;
 
-	struct mutex lock;		/* see above */
+	struct mutex lock;		/* serializes transitions */
 	enum ib_qp_state state;
 	u8 port, sl, alt_port, alt_sl, resp_depth;
 	int access;
@@ -118,7 +119,7 @@ static inline struct hermon_ib_wq_entry *hermon_ib_wq_entry(const struct hermon_
 	return &wq->entries[n & wq->mask];
 }
 
-/* The headroom has the most WQEs when they are smallest. */
+/* Less the largest prefetch headroom of a send queue, which is that of 64-byte WQEs. */
 static inline u32 hermon_ib_max_qp_wr(const struct hermon_dev *dev)
 {
 	return dev->caps.max_qp_wqes - hermon_sq_headroom(HERMON_WQEBB_SHIFT);

@@ -214,6 +214,8 @@ int hermon_ib_modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr,
 	struct hermon_ib_srq *srq = to_hsrq(ibsrq);
 	int err;
 
+	if (!hermon_ib_udata_is_empty(udata))
+		return -EOPNOTSUPP;
 	/* Verbs document EINVAL for a resize on a device without IB_DEVICE_SRQ_RESIZE. */
 	if (mask & ~IB_SRQ_LIMIT)
 		return -EINVAL;

@@ -30,21 +30,21 @@ struct hermon_ib_srq_entry {
  * @max_sge: the most SGEs of a request
  * @buf: the WQEs
  * @db_page: for a process's SRQ, the page of its doorbell record
- * @limit_lock: keeps ARM_SRQ apart from a recheck
+ * @limit_lock: serializes ARM_SRQ with the recheck after an EQ overrun
  * @limit_armed: the limit event has been asked for, and not yet delivered
  * @limit_inferred: a recheck has delivered it, so the HCA's own event must be dropped
  */
 struct hermon_ib_srq {
 	struct ib_srq ibsrq;
 	struct hermon_srq hw;
-	spinlock_t lock;		/* see above */
+	spinlock_t lock;		/* protects the free list */
 	u32 posted;
 	struct hermon_ib_srq_entry *entries, *first_free, *last_free;
 	u32 max_sge;
 
 	struct hermon_ib_buf *buf;
 	struct hermon_ib_db_page *db_page;
-	struct mutex limit_lock;	/* see above */
+	struct mutex limit_lock;	/* serializes arming */
 	bool limit_armed, limit_inferred;
 };
 

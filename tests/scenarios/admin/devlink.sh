@@ -48,7 +48,9 @@ resources_match_sysfs() {
 	local resources table file
 
 	resources=$(devlink resource show "$LINK_B")
-	for table in qpc=qp cqc=cq srqc=srq eqc=eq dmpt=mr mtt=mtt mgm=mcast_grp; do
+	# The verbs limit leaves out QP0 and QP1 of the two ports.
+	contains "$resources" "name qpc size $(($(value "$B" limits/max_qp) + 4)) occ $(value "$B" usage/cur_qp) "
+	for table in cqc=cq srqc=srq eqc=eq dmpt=mr mtt=mtt mgm=mcast_grp; do
 		file=${table#*=}
 		contains "$resources" "name ${table%=*} size $(value "$B" "limits/max_$file") occ $(value "$B" "usage/cur_$file") "
 	done

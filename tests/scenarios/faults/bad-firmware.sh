@@ -16,7 +16,7 @@ junk_is_ignored() {
 		ibv_devinfo -d "$B" >/dev/null
 	done
 	log=$(dmesg)
-	contains "$log" "$PCI_B: ignoring an event of unknown type"
+	contains "$log" "$PCI_B: ignoring an unexpected event of type"
 	contains "$log" "$PCI_B: ignoring a command event with unknown token"
 	contains "$log" "$PCI_B: ignoring an unmatched CQE in CQ"
 	# There were some 1,100 bad entries. The rate limit allows each message ten times in 5 s.

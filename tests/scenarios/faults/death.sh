@@ -82,7 +82,7 @@ keeps_dying() {
 	done
 	((times >= 7)) || fail "the driver gave up at fatal error number $((times - 2))"
 	shows "$B" state=failed
-	contains "$(dmesg)" 'giving up: the card keeps dying'
+	contains "$(dmesg)" 'giving up: 5 fatal errors in a row'
 	revive_b
 }
 

@@ -105,9 +105,28 @@ static void foreign_domain(long unused)
 	expect_no_wc(&foreign->rx);
 }
 
+/* ib_core accepts an SRQ for a target, and then ignores it and lets it be destroyed. */
+static void target_names_an_srq(long unused)
+{
+	struct ibv_xrcd *domain = open_domain(b, -1);
+	struct ibv_qp_init_attr_ex init = {
+		.qp_type = IBV_QPT_XRC_RECV,
+		.comp_mask = IBV_QP_INIT_ATTR_XRCD,
+		.xrcd = domain,
+		.srq = to_new_srq(plan(IBV_QPT_XRC_SEND), b, domain)->rx.srq,
+	};
+	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_INIT, .port_num = 1 };
+	struct ibv_qp *qp = made(ibv_create_qp_ex(b->ctx, &init));
+
+	succeeds(ibv_destroy_srq(init.srq));
+	succeeds(ibv_modify_qp(qp, &attr, IBV_QP_STATE | IBV_QP_PORT | IBV_QP_PKEY_INDEX |
+					  IBV_QP_ACCESS_FLAGS));
+}
+
 const struct test_case xrc_cases[] = {
 	{ "each opcode", every_opcode },
 	{ "one target serves the SRQs of two contexts", two_contexts },
 	{ "an SRQ of another domain is out of reach", foreign_domain },
+	{ "a target outlives an SRQ that was named for it", target_names_an_srq },
 	{}
 };
