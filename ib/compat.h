@@ -30,18 +30,6 @@ static inline void vm_flags_clear(struct vm_area_struct *vma, unsigned long flag
 }
 #endif
 
-/*
- * In older kernels, ib_free_cq() cancels the work item that polls the CQ before it first
- * calls the driver. An event in between queues the item again, to run on freed memory.
- */
-static inline void hermon_compat_cancel_cq_poller(struct ib_cq *cq)
-{
-#ifndef HAVE_PRE_DESTROY_CQ
-	if (cq->poll_ctx == IB_POLL_WORKQUEUE || cq->poll_ctx == IB_POLL_UNBOUND_WORKQUEUE)
-		cancel_work_sync(&cq->work);
-#endif
-}
-
 #ifndef ib_copy_validate_udata_in
 /* A newer library may send a longer request, as long as all that it adds is zero. */
 static inline int hermon_ib_copy_udata_in(struct ib_udata *udata, void *req, size_t size,

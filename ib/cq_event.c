@@ -165,7 +165,14 @@ int hermon_ib_pre_destroy_cq(struct ib_cq *ibcq)
 /* Cancels the work items that can still be queued after hermon_ib_pre_destroy_cq(). */
 void hermon_ib_cq_cancel_work(struct hermon_ib_cq *cq)
 {
-	hermon_compat_cancel_cq_poller(&cq->ibcq);
-	/* ib_core's poller may have armed the CQ after a fatal error, which queues flush_work. */
+	enum ib_poll_context context = cq->ibcq.poll_ctx;
+
+	/*
+	 * In older kernels, ib_free_cq() cancels the work item that polls the CQ before it first
+	 * calls the driver. An event in between queues the item again, to run on freed memory.
+	 */
+	if (context == IB_POLL_WORKQUEUE || context == IB_POLL_UNBOUND_WORKQUEUE)
+		cancel_work_sync(&cq->ibcq.work);
+	/* That poller may have armed the CQ after a fatal error, which queues flush_work. */
 	cancel_work_sync(&cq->flush_work);
 }

@@ -39,7 +39,7 @@ enum hermon_ib_usage {
  *		   the device's events, and then each port's
  * @icm_dir: the sysfs directory "icm"
  * @pressure_listener: sysfs's own listener on the notifier chain
- * @pressure_work: wakes the processes that poll usage/reg_pressure
+ * @pressure_file: usage/reg_pressure, which processes poll
  */
 struct hermon_ib_dev {
 	struct ib_device ibdev;
@@ -61,7 +61,7 @@ struct hermon_ib_dev {
 
 	struct kobject *icm_dir;
 	struct notifier_block pressure_listener;
-	struct work_struct pressure_work;
+	struct kernfs_node *pressure_file;
 };
 
 static inline struct hermon_ib_dev *to_idev(struct ib_device *ibdev)

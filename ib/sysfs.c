@@ -248,13 +248,6 @@ static const struct attribute_group *hermon_ib_table_groups[] = {
 	TABLE(mgm, HERMON_MGM), TABLE(cmpt, HERMON_CMPT), NULL
 };
 
-static void hermon_ib_pressure_work(struct work_struct *work)
-{
-	struct hermon_ib_dev *idev = container_of(work, struct hermon_ib_dev, pressure_work);
-
-	sysfs_notify(&idev->ibdev.dev.kobj, "usage", "reg_pressure");
-}
-
 static int hermon_ib_pressure_event(struct notifier_block *listener, unsigned long event,
 				    void *data)
 {
@@ -262,9 +255,20 @@ static int hermon_ib_pressure_event(struct notifier_block *listener, unsigned lo
 
 	if (event != HERMON_DEV_EVENT_PRESSURE)
 		return NOTIFY_DONE;
-	/* sysfs_notify() sleeps, and a listener must not. */
-	queue_work(idev->dev->wq, &idev->pressure_work);
+	sysfs_notify_dirent(idev->pressure_file);
 	return NOTIFY_OK;
+}
+
+/* sysfs_notify() sleeps while it looks a file up, and a listener must not. */
+static struct kernfs_node *hermon_ib_get_pressure_file(struct kobject *top)
+{
+	struct kernfs_node *dir = sysfs_get_dirent(top->sd, "usage"), *file;
+
+	if (!dir)
+		return NULL;
+	file = sysfs_get_dirent(dir, "reg_pressure");
+	sysfs_put(dir);
+	return file;
 }
 
 /* ib_core takes only one flat group from a driver, so directories are added once registered. */
@@ -283,13 +287,19 @@ int hermon_ib_sysfs_add(struct hermon_ib_dev *idev)
 	if (err)
 		goto err_put;
 
-	INIT_WORK(&idev->pressure_work, hermon_ib_pressure_work);
+	idev->pressure_file = hermon_ib_get_pressure_file(top);
+	if (!idev->pressure_file) {
+		err = -ENOENT;
+		goto err_remove;
+	}
 	idev->pressure_listener.notifier_call = hermon_ib_pressure_event;
 	atomic_notifier_chain_register(&idev->dev->events, &idev->pressure_listener);
 	/* udev has been told of the device already, and its rules may have missed these files. */
 	kobject_uevent(top, KOBJ_CHANGE);
 	return 0;
 
+err_remove:
+	sysfs_remove_groups(top, hermon_ib_number_groups);
 err_put:
 	kobject_put(idev->icm_dir);
 	return err;
@@ -298,7 +308,7 @@ err_put:
 void hermon_ib_sysfs_remove(struct hermon_ib_dev *idev)
 {
 	atomic_notifier_chain_unregister(&idev->dev->events, &idev->pressure_listener);
-	cancel_work_sync(&idev->pressure_work);
+	sysfs_put(idev->pressure_file);
 	sysfs_remove_groups(&idev->ibdev.dev.kobj, hermon_ib_number_groups);
 	/* This also removes the tables' directories, and waits for their readers. */
 	kobject_del(idev->icm_dir);
