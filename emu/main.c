@@ -11,6 +11,7 @@
 #include "emu/link/capture.h"
 #include "emu/link/link.h"
 #include "emu/server/control.h"
+#include "emu/server/nic.h"
 #include "emu/server/server.h"
 #include "emu/server/vfio.h"
 #include "emu/world.h"
@@ -20,16 +21,20 @@
 
 static const char usage[] =
 "Usage: hermon-emu [OPTION...] --socket PATH [--socket PATH...]\n"
-"Serves one Mellanox card on each socket, over vfio-user, all cabled to one switch.\n"
+"Serves one Mellanox card on each socket, over vfio-user. Each port is cabled to an\n"
+"InfiniBand switch or to an Ethernet switch.\n"
 "\n"
-"  --card MODEL|FILE    cx, cx2, cx3, cx3pro (the default), or a file from \"hermonctl report\"\n"
+"  --card MODEL|FILE    cx, cx2, cx3, cx3en, cx3pro (the default), or a file from\n"
+"                       \"hermonctl report\"\n"
 "  --ports 1|2          how many ports each card has\n"
-"  --ethernet PORT      set that port of each card to Ethernet\n"
+"  --ethernet 1|2|1,2   set those ports of each card to Ethernet, and cable them so\n"
+"  --vpi                let every port be either type; it starts as that of its cable\n"
+"  --nic PATH           a port of the Ethernet switch, for QEMU's \"-netdev stream\"\n"
 "  --vectors NUMBER     how many MSI-X vectors each card has\n"
 "  --delays             take as long over resets and commands as real firmware\n"
 "  --socket PATH        where QEMU's vfio-user-pci device connects\n"
 "  --control PATH       take commands on this socket: cable, drop, cap...\n"
-"  --drop PERCENT       lose that share of the data packets that the switch sends\n"
+"  --drop PERCENT       lose that share of the data packets that the switches send\n"
 "  --duplicate PERCENT  send that share twice\n"
 "  --delay PERCENT      hold that share back for up to 2 ms\n"
 "  --seed NUMBER        seed for those faults and for the stress on drivers (default 0)\n"
@@ -40,10 +45,10 @@ static const char usage[] =
 
 struct settings {
 	struct card_model model;
-	const char *sockets[WORLD_MAX_CARDS], *control;
+	const char *sockets[WORLD_MAX_CARDS], *control, *nic;
 	const char *record, *capture;
 	unsigned int num_cards, ports, ethernet, vectors;
-	bool delays;
+	bool delays, vpi;
 	struct link_faults fault_rates;
 	u64 seed;
 };
@@ -61,6 +66,16 @@ static unsigned int count_option(const char *name, const char *text, unsigned in
 	if (!parse_number(text, most, &value) || !value)
 		errx(EXIT_USAGE, "%s takes 1 to %u, not '%s'", name, most, text);
 	return value;
+}
+
+/* Returns a bit for each port number in the list. */
+static unsigned int ports_option(const char *name, char *list)
+{
+	unsigned int ports = 0;
+
+	while (list)
+		ports |= BIT(count_option(name, strsep(&list, ","), HERMON_MAX_PORTS));
+	return ports;
 }
 
 /* @name is a built-in model, or else the path of a report. */
@@ -88,6 +103,8 @@ static void parse_options(int argc, char **argv, struct settings *s)
 		{ "card", required_argument, NULL, 'c' },
 		{ "ports", required_argument, NULL, 'p' },
 		{ "ethernet", required_argument, NULL, 'e' },
+		{ "vpi", no_argument, NULL, 'i' },
+		{ "nic", required_argument, NULL, 'n' },
 		{ "vectors", required_argument, NULL, 'v' },
 		{ "delays", no_argument, NULL, 'D' },
 		{ "record", required_argument, NULL, 'R' },
@@ -113,7 +130,13 @@ static void parse_options(int argc, char **argv, struct settings *s)
 			s->ports = count_option("--ports", optarg, HERMON_MAX_PORTS);
 			break;
 		case 'e':
-			s->ethernet |= BIT(count_option("--ethernet", optarg, HERMON_MAX_PORTS));
+			s->ethernet |= ports_option("--ethernet", optarg);
+			break;
+		case 'i':
+			s->vpi = true;
+			break;
+		case 'n':
+			s->nic = optarg;
 			break;
 		case 'v':
 			s->vectors = count_option("--vectors", optarg, CARD_MAX_VECTORS);
@@ -193,6 +216,23 @@ static void close_output(FILE *file, const char *path)
 		errx(EXIT_FAILURE, "could not write all of %s", path);
 }
 
+static void set_up_port(struct world *world, struct card *card, unsigned int number,
+			const struct settings *s)
+{
+	bool chosen = s->ethernet & BIT(number);
+	u8 types = card_port_types(card, number);
+
+	if (s->vpi && (types & HERMON_PORT_CAN_IB))
+		types = HERMON_PORT_CAN_IB | HERMON_PORT_CAN_ETH | HERMON_PORT_DEFAULT_SENSE |
+			(chosen ? HERMON_PORT_SUGGESTS_ETH : 0);
+	else if (chosen)
+		types = HERMON_PORT_CAN_ETH;
+	card_set_port_types(card, number, types);
+	world_move_cable(world, card, number,
+			 chosen || s->model.runs_ethernet[number - 1] ||
+			 !(types & HERMON_PORT_CAN_IB));
+}
+
 static void add_card(struct world *world, struct server_set *servers, const struct settings *s,
 		     const struct card_model *model)
 {
@@ -202,10 +242,9 @@ static void add_card(struct world *world, struct server_set *servers, const stru
 	card = vfio_serve_card(servers, s->sockets[index], &world->fabric, model, index);
 	card_set_stress(card, true);
 	card_set_real_delays(card, s->delays);
-	for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++)
-		if (s->ethernet & BIT(n))
-			card_set_ethernet(card, n, true);
 	world_add_card(world, card);
+	for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++)
+		set_up_port(world, card, n, s);
 }
 
 int main(int argc, char **argv)
@@ -222,6 +261,8 @@ int main(int argc, char **argv)
 	while (world.num_cards < s.num_cards)
 		add_card(&world, &servers, &s, &model);
 	world_seed(&world, s.seed);
+	if (s.nic)
+		nic_serve(&servers, s.nic, world_nic_port(&world));
 	if (s.control)
 		control_serve(&servers, s.control, &world);
 	world_set_trace(&world, open_output(s.record));

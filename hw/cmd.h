@@ -54,11 +54,19 @@
 	X(QUERY_SRQ,		0x037)	\
 	X(SQD2SQD_QP,		0x038)	\
 	X(CONFIG_DEV,		0x03a)	\
+	X(ACCESS_REG,		0x03b)	\
 	X(ARM_SRQ,		0x040)	\
 	X(QUERY_PORT,		0x043)	\
+	X(SET_VLAN_FLTR,	0x047)	\
+	X(SET_MCAST_FLTR,	0x048)	\
+	X(DUMP_ETH_STATS,	0x049)	\
+	X(SENSE_PORT,		0x04d)	\
+	X(HW_HEALTH_CHECK,	0x050)	\
 	X(QUERY_IF_STAT,	0x054)	\
 	X(QUERY_FUNC,		0x056)	\
+	X(GET_OP_REQ,		0x059)	\
 	X(SET_NODE,		0x05a)	\
+	X(UPDATE_QP,		0x061)	\
 	X(MAD_DEMUX,		0x203)	\
 	X(RUN_FW,		0xff6)	\
 	X(UNMAP_ICM,		0xff9)	\
@@ -109,6 +117,7 @@ enum hermon_status { HERMON_STATUSES(HERMON_DEFINE_STATUS) };
 #define HERMON_CONFIG_DEV_GET		1
 #define HERMON_MAD_DEMUX_SET		0
 #define HERMON_MAD_DEMUX_GET		2
+#define HERMON_MGID_HASH_ETHERNET	1
 #define HERMON_DIAG_TRANSPORT		2
 #define HERMON_MAD_IFC_NO_MKEY		BIT(0)
 #define HERMON_MAD_IFC_NO_BKEY		BIT(1)
@@ -186,9 +195,13 @@ static_assert(sizeof(struct hermon_query_fw_out) == 0x100);
 #define HERMON_CAP_ATOMIC		BIT_ULL(18)
 #define HERMON_CAP_AV_PORT_CHECK	BIT_ULL(20)
 #define HERMON_CAP_UD_MCAST		BIT_ULL(21)
+#define HERMON_CAP_UC_LOOPBACK		BIT_ULL(32)
+#define HERMON_CAP_KEEP_FCS		BIT_ULL(34)
+#define HERMON_CAP_UDP_RSS		BIT_ULL(40)
 #define HERMON_CAP_UC_STEERING		BIT_ULL(41)
 #define HERMON_CAP_MC_STEERING		BIT_ULL(42)
 #define HERMON_CAP_COUNTERS		BIT_ULL(48)
+#define HERMON_CAP_SENSE		BIT_ULL(55)
 #define HERMON_CAP_PORT_MGMT_EVENT	BIT_ULL(59)
 #define HERMON_CAP_EQE64		BIT_ULL(61)
 #define HERMON_CAP_CQE64		BIT_ULL(62)
@@ -198,8 +211,12 @@ static_assert(sizeof(struct hermon_query_fw_out) == 0x100);
 #define HERMON_BMME_LOCAL_INV		BIT(6)
 #define HERMON_BMME_REMOTE_INV		BIT(7)
 #define HERMON_BMME_MW_TYPE2		BIT(9)
-#define HERMON_BMME_RESERVED_LKEY		BIT(10)
+#define HERMON_BMME_RESERVED_LKEY	BIT(10)
 #define HERMON_BMME_FAST_REG		BIT(11)
+/* Later firmware has put other capabilities in the same word. */
+#define HERMON_BMME_STAG		BIT(15)
+#define HERMON_BMME_ROCE_V2		BIT(19)
+#define HERMON_BMME_IGNORE_FCS		BIT(26)
 
 /* Masks for the counts of QUERY_DEV_CAP, most of which fill only a part of their byte. */
 #define HERMON_NIBBLE_HI		GENMASK(7, 4)
@@ -235,7 +252,12 @@ struct hermon_query_dev_cap_out {
 	__u8	log_max_resp_rd;	/* 6 bits */
 	__u8	rsvd2c;
 	__u8	log_max_lso;		/* 5 bits; 0 means no LSO */
-	__u8	rsvd2e[7];
+	__u8	rss;
+#define HERMON_DEV_CAP_RSS_XOR		BIT(5)
+#define HERMON_DEV_CAP_RSS_TOEPLITZ	BIT(4)
+	__u8	rsvd2f[5];
+	__u8	beacon;
+#define HERMON_DEV_CAP_BEACON		BIT(7)
 	__u8	ack_delay;		/* 0x35, 5 bits */
 	__u8	rsvd36;
 	__u8	ports;			/* low nibble */
@@ -260,7 +282,10 @@ struct hermon_query_dev_cap_out {
 	__u8	rsvd54;
 	__u8	max_rq_sge;
 	__be16	max_rq_desc;
-	__u8	rsvd58[9];
+	__u8	rsvd58[4];
+	__u8	user_mac;
+#define HERMON_DEV_CAP_USER_MAC		BIT(2)
+	__u8	rsvd5d[4];
 	__u8	log_max_qps_per_mcg;	/* 0x61 */
 	__u8	rsvd_mcgs;		/* low nibble */
 	__u8	log_max_mcgs;
@@ -271,11 +296,16 @@ struct hermon_query_dev_cap_out {
 	__be32	max_counters;
 	__u8	rsvd6c[4];
 	__be32	flags2;			/* 0x70 */
+#define HERMON_DEV_CAP_PAUSE_STATS	BIT(28)
 #define HERMON_DEV_CAP_SW_CQ_INIT	BIT(23)
+#define HERMON_DEV_CAP_UPDATE_QP	BIT(16)
 	__u8	rsvd74[4];
 	__u8	events;			/* 0x78 */
 #define HERMON_DEV_CAP_SL2VL_EVENT	BIT(5)
-	__u8	rsvd79[7];
+	__u8	rsvd79;
+	__u8	eth_flags;
+#define HERMON_DEV_CAP_PTYS		BIT(5)
+	__u8	rsvd7b[5];
 	__be16	rdmarc_size;		/* 0x80 */
 	__be16	qpc_size;
 	__be16	auxc_size;
@@ -320,16 +350,30 @@ struct hermon_query_port_out {
 #define HERMON_PORT_CAN_ETH		BIT(1)
 #define HERMON_PORT_SUGGESTS_ETH	BIT(3)
 #define HERMON_PORT_DEFAULT_SENSE	BIT(4)
+#define HERMON_PORT_NEGOTIATED		BIT(6)
 #define HERMON_PORT_LINK_UP		BIT(7)
 	__u8	mtu;			/* low nibble */
+#define HERMON_PORT_NEGOTIATES		BIT(7)
 	__be16	eth_mtu;
-	__u8	rsvd04[2];
+	__u8	rsvd04;
+	__u8	eth_speed;
+#define HERMON_SPEED_MASK		0x6f
+#define HERMON_SPEED_10G_XAUI		0x00
+#define HERMON_SPEED_10G_XFI		0x01
+#define HERMON_SPEED_1G			0x02
+#define HERMON_SPEED_100M		0x04
+#define HERMON_SPEED_20G		0x08
+#define HERMON_SPEED_OTHER		0x0f
+#define HERMON_SPEED_56G		0x20
+#define HERMON_SPEED_40G		0x40
 	__u8	widths;			/* low nibble */
 	__u8	log_gids_pkeys;		/* a nibble each */
 	__u8	rsvd08[2];
 	__u8	log_vlans_macs;		/* a nibble each */
 	__u8	vls;			/* low nibble */
-	__u8	rsvd0c[0x34];
+	__u8	rsvd0c[4];
+	__be64	mac;
+	__u8	rsvd18[0x28];
 };
 
 static_assert(sizeof(struct hermon_query_port_out) == 0x40);

@@ -102,7 +102,7 @@ enum hermon_service {
 	HERMON_ST_UC	= 1,
 	HERMON_ST_UD	= 3,
 	HERMON_ST_XRC	= 6,
-	HERMON_ST_MLX	= 7,	/* QP0 and QP1: software writes the headers */
+	HERMON_ST_MLX	= 7,	/* QP0, QP1 and Ethernet: software writes the headers */
 };
 
 enum hermon_mig_state {
@@ -129,13 +129,18 @@ enum hermon_mig_state {
 #define HERMON_PKEY_INDEX		GENMASK(6, 0)
 
 struct hermon_path {
-	__u8	rsvd00[3];
+	__u8	flags;
+#define HERMON_PATH_CHECK_MCAST_SOURCE	BIT(1)
+	__u8	control;
+#define HERMON_PATH_SOURCE_BY_COUNTER	BIT(7)
+	__u8	rsvd02;
 	__u8	pkey_index;
 	__u8	counter;
 	__u8	grh_path_bits;
 	__be16	dlid;
 	__u8	timeout;
 #define HERMON_PATH_TIMEOUT		GENMASK(7, 3)
+#define HERMON_PATH_LINK_ETHERNET	1
 	__u8	sgid_index;
 	__u8	static_rate;
 	__u8	hop_limit;
@@ -161,6 +166,7 @@ struct hermon_qpc {
 	__u8	mtu_msg;
 #define HERMON_QPC_MTU			GENMASK(7, 5)
 #define HERMON_QPC_LOG_MSG		GENMASK(4, 0)
+#define HERMON_QPC_MTU_ETHERNET		7	/* the port limits the frames instead */
 	__u8	rq_size_stride;
 	__u8	sq_size_stride;
 #define HERMON_QPC_NO_PREFETCH		BIT(7)
@@ -198,7 +204,9 @@ struct hermon_qpc {
 	__be32	srqn;
 #define HERMON_QPC_HAS_SRQ		BIT(24)
 	__u8	rsvdb0[0x10];
-	__be32	offloads;		/* 0xc0: VLAN stripping, inline receive */
+	__be32	offloads;		/* 0xc0; mlx4's param3 */
+#define HERMON_QPC_KEEP_TAGS		BIT(30)
+#define HERMON_QPC_KEEP_FCS		BIT(29)
 	__u8	rsvdc4[4];
 	struct hermon_buf_addr ring;
 	__u8	rsvdd0[0x28];
@@ -239,7 +247,7 @@ struct hermon_qp_mailbox {
 struct hermon_mpt {
 	__be32	flags;
 #define HERMON_MPT_STATUS		GENMASK(31, 28)
-#define HERMON_MPT_HW_OWNS			0x0
+#define HERMON_MPT_HW_OWNS		0x0
 #define HERMON_MPT_FREE			0x3
 #define HERMON_MPT_SW_OWNS		0xf
 #define HERMON_MPT_MIO			BIT(17)
@@ -281,7 +289,10 @@ static_assert(sizeof(struct hermon_mpt) == 0x40);
 struct hermon_mgm {
 	__be32	next;
 #define HERMON_MGM_NEXT			GENMASK(31, 6)
-	__be32	members;		/* 24 bits; the top two are 0 for IB */
+	__be32	members;		/* 24 bits */
+#define HERMON_MGM_PROTOCOL		GENMASK(31, 30)
+#define HERMON_MGM_INFINIBAND		0
+#define HERMON_MGM_ETHERNET		1
 	__u8	rsvd08[8];
 	__u8	gid[16];
 	__be32	qpn[];

@@ -19,8 +19,15 @@
  */
 #define HERMON_WQEBB_SHIFT		6
 #define HERMON_WQEBB_SIZE		64U
-#define HERMON_SQ_PREFETCH			2048
+#define HERMON_SQ_PREFETCH		2048
 #define HERMON_SQ_STAMP			0xffffffff
+
+/*
+ * In an Ethernet send queue with a stride of one WQEBB, a WQE takes as many WQEBBs as it needs,
+ * and may wrap around the ring's end. Indexes and the owner bit then count WQEBBs. Any WQEBB
+ * may come to start a WQE, so its stamp is this, with the owner bit of the pass that is over.
+ */
+#define HERMON_ETH_STAMP		0x7fffffff
 
 #define HERMON_MAX_READ_WQE		512
 #define HERMON_MAX_FAST_REG_PAGES	511
@@ -28,12 +35,12 @@
 enum hermon_send_op {
 	HERMON_OP_NOP			= 0x00,
 	HERMON_OP_SEND_INV		= 0x01,
-	HERMON_OP_RDMA_WRITE			= 0x08,
-	HERMON_OP_RDMA_WRITE_IMM		= 0x09,
+	HERMON_OP_RDMA_WRITE		= 0x08,
+	HERMON_OP_RDMA_WRITE_IMM	= 0x09,
 	HERMON_OP_SEND			= 0x0a,
 	HERMON_OP_SEND_IMM		= 0x0b,
 	HERMON_OP_LSO			= 0x0e,
-	HERMON_OP_RDMA_READ			= 0x10,
+	HERMON_OP_RDMA_READ		= 0x10,
 	HERMON_OP_CMP_SWAP		= 0x11,
 	HERMON_OP_FETCH_ADD		= 0x12,
 	HERMON_OP_MASKED_CMP_SWAP	= 0x14,
@@ -51,10 +58,14 @@ struct hermon_ctrl_seg {
 #define HERMON_WQE_OP			GENMASK(4, 0)
 	__be32	size;
 #define HERMON_WQE_BF_QPN		GENMASK(31, 8)
+#define HERMON_WQE_TAG			GENMASK(31, 16)	/* these three are for Ethernet */
+#define HERMON_WQE_INSERT_STAG		BIT(15)
+#define HERMON_WQE_INSERT_CTAG		BIT(14)
 #define HERMON_WQE_FENCE		BIT(6)
 #define HERMON_WQE_SEGS			GENMASK(5, 0)
 	__be32	flags;
 #define HERMON_WQE_XRC_SRQN		GENMASK(31, 8)
+#define HERMON_WQE_MAC_HIGH		GENMASK(31, 16)	/* with imm: a MAC, for loopback */
 #define HERMON_WQE_MLX_VL15		BIT(17)
 #define HERMON_WQE_MLX_KEEP_SLID	BIT(16)
 #define HERMON_WQE_MLX_SL		GENMASK(11, 8)
@@ -63,6 +74,8 @@ struct hermon_ctrl_seg {
 #define HERMON_WQE_IP_CSUM		BIT(4)
 #define HERMON_WQE_SIGNAL		GENMASK(3, 2)
 #define HERMON_WQE_SOLICITED		BIT(1)
+#define HERMON_WQE_NO_ICRC		BIT(1)		/* its meaning on an Ethernet QP */
+#define HERMON_WQE_FORCE_LOOPBACK	BIT(0)
 	__be32	imm;			/* or the key to invalidate */
 #define HERMON_WQE_MLX_DLID		GENMASK(31, 16)
 };
@@ -77,7 +90,7 @@ struct hermon_data_seg {
 #define HERMON_SEG_INLINE		BIT(31)
 
 /* A data segment with this L_Key ends the scatter list of a receive WQE. */
-#define HERMON_INVALID_LKEY			0x100
+#define HERMON_INVALID_LKEY		0x100
 
 struct hermon_raddr_seg {
 	__be64	addr;
@@ -202,12 +215,15 @@ enum hermon_syndrome {
 
 struct hermon_cqe {
 	__be32	qpn;
-	__be32	imm;			/* or the invalidated key, or the P_Key index */
+#define HERMON_CQE_STAG			BIT(30)
+#define HERMON_CQE_CTAG			BIT(29)
+	__be32	imm;			/* or the invalidated key, P_Key index or RSS hash */
 	__be32	source;			/* low bits: the source QP, or an XRC SRQ */
 #define HERMON_CQE_GRH			BIT(31)
 #define HERMON_CQE_PATH_BITS		GENMASK(30, 24)
 	__be32	sl_slid;		/* with timestamps: bits 47:16 of the clock */
 #define HERMON_CQE_SL			GENMASK(31, 28)
+#define HERMON_CQE_TAG			GENMASK(31, 16)
 #define HERMON_CQE_SLID			GENMASK(15, 0)
 	__be32	ip_status;
 #define HERMON_CQE_IP_OK		BIT(28)
@@ -215,6 +231,7 @@ struct hermon_cqe {
 #define HERMON_CQE_TCP			BIT(26)
 #define HERMON_CQE_IPV6			BIT(24)
 #define HERMON_CQE_IPV4			BIT(22)
+#define HERMON_CQE_BAD_FCS		BIT(4)
 #define HERMON_CQE_L4_OK		BIT(2)
 	__be32	len;
 	__be16	wqe_index;

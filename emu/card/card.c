@@ -13,6 +13,7 @@
 #include "emu/card/pci/host.h"
 #include "emu/card/pci/irq.h"
 #include "emu/card/port/port.h"
+#include "emu/card/transport/ethernet.h"
 #include "emu/card/transport/receive.h"
 #include "emu/ib/port.h"
 #include "emu/link/link.h"
@@ -45,6 +46,7 @@ struct card *card_create(const struct card_model *model, unsigned int index, str
 	card->host = host;
 	card->loop = fabric->loop;
 	card->receive = transport_receive;
+	card->receive_frame = ethernet_receive;
 	card->violations = violation_log_create();
 	card_seed(card, 0);
 	fill_mailbox(&card->fw, model->query_fw, ARRAY_SIZE(model->query_fw));
@@ -74,12 +76,22 @@ bool card_patch_cap(struct card *card, u8 offset, u8 value)
 	return true;
 }
 
-bool card_set_ethernet(struct card *card, unsigned int port, bool ethernet)
+bool card_set_port_types(struct card *card, unsigned int port, u8 types)
 {
 	if (card->chip.state != FW_BOOT)
 		return false;
-	card->port_caps[port].type = ethernet ? HERMON_PORT_CAN_ETH : HERMON_PORT_CAN_IB;
+	card->port_caps[port].type = types;
 	return true;
+}
+
+u8 card_port_types(const struct card *card, unsigned int port)
+{
+	return card->port_caps[port].type;
+}
+
+struct eth_port *card_eth_port(struct card *card, unsigned int number)
+{
+	return &card->eth_ports[number];
 }
 
 struct ib_port *card_port(struct card *card, unsigned int number)

@@ -40,10 +40,16 @@ void card_set_real_delays(struct card *card, bool on);
 void card_set_trace(struct card *card, FILE *file);
 /* Changes a byte of the answer to QUERY_DEV_CAP. Returns false while firmware is running. */
 bool card_patch_cap(struct card *card, u8 offset, u8 value);
-/* Sets a port's type, as LINK_TYPE in flash does. Returns false while firmware is running. */
-bool card_set_ethernet(struct card *card, unsigned int port, bool ethernet);
+/*
+ * Sets the first byte of the answer to QUERY_PORT, as LINK_TYPE in flash does: the types that the
+ * port supports, and how to choose. Returns false while firmware is running.
+ */
+bool card_set_port_types(struct card *card, unsigned int port, u8 types);
+u8 card_port_types(const struct card *card, unsigned int port);
 
+/* A port has a side for each type, with a link of its own. At most one is plugged in. */
 struct ib_port *card_port(struct card *card, unsigned int number);
+struct eth_port *card_eth_port(struct card *card, unsigned int number);
 u32 card_uar_bar_size(const struct card *card);
 unsigned int card_vectors(const struct card *card);
 /* INTx is a level: it is asserted from an interrupt until the driver clears it. */

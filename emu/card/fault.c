@@ -7,8 +7,10 @@
 #include "emu/card/fault.h"
 #include "emu/card/fw/cmd.h"
 #include "emu/card/fw/hcr.h"
+#include "emu/card/port/port.h"
 #include "emu/card/queue/cq.h"
 #include "emu/card/queue/eq.h"
+#include "emu/eth/frame.h"
 #include "emu/ib/port.h"
 #include "hw/cmd.h"
 #include "hw/ring.h"
@@ -58,6 +60,29 @@ void card_send_late_events(struct card *card, bool on)
 void card_send_stray_cqes(struct card *card, bool on)
 {
 	card->faults.stray_cqes = on;
+}
+
+void card_stall_sends(struct card *card, enum send_stall stall)
+{
+	card->faults.send_stall = stall;
+}
+
+void card_receive_odd_frame(struct eth_port *port, enum odd_frame kind)
+{
+	struct packet *pkt;
+
+	if (!port->link.up)
+		return;
+	if (kind == FRAME_PAUSE) {
+		pkt = frame_pause(0);
+	} else {
+		pkt = frame_alloc(kind == FRAME_GIANT ? port->set.max_frame - ETH_FCS_LEN + 1 : 0);
+		store_be(pkt->data, ETH_ALEN, MAC_BROADCAST);
+		store_be(pkt->data + FRAME_TYPE_AT, 2, ETH_P_802_EX1);
+	}
+	pkt->len -= kind == FRAME_RUNT;
+	pkt->damaged = kind == FRAME_BAD_FCS;
+	link_send(port->link.peer, pkt, 0);
 }
 
 void card_warn(struct card *card, enum card_warning warning)
@@ -163,7 +188,7 @@ void card_crash(struct card *card)
 	card->chip.catas = true;
 	hcr_abandon(card);
 	for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++)
-		port_power(&card->ports[n], false);
+		port_power_off(card, n);
 }
 
 void card_set_guid_cap(struct card *card, u8 guids)

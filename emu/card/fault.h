@@ -4,6 +4,7 @@
 #define EMU_CARD_FAULT_H
 
 #include "emu/card/chip/command.h"
+#include "emu/card/chip/state.h"
 #include "emu/card/pci/irq.h"
 
 struct card;
@@ -34,6 +35,14 @@ void card_lose_msix(struct card *card, bool lost);
 void card_send_late_events(struct card *card, bool on);
 /* 2RST_QP puts a CQE that names its QP into each CQ that the QP does not use. */
 void card_send_stray_cqes(struct card *card, bool on);
+
+/* An Ethernet QP whose doorbell is rung sends nothing more: the next one, each one, or none. */
+void card_stall_sends(struct card *card, enum send_stall stall);
+
+enum odd_frame { FRAME_PLAIN, FRAME_RUNT, FRAME_GIANT, FRAME_BAD_FCS, FRAME_PAUSE };
+
+/* Has the switch send the port a pause frame, or a broadcast of an experimental type. */
+void card_receive_odd_frame(struct eth_port *port, enum odd_frame kind);
 
 enum card_warning { WARN_TEMPERATURE, WARN_ECC, WARN_BAD_CABLE, WARN_UNSUPPORTED_CABLE };
 

@@ -10,7 +10,7 @@
 
 struct packet *lrh_build(const struct headers *h, u32 len, u8 **payload)
 {
-	struct packet *pkt = packet_alloc();
+	struct packet *pkt = packet_alloc(MAX_PACKET_SIZE);
 	u8 *lrh = pkt->data, *grh = lrh + LRH_SIZE;
 
 	pkt->len = bth_build(grh + (h->has_grh ? GRH_SIZE : 0), h, len, payload) - lrh;

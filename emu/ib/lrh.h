@@ -12,7 +12,7 @@
 #define LID_MULTICAST		0xc000
 #define LID_PERMISSIVE		0xffff
 
-static_assert(MAX_HEADERS + MAX_MTU + ICRC_SIZE <= MAX_PACKET_SIZE);
+#define MAX_PACKET_SIZE	(MAX_HEADERS + MAX_MTU + ICRC_SIZE)
 
 /**
  * lrh_build() - build a packet, apart from its payload

@@ -111,5 +111,5 @@ void port_send(struct ib_port *port, struct packet *pkt)
 const struct link_ops ib_link_ops = {
 	.receive = port_receive,
 	.state_changed = port_link_changed,
-	.capture = { ERF_INFINIBAND, VCRC_SIZE },
+	.capture = { .erf_type = ERF_INFINIBAND, .trailer_len = VCRC_SIZE },
 };

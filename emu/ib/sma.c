@@ -8,6 +8,7 @@
 #include "emu/ib/port.h"
 #include "emu/ib/sma.h"
 
+#define FIRST_VENDOR_ATTRIBUTE	0xff00
 #define DEFAULT_PREFIX		0xfe80000000000000
 #define MTU_4096		5
 #define VLS_0_TO_7		4
@@ -335,7 +336,8 @@ bool agent_process(struct ib_port *port, struct mad *mad, bool check_mkey, u16 s
 	} else if (!set && mad->method != MAD_GET) {
 		status = MAD_BAD_METHOD;
 	} else if (mad_is_smp(mad)) {
-		if (!set)
+		/* The Get of a vendor's attribute may say in its data what it asks for. */
+		if (!set && be16(mad->attribute) < FIRST_VENDOR_ATTRIBUTE)
 			memset(mad->data, 0, sizeof(mad->data));
 		status = sma_attribute(port, mad, set);
 	} else {

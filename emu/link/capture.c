@@ -42,7 +42,7 @@ void capture_packet(FILE *file, const struct capture_format *format, const struc
 	clock_gettime(CLOCK_REALTIME, &now);
 	r.seconds = now.tv_sec;
 	r.nanoseconds = now.tv_nsec;
-	r.len = sizeof(r.erf) + wire_len;
+	r.len = sizeof(r.erf) + format->header_len + wire_len;
 	r.captured_len = r.len;
 	r.erf.time = htole64(((u64)now.tv_sec << 32) + ((u64)now.tv_nsec << 32) / NS_PER_S);
 	r.erf.type = format->erf_type;
@@ -50,6 +50,8 @@ void capture_packet(FILE *file, const struct capture_format *format, const struc
 	r.erf.len = to_be16(r.len);
 	r.erf.wire_len = to_be16(wire_len);
 	fwrite(&r, sizeof(r), 1, file);
+	for (u32 at = 0; at < format->header_len; at++)
+		fputc(0, file);
 	fwrite(pkt->data, pkt->len, 1, file);
 	for (u32 at = pkt->len; at < wire_len; at++)
 		fputc(0, file);

@@ -10,11 +10,12 @@
 /**
  * struct capture_format - how the packets of one link layer appear in the file
  * @erf_type: the ERF record type
+ * @header_len: zero bytes that this type of record has before the packet
  * @trailer_len: zero bytes to append, for a link-level CRC that packets do not carry here
  */
 struct capture_format {
 	u8 erf_type;
-	u8 trailer_len;
+	u8 header_len, trailer_len;
 };
 
 /* Writes the file's header. */

@@ -5,15 +5,13 @@
 
 #include "emu/base/loop.h"
 
-/* The largest payload, 128 bytes of headers and a 4-byte CRC. */
-#define MAX_PACKET_SIZE	(4096 + 128 + 4)
-
 struct link_port;
 
 /**
  * struct packet - one packet, from the moment it is built until its receiver frees it
  * @to: the port that will receive it
  * @looped: it was looped back, and has never been on a cable
+ * @damaged: it counts as having a bad CRC
  * @delay: runs while the "delay" fault holds it back
  * @len: bytes in @data. Links never corrupt a packet, so its CRCs stay zero.
  * @link: in the fabric's list of packets in flight
@@ -22,15 +20,16 @@ struct link_port;
 struct packet {
 	struct link_port *to;
 	bool looped;
+	bool damaged;
 	struct timer delay;
 	u32 len;
 
 	STAILQ_ENTRY(packet) link;
-	u8 data[MAX_PACKET_SIZE];
+	u8 data[];
 };
 
 /* Release the result of either function with free(). */
-struct packet *packet_alloc(void);
+struct packet *packet_alloc(u32 room);
 struct packet *packet_from_bytes(const u8 *data, u32 len);
 
 #endif

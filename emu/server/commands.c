@@ -10,14 +10,16 @@
 #include "emu/card/chip/command.h"
 #include "emu/card/fault.h"
 #include "emu/card/pci/irq.h"
+#include "emu/card/port/steering.h"
 #include "emu/ib/port.h"
 #include "emu/link/link.h"
 #include "emu/server/commands.h"
 #include "emu/world.h"
 
-#define MAX_WORDS	4
+#define MAX_WORDS	5
 #define MAX_DELAY_US	10000000
 #define MAX_JUNK	64
+#define MAX_FRAMES	100000
 
 /* What a command's first arguments name. run_command() looks them up. */
 enum target { TARGET_NONE, TARGET_CARD, TARGET_PORT };
@@ -31,25 +33,99 @@ struct request {
 	char *out;			/* CONTROL_ANSWER_SIZE bytes */
 };
 
+/* Returns the index of @word among the @names, or -1. */
+#define FIND_WORD(word, names)	find_word(word, names, ARRAY_SIZE(names))
+
+static int find_word(const char *word, const char *const *names, size_t count)
+{
+	while (count--)
+		if (!strcmp(word, names[count]))
+			return count;
+	return -1;
+}
+
 /* Each do_*() function returns NULL or an error message, and may write a result to req->out. */
 static const char *do_cable(struct request *req)
 {
-	bool plug = !strcmp(req->word[3], "plug");
+	const char *word = req->word[3];
 
-	if (!plug && strcmp(req->word[3], "pull"))
-		return "the last word is plug or pull";
-	link_plug(&req->port->link, plug);
+	if (!strcmp(word, "plug") || !strcmp(word, "pull"))
+		world_plug(req->world, req->card, req->port->number, !strcmp(word, "plug"));
+	else if (!strcmp(word, "ib") || !strcmp(word, "eth"))
+		world_move_cable(req->world, req->card, req->port->number, !strcmp(word, "eth"));
+	else
+		return "the last word is plug, pull, ib or eth";
 	return NULL;
 }
 
 static const char *do_port_type(struct request *req)
 {
-	bool ethernet = !strcmp(req->word[3], "eth");
+	static const char *const names[] = { "ib", "eth", "both", "auto" };
+	static const u8 types[] = {
+		HERMON_PORT_CAN_IB, HERMON_PORT_CAN_ETH, HERMON_PORT_CAN_IB | HERMON_PORT_CAN_ETH,
+		HERMON_PORT_CAN_IB | HERMON_PORT_CAN_ETH | HERMON_PORT_DEFAULT_SENSE,
+	};
+	int choice = FIND_WORD(req->word[3], names);
 
-	if (!ethernet && strcmp(req->word[3], "ib"))
-		return "the last word is ib or eth";
-	return card_set_ethernet(req->card, req->port->number, ethernet) ?
+	if (choice < 0)
+		return "the last word is ib, eth, both or auto";
+	return card_set_port_types(req->card, req->port->number, types[choice]) ?
 	       NULL : "unload the driver first";
+}
+
+static const char *do_frames(struct request *req)
+{
+	static const char *const names[] = {
+		[FRAME_PLAIN] = "plain",
+		[FRAME_RUNT] = "runt",
+		[FRAME_GIANT] = "giant",
+		[FRAME_BAD_FCS] = "bad-fcs",
+		[FRAME_PAUSE] = "pause",
+	};
+	int kind = FIND_WORD(req->word[3], names);
+	u64 count;
+
+	if (kind < 0)
+		return "the kind is plain, runt, giant, bad-fcs or pause";
+	if (!parse_number(req->word[4], MAX_FRAMES, &count))
+		return "a count runs from 0 to 100000";
+	while (count--)
+		card_receive_odd_frame(card_eth_port(req->card, req->port->number), kind);
+	return NULL;
+}
+
+static const char *do_stall(struct request *req)
+{
+	static const char *const names[] = {
+		[STALL_NEVER] = "never", [STALL_ONCE] = "once", [STALL_ALWAYS] = "always",
+	};
+	int stall = FIND_WORD(req->word[2], names);
+
+	if (stall < 0)
+		return "the last word is once, always or never";
+	card_stall_sends(req->card, stall);
+	return NULL;
+}
+
+static const char *do_bmc(struct request *req)
+{
+	bool join = !strcmp(req->word[3], "join");
+
+	if (!strcmp(req->word[3], "frames")) {
+		sprintf(req->out, " %lu", req->card->firmware_frames);
+		return NULL;
+	}
+	if (!join && strcmp(req->word[3], "leave"))
+		return "the last word is join, leave or frames";
+	return steering_request(card_eth_port(req->card, req->port->number), join) ?
+	       NULL : "B0 steering is off, or the last request is unanswered";
+}
+
+static const char *do_led(struct request *req)
+{
+	sprintf(req->out, " %s",
+		card_eth_port(req->card, req->port->number)->set.beacon ? "blinks" : "steady");
+	return NULL;
 }
 
 static const char *do_age(struct request *req)
@@ -127,14 +203,12 @@ static const char *do_warning(struct request *req)
 		[WARN_BAD_CABLE] = "bad-cable",
 		[WARN_UNSUPPORTED_CABLE] = "unsupported-cable",
 	};
+	int warning = FIND_WORD(req->word[2], names);
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (!strcmp(req->word[2], names[i])) {
-			card_warn(req->card, i);
-			return NULL;
-		}
-	}
-	return "the last word is temperature, ecc, bad-cable or unsupported-cable";
+	if (warning < 0)
+		return "the last word is temperature, ecc, bad-cable or unsupported-cable";
+	card_warn(req->card, warning);
+	return NULL;
 }
 
 static const char *switch_mode(struct request *req, void (*set)(struct card *card, bool on))
@@ -303,14 +377,18 @@ static const struct control_command {
 	const char *(*run)(struct request *req);
 	const char *arguments;		/* for the usage message */
 } commands[] = {
-	{ "cable", 4, TARGET_PORT, do_cable, "CARD PORT plug|pull" },
+	{ "cable", 4, TARGET_PORT, do_cable, "CARD PORT plug|pull|ib|eth" },
 	{ "drop", 2, TARGET_NONE, do_link_fault, "PERCENT" },
 	{ "duplicate", 2, TARGET_NONE, do_link_fault, "PERCENT" },
 	{ "delay", 2, TARGET_NONE, do_link_fault, "PERCENT" },
 	{ "faults", 1, TARGET_NONE, do_faults, "" },
 	{ "seed", 2, TARGET_NONE, do_seed, "NUMBER" },
 	{ "cap", 4, TARGET_CARD, do_cap, "CARD OFFSET BYTE" },
-	{ "port", 4, TARGET_PORT, do_port_type, "CARD PORT ib|eth" },
+	{ "port", 4, TARGET_PORT, do_port_type, "CARD PORT ib|eth|both|auto" },
+	{ "frames", 5, TARGET_PORT, do_frames, "CARD PORT plain|runt|giant|bad-fcs|pause COUNT" },
+	{ "stall", 3, TARGET_CARD, do_stall, "CARD once|always|never" },
+	{ "bmc", 4, TARGET_PORT, do_bmc, "CARD PORT join|leave|frames" },
+	{ "led", 3, TARGET_PORT, do_led, "CARD PORT" },
 	{ "age", 4, TARGET_PORT, do_age, "CARD PORT WORDS" },
 	{ "fail", 4, TARGET_CARD, do_fail, "CARD COMMAND[:NTH] STATUS" },
 	{ "hang", 3, TARGET_CARD, do_hang, "CARD COMMAND[:NTH]" },

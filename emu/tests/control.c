@@ -34,7 +34,8 @@ TEST(bad_commands_get_an_error)
 		"fail 0 NOP 0\n", "hang 0 NOP:0\n", "hang 0 NOP:\n", "corrupt 0 :1\n", "struck 2\n",
 		"interrupts 0 -1\n", "flash 0 on\n", "junk 0 65\n", "vanish 2\n",
 		"warn 0 fire\n", "warn 2 ecc\n", "late-events 0 1\n", "stray-cqes 2 on\n",
-		"guids 0 0\n", "guids 0 129\n", "counters 0 16\n",
+		"guids 0 0\n", "guids 0 129\n", "counters 0 16\n", "frames 0 1 odd 1\n",
+		"frames 0 1 runt 100001\n", "stall 0 soon\n", "bmc 0 1 join\n", "led 0 3\n",
 	};
 	char endless[5000] = "violations";
 	int fd;

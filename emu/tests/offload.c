@@ -99,6 +99,7 @@ static void post_lso(struct test_qp *qp, struct lso_segs *segs, const struct fam
 	segs->ud = ud_seg(PROBE_LID, PROBE_QPN);
 	segs->mss_len = to_be32(mss << 16 | header_len);
 	make_frame(segs->header, f, header_len);
+	segs->header[f->l4 + 12] = TCP_HEADER / 4 << 4;
 	segs->header[f->l4 + 13] = 0x99;	/* CWR, ACK, PSH and FIN */
 	post_send(qp, WORK(LSO, .flags = BOTH_SUMS, .len = len, .seg = segs,
 			   .seg_len = roundup(sizeof(segs->ud) + 4 + header_len, HERMON_SEG_SIZE)));

@@ -88,6 +88,16 @@ TEST(every_part_reaches_the_model)
 	assert_string_equal(model.board_id, "MT_1090120019");
 }
 
+TEST(version_2_says_which_ports_run_ethernet)
+{
+	char *text = edited("end\n", "port_types 00 00000101 00000302 sum=0b08\nend\n");
+
+	strstr(text, "report 1")[strlen("report ")] = '2';
+	assert_null(load(text));
+	assert_false(model.runs_ethernet[0]);
+	assert_true(model.runs_ethernet[1]);
+}
+
 TEST(untidy_reports_load_the_same)
 {
 	static const char *const edits[][2] = {
@@ -147,7 +157,8 @@ TEST(refusals_say_why)
 {
 	char endless[1000];
 
-	expect_refusal(edited("report 1", "report 2"), "report 2", "version 2 of the format");
+	expect_refusal(edited("report 1", "report 3"), "report 3", "version 3 of the format");
+	expect_refusal(edited("report 1", "report 2"), "end\n", "expected 'port_types 00'");
 	expect_refusal(edited("hermon-report", "Hello,\nhermon-report"), "Hello", "begins with");
 	expect_refusal(edited("end\n", "end\nbye\n"), "bye", "text after 'end'");
 	expect_refusal(edited("80180508", "80180509"), "80180509", "write sum=any");

@@ -10,15 +10,11 @@
 
 static struct machine *m;
 static struct test_qp qp, other;
-static bool covered[VIOLATIONS];
 
 /* Defines a test that must raise that violation, and no other. */
 #define PROVOKE(kind, how)						\
 	static void how(void);						\
-	__attribute__((constructor)) static void cover_##how(void)	\
-	{								\
-		covered[V_##kind] = true;				\
-	}								\
+	COVERS(kind, how)						\
 	TEST(kind##_by_##how)						\
 	{								\
 		m = qp_with_probe(&qp, HERMON_ST_RC);			\
@@ -27,10 +23,10 @@ static bool covered[VIOLATIONS];
 	}								\
 	static void how(void)
 
-TEST(every_violation_is_provoked_here)
+TEST(every_violation_is_provoked_by_some_test)
 {
 	for (int kind = 0; kind < VIOLATIONS; kind++)
-		if (!covered[kind])
+		if (!violation_is_covered[kind])
 			fail_msg("nothing provokes %s", violation_name(kind));
 }
 

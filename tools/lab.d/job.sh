@@ -3,7 +3,8 @@
 # The options of this run, as tools/lab wrote them down.
 
 mode='' driver='' kernel='' card='' cards='' cpus='' memory='' append='' timeout='' sm='' share=''
-hosts='' iommu='' icount='' systemd='' suspend='' ipxe='' emu='' window='' command=() KERNEL_ROOT=''
+hosts='' iommu='' icount='' systemd='' suspend='' ipxe='' emu='' ethernet='' nic=''
+window='' command=() KERNEL_ROOT=''
 # Where each host, by number, leaves its logs and its status.
 readonly RESULTS=([1]=/lab [2]=/lab/second)
 # How long one boot of iPXE may take.

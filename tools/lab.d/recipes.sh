@@ -57,17 +57,17 @@ ipoib_down() {
 	ip -all netns delete
 }
 
-# nvme_target_up ADDRESS: exports a RAM disk of 128 MiB.
+# nvme_target_up ADDRESS: exports a RAM disk of 128 MiB. TRANSPORT=tcp makes it NVMe/TCP.
 nvme_target_up() {
 	local subsystem=$NVMET/subsystems/$NQN port=$NVMET/ports/1
 
 	modprobe brd rd_nr=1 rd_size=131072
-	modprobe nvmet-rdma
+	modprobe "nvmet-${TRANSPORT:-rdma}"
 	mkdir $subsystem $subsystem/namespaces/1 $port
 	echo 1 >$subsystem/attr_allow_any_host
 	echo -n /dev/ram0 >$subsystem/namespaces/1/device_path
 	echo 1 >$subsystem/namespaces/1/enable
-	echo rdma >$port/addr_trtype
+	echo "${TRANSPORT:-rdma}" >$port/addr_trtype
 	echo ipv4 >$port/addr_adrfam
 	echo "$1" >$port/addr_traddr
 	echo 4420 >$port/addr_trsvcid
@@ -83,8 +83,8 @@ nvme_target_down() {
 
 # nvme_connect TARGET_ADDRESS HOST_ADDRESS [OPTION...]: sets DISK.
 nvme_connect() {
-	modprobe nvme-rdma
-	nvme connect -t rdma -a "$1" -w "$2" -s 4420 -n $NQN "${@:3}"
+	modprobe "nvme-${TRANSPORT:-rdma}"
+	nvme connect -t "${TRANSPORT:-rdma}" -a "$1" -w "$2" -s 4420 -n $NQN "${@:3}"
 	nvme_find_disk
 }
 

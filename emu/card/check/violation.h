@@ -59,7 +59,12 @@ struct card;
 	X(EQ_GONE, "eq-gone") \
 	X(EQ_NUMBER, "eq-number") \
 	X(RING_PAGE_SIZE, "ring-page-size") \
-	X(OP_REQUIRED_UNMAPPED, "op-required-unmapped")
+	X(OP_REQUIRED_UNMAPPED, "op-required-unmapped") \
+	X(PORT_TYPE, "port-type") \
+	X(STEERING, "steering") \
+	X(RSS_MEMBERS, "rss-members") \
+	X(SHORT_RECEIVE, "short-receive") \
+	X(STAMP_OVER_TAG, "timestamp-over-tag")
 
 #define DEFINE_VIOLATION(id, name)	V_##id,
 

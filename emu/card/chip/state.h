@@ -12,6 +12,7 @@
 #include "emu/base/loop.h"
 #include "emu/base/random.h"
 #include "emu/card/chip/command.h"
+#include "emu/card/chip/eth_port.h"
 #include "emu/card/model/model.h"
 #include "emu/ib/headers.h"
 #include "emu/ib/port.h"
@@ -53,6 +54,12 @@ struct if_counter {
 	u64 rx_packets, rx_bytes, tx_packets, tx_bytes;
 };
 
+/* What firmware has asked of the host with OP_REQUIRED. See steering_request(). */
+struct firmware_request {
+	struct eth_port *port;		/* NULL if there is no request */
+	bool attach;
+};
+
 /**
  * struct chip - all the state that a reset of the chip clears
  * @hcr: the command register
@@ -80,6 +87,7 @@ struct if_counter {
  * @special_qpn: the base from CONF_SPECIAL_QP, or 0
  * @holds_special_qps: the ICM pages of the special QPs' contexts are referenced
  * @holds_mcast_table: the ICM pages of the multicast table are referenced
+ * @request: the request that the host has yet to answer
  * @eqs: by number
  * @event_eq: the EQ that MAP_EQ chose for each type of event
  * @mapped_events: a bit for each valid entry of @event_eq
@@ -122,6 +130,7 @@ struct chip {
 	u32 special_qpn;
 	bool holds_special_qps;
 	bool holds_mcast_table;
+	struct firmware_request request;
 
 	struct eq *eqs[MAX_EQS];
 	u8 event_eq[HERMON_EVENT_TYPES];
@@ -151,10 +160,13 @@ struct command_trigger {
 	u16 triggered;			/* the opcode that has triggered it, or 0 */
 };
 
+enum send_stall { STALL_NEVER, STALL_ONCE, STALL_ALWAYS };
+
 /* The faults that are switched on. card/fault.h describes each. */
 struct faults {
 	struct command_trigger command;
 	bool absent, flash_jammed, events_blank, msix_lost, late_events, stray_cqes;
+	enum send_stall send_stall;
 	u32 interrupt_us;		/* the longest delay, or INTERRUPTS_NEVER */
 	bool late[CARD_MAX_VECTORS];	/* the vectors that interrupt_timer will deliver */
 	struct timer interrupt_timer;
@@ -185,7 +197,11 @@ struct faults {
  * @node: the card as an InfiniBand node
  * @ports: by port number
  * @ext_info: the vendor's ExtendedPortInfo attribute, by port number
+ * @eth_ports: the ports' Ethernet sides, by port number
+ * @port_types: HERMON_PORT_CAN_IB or HERMON_PORT_CAN_ETH: what each port runs, by port number
+ * @firmware_frames: how many frames have been steered to firmware's own QPs
  * @receive: the upcall by which a port hands a parsed packet to the transports
+ * @receive_frame: likewise for an Ethernet frame
  */
 struct card {
 	const struct card_model *model;
@@ -215,8 +231,12 @@ struct card {
 	struct ib_node node;
 	struct ib_port ports[HERMON_MAX_PORTS + 1];
 	struct hermon_ext_port_info ext_info[HERMON_MAX_PORTS + 1];
+	struct eth_port eth_ports[HERMON_MAX_PORTS + 1];
+	u8 port_types[HERMON_MAX_PORTS + 1];
+	unsigned long firmware_frames;
 	void (*receive)(struct card *card, unsigned int port, const struct packet *pkt,
 			const struct headers *h);
+	void (*receive_frame)(struct eth_port *port, const struct packet *pkt);
 };
 
 static inline bool card_has(const struct card *card, u64 flag)
@@ -232,6 +252,17 @@ static inline u32 system_eqs(const struct card *card)
 static inline unsigned int card_num_ports(const struct card *card)
 {
 	return MIN(card->cap.ports & HERMON_NIBBLE_LO, HERMON_MAX_PORTS);
+}
+
+/* Whether the card has a port of this @number, which supports @type: HERMON_PORT_CAN_*. */
+static inline bool port_supports(const struct card *card, u32 number, u8 type)
+{
+	return number && number <= card_num_ports(card) && (card->port_caps[number].type & type);
+}
+
+static inline struct eth_port *find_eth_port(struct card *card, u32 number)
+{
+	return port_supports(card, number, HERMON_PORT_CAN_ETH) ? &card->eth_ports[number] : NULL;
 }
 
 #endif

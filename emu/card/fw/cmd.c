@@ -18,14 +18,18 @@
 #include "emu/card/mem/mtt.h"
 #include "emu/card/pci/config.h"
 #include "emu/card/pci/dma.h"
+#include "emu/card/port/eth.h"
+#include "emu/card/port/eth_settings.h"
 #include "emu/card/port/mcast.h"
 #include "emu/card/port/port.h"
+#include "emu/card/port/steering.h"
 #include "emu/card/queue/cq.h"
 #include "emu/card/queue/eq.h"
 #include "emu/card/queue/srq.h"
 #include "emu/ib/headers.h"
 #include "emu/ib/mad.h"
 #include "hw/cmd.h"
+#include "hw/eth.h"
 
 #define ANY	(FW_BOOT | FW_RUNNING | FW_READY)
 #define UP	(FW_RUNNING | FW_READY)
@@ -62,11 +66,13 @@ static const struct command_info {
 	CMD(INIT_HCA,		FW_RUNNING,	cmd_init_hca, SIZE(init_hca)),
 	CMD(CLOSE_HCA,		FW_READY,	cmd_close_hca),
 	CMD(NOP,		UP,		cmd_nop),
+	CMD(HW_HEALTH_CHECK,	FW_READY,	cmd_nop),
 	MOD(CONFIG_DEV, CONFIG_DEV_SET, FW_READY, cmd_config_dev, SIZE(config_dev)),
 	MOD(CONFIG_DEV, CONFIG_DEV_GET, FW_READY, cmd_config_dev, 0, SIZE(config_dev)),
 	MOD(DIAG_RPRT, DIAG_TRANSPORT, FW_READY, cmd_diag_rprt, 0, HERMON_DIAG_SIZE),
 	CMD(QUERY_IF_STAT,	FW_READY,	cmd_query_if_stat, 0, SIZE(if_stat)),
 
+	CMD(SENSE_PORT,		UP,		cmd_sense_port),
 	CMD(INIT_PORT,		FW_READY,	cmd_init_port),
 	CMD(CLOSE_PORT,		FW_READY,	cmd_close_port),
 	CMD(SET_PORT,		FW_READY,	cmd_set_port, SIZE(set_port)),
@@ -74,6 +80,15 @@ static const struct command_info {
 	ROW(MAD_IFC, GENMASK(7, 0), FW_READY,	cmd_mad_ifc, SIZE(mad_ifc), HERMON_MAD_SIZE),
 	MOD(MAD_DEMUX, MAD_DEMUX_SET, FW_READY,	cmd_mad_demux, HERMON_MAD_SIZE),
 	MOD(MAD_DEMUX, MAD_DEMUX_GET, FW_READY,	cmd_mad_demux, 0, HERMON_MAD_SIZE),
+
+	MOD(SET_PORT, SET_PORT_ETH, FW_READY,	cmd_set_eth_port, PAGE),
+	MOD(SET_PORT, SET_PORT_BEACON, FW_READY, cmd_set_beacon, sizeof(__be32)),
+	CMD(SET_VLAN_FLTR,	FW_READY,	cmd_set_vlan_fltr, SIZE(vlan_filter)),
+	ROW(SET_MCAST_FLTR, GENMASK(2, 0), FW_READY, cmd_set_mcast_fltr),
+	CMD(DUMP_ETH_STATS,	FW_READY,	cmd_dump_eth_stats, 0, SIZE(eth_stats)),
+	CMD(ACCESS_REG,		FW_READY,	cmd_access_reg, SIZE(access_reg), SIZE(access_reg)),
+	MOD(GET_OP_REQ, OP_REQ_GET, FW_READY,	cmd_get_op_req, 0, PAGE),
+	MOD(GET_OP_REQ, OP_REQ_DONE, FW_READY,	cmd_get_op_req),
 
 	CMD(SW2HW_MPT,		FW_READY,	cmd_sw2hw_mpt, SIZE(mpt)),
 	CMD(HW2SW_MPT,		FW_READY,	cmd_hw2sw_mpt, 0, SIZE(mpt)),
@@ -112,11 +127,13 @@ static const struct command_info {
 	CMD(2ERR_QP,		FW_READY,	cmd_modify_qp),
 	MOD(2RST_QP, 2RST_NO_MAILBOX, FW_READY,	cmd_modify_qp),
 	MOD(2RST_QP, 2RST_DIRECT, FW_READY,	cmd_modify_qp),
+	CMD(UPDATE_QP,		FW_READY,	cmd_update_qp, SIZE(update_qp)),
 	CMD(QUERY_QP,		FW_READY,	cmd_query_qp, 0, SIZE(qp_mailbox)),
 
-	CMD(MGID_HASH,		FW_READY,	cmd_mgid_hash, GID_SIZE),
+	ROW(MGID_HASH, GENMASK(1, 0), FW_READY,	cmd_mgid_hash, GID_SIZE),
 	CMD(READ_MCG,		FW_READY,	cmd_read_mcg, 0, PAGE),
 	CMD(WRITE_MCG,		FW_READY,	cmd_write_mcg, PAGE),
+	MOD(WRITE_MCG, WRITE_MCG_DEFAULT, FW_READY, cmd_write_default_entry, PAGE),
 };
 
 int command_opcode(const char *name)
@@ -148,6 +165,9 @@ static u16 mailbox_length(const struct card *card, const struct command *cmd, u1
 	case HERMON_CMD_READ_MCG:
 	case HERMON_CMD_WRITE_MCG:
 		return MIN(max_len, card->chip.tables[T_MGM].entry_size);
+	case HERMON_CMD_SET_PORT:
+		return cmd->op_mod == HERMON_SET_PORT_ETH ?
+		       MIN(max_len, eth_setting_size(cmd->in_mod)) : max_len;
 	case HERMON_CMD_HW2SW_MPT:
 		/* iPXE passes address 0, where a PC has its interrupt vectors, and they survive. */
 		return cmd->out ? max_len : 0;

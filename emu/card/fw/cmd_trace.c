@@ -10,8 +10,8 @@
 #include "emu/ib/mad.h"
 #include "hw/cmd.h"
 #include "hw/ctx.h"
+#include "hw/eth.h"
 
-/* Returns an empty layout for a command that has no entry. */
 /* How the parameters of one command are traced. */
 struct command_layout {
 	enum hermon_command opcode;
@@ -128,8 +128,10 @@ static const struct trace_field mad_ifc[] = {
 #define CMD(name, ...)	{ HERMON_CMD_##name, __VA_ARGS__ }
 #define MAP(name)	CMD(name, NUMBER, .item = block_layout, sizeof(struct hermon_map_entry))
 
-static const struct command_layout *command_layout(u16 opcode)
+/* Returns an empty layout for a command that has no entry. */
+static const struct command_layout *command_layout(const struct command *cmd)
 {
+	static const struct command_layout ethernet = { HERMON_CMD_SET_PORT };
 	static const struct command_layout layouts[] = {
 		MAP(MAP_FA), MAP(MAP_ICM_AUX), MAP(MAP_ICM),
 		CMD(UNMAP_ICM, NUMBER, .has_address = true), CMD(SET_ICM_SIZE, .has_address = true),
@@ -140,6 +142,7 @@ static const struct command_layout *command_layout(u16 opcode)
 		CMD(SW2HW_CQ, NUMBER, cqc), CMD(HW2SW_CQ, NUMBER), CMD(MODIFY_CQ, NUMBER, cqc),
 		CMD(SW2HW_SRQ, NUMBER, srqc), CMD(HW2SW_SRQ, NUMBER), CMD(QUERY_SRQ, NUMBER),
 		CMD(ARM_SRQ, NUMBER), CMD(CONF_SPECIAL_QP, NUMBER), CMD(QUERY_QP, NUMBER),
+		CMD(UPDATE_QP, NUMBER),
 		CMD(RST2INIT_QP, NUMBER, qp_layout), CMD(INIT2INIT_QP, NUMBER, qp_layout),
 		CMD(INIT2RTR_QP, NUMBER, qp_layout), CMD(RTR2RTS_QP, NUMBER, qp_layout),
 		CMD(RTS2RTS_QP, NUMBER, qp_layout), CMD(SQERR2RTS_QP, NUMBER, qp_layout),
@@ -152,7 +155,9 @@ static const struct command_layout *command_layout(u16 opcode)
 	};
 	const struct command_layout *layout = layouts;
 
-	while (layout->opcode && layout->opcode != opcode)
+	if (cmd->opcode == HERMON_CMD_SET_PORT && cmd->op_mod != HERMON_SET_PORT_IB)
+		return &ethernet;
+	while (layout->opcode && layout->opcode != cmd->opcode)
 		layout++;
 	return layout;
 }
@@ -165,7 +170,12 @@ static void name_command(const struct command *cmd, const struct trace_field *la
 	const struct mad *mad = (const void *)mailbox;
 	const char *op = command_name(cmd->opcode);
 
-	if (layout == qp_layout)
+	if (layout == qp_layout && qp->qpc.mtu_msg == UINT8_MAX)
+		snprintf(name, size, "%s/%s", op,
+			 be32(qp->qpc.flags) & HERMON_QPC_RSS ? "RSS" : "ETH");
+	else if (cmd->opcode == HERMON_CMD_SET_PORT && cmd->op_mod == HERMON_SET_PORT_ETH)
+		snprintf(name, size, "%s/1/%lx", op, FIELD_GET(HERMON_ETH_SETTING, cmd->in_mod));
+	else if (layout == qp_layout)
 		snprintf(name, size, "%s/%s", op,
 			 trace_service_name(FIELD_GET(HERMON_QPC_SERVICE, be32(qp->qpc.flags))));
 	else if (cmd->opcode == HERMON_CMD_MAD_IFC)
@@ -216,7 +226,7 @@ static void trace_list(const struct card *card, const struct command_layout *lay
 /* Traces the whole input mailbox, even for a QP transition whose handler does not read it. */
 void trace_command(struct card *card, const struct command *cmd)
 {
-	const struct command_layout *layout = command_layout(cmd->opcode);
+	const struct command_layout *layout = command_layout(cmd);
 	bool has_mailbox = cmd->in_len || (layout->mailbox == qp_layout && cmd->in);
 	u8 mailbox[HERMON_MAILBOX_SIZE] __attribute__((aligned(8))) = {};
 	char name[64];

@@ -81,6 +81,9 @@ static enum hermon_status check_settings(struct card *card, const struct hermon_
 	    ((sizes & HERMON_HCA_CQE64) && !card_has(card, HERMON_CAP_CQE64)) ||
 	    ((sizes & HERMON_HCA_EQE64) && !card_has(card, HERMON_CAP_EQE64)))
 		return bad_param(card, "entry_sizes %#x is not supported", sizes);
+	if ((hca->steering & HERMON_HCA_STEERING_B0) &&
+	    !(card_has(card, HERMON_CAP_UC_STEERING) && card_has(card, HERMON_CAP_MC_STEERING)))
+		return bad_param(card, "steering asks for B0, which QUERY_DEV_CAP does not offer");
 	if (hca->log_mgm_size < MIN_LOG_MGM_SIZE || hca->log_mgm_size > HERMON_PAGE_SHIFT)
 		return bad_param(card, "log_mgm_size is %u", hca->log_mgm_size);
 	if (hca->log_mgms > MAX_LOG_QUEUES)
@@ -221,6 +224,7 @@ void hca_stop(struct card *card)
 	memset(&chip->hca, 0, sizeof(chip->hca));
 	memset(chip->tables, 0, sizeof(chip->tables));
 	chip->special_qpn = 0;
+	chip->request.port = NULL;
 	ports_reset(card);
 }
 

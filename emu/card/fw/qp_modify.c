@@ -17,9 +17,11 @@
 #include "emu/card/queue/wqe.h"
 #include "emu/card/transport/qp_task.h"
 #include "emu/card/transport/requester.h"
+#include "emu/card/transport/rss.h"
 #include "emu/ib/headers.h"
 #include "hw/cmd.h"
 #include "hw/ctx.h"
+#include "hw/eth.h"
 #include "hw/ring.h"
 
 #define MIN_SQ_STRIDE		64
@@ -170,7 +172,9 @@ static enum hermon_status place_rings(struct qp *qp)
 	struct work_queue *sq = &qp->sq, *rq = &qp->rq;
 
 	*sq = decode_size_stride(qp->ctx.sq_size_stride);
-	if (!qp_has_srq(qp) && qp->service != HERMON_ST_XRC)
+	/* mlx4 gives the one receive WQE of an Ethernet send QP neither memory nor a record. */
+	if (!qp_has_srq(qp) && qp->service != HERMON_ST_XRC &&
+	    !(qp->is_ethernet && !qp->ctx.rq_size_stride))
 		*rq = decode_size_stride(qp->ctx.rq_size_stride);
 	/* An XRC target QP never sends. Drivers give it no SQ, or a stride too small for a WQE. */
 	if (qp->service == HERMON_ST_XRC &&
@@ -188,23 +192,40 @@ static enum hermon_status place_rings(struct qp *qp)
 	if (rq->stride > MAX_RQ_STRIDE || rq->wqes > max_wqes)
 		return bad_param(qp->card, "rq_size_stride is %u WQEs of %u bytes",
 				 rq->wqes, rq->stride);
-	if ((rq->wqes && !check_db_record(qp->card, qp->ctx.db_addr, sizeof(__be32))) ||
+	/* mlx4 fills an Ethernet RQ before RST2INIT. */
+	if ((rq->wqes &&
+	     !check_db_record(qp->card, qp->ctx.db_addr, sizeof(__be32), !qp->is_ethernet)) ||
 	    !ring_map(qp->card, &qp->ctx.ring, be32(qp->ctx.responder) & HERMON_QPC_PAGE_OFFSET,
 		      sq->wqes * sq->stride + rq->wqes * rq->stride, &qp->ring))
 		return HERMON_STAT_BAD_PARAM;
 	return HERMON_STAT_OK;
 }
 
-/*
- * An MLX QP must be a special QP, unless the card has an Ethernet port: for RoCE v2, mlx4 gives
- * such a port a second QP1 with an ordinary number.
- */
-static bool has_ethernet(const struct card *card)
+/* An MLX QP that is not a special QP is for Ethernet. */
+static enum hermon_status check_ethernet(struct qp *qp, const struct hermon_qpc *ctx)
 {
-	for (unsigned int port = 1; port <= card_num_ports(card); port++)
-		if (!(card->port_caps[port].type & HERMON_PORT_CAN_IB))
-			return true;
-	return false;
+	u32 offloads = HERMON_QPC_KEEP_TAGS;
+	struct card *card = qp->card;
+
+	if (card_has(card, HERMON_CAP_KEEP_FCS))
+		offloads |= HERMON_QPC_KEEP_FCS;
+	if (be32(ctx->offloads) & ~(qp->is_ethernet ? offloads : 0))
+		return bad_param(card, "offloads %#x are not implemented", be32(ctx->offloads));
+	if (qp->is_rss && !qp->is_ethernet)
+		return bad_param(card, "flags ask for RSS, which is implemented only for Ethernet");
+	if (qp->is_ethernet && !find_eth_port(card, 1) && !find_eth_port(card, 2))
+		return bad_param(card, "flags have the service type MLX for an ordinary QP");
+	return HERMON_STAT_OK;
+}
+
+static void use_cqs_for_ethernet(struct qp *qp)
+{
+	bool timestamps = cq_use_for_ethernet(qp->card, be32(qp->ctx.recv_cqn));
+
+	cq_use_for_ethernet(qp->card, be32(qp->ctx.send_cqn));
+	if (timestamps && qp->rq.wqes && !(be32(qp->ctx.offloads) & HERMON_QPC_KEEP_TAGS))
+		violate(qp->card, V_STAMP_OVER_TAG,
+			"QP %#x strips tags, and its CQ puts timestamps in their place", qp->qpn);
 }
 
 static enum hermon_status qp_configure(struct qp *qp, const struct hermon_qpc *ctx)
@@ -219,13 +240,14 @@ static enum hermon_status qp_configure(struct qp *qp, const struct hermon_qpc *c
 
 	if (service > HERMON_ST_MLX || !(services & BIT(service)))
 		return bad_param(card, "flags have the unknown service type %u", service);
-	if (ctx->offloads)
-		return bad_param(card, "offloads %#x are not implemented", be32(ctx->offloads));
-	if (be32(ctx->flags) & HERMON_QPC_RSS)
-		return bad_param(card, "flags ask for RSS, which is not implemented");
-	if (is_special ? service != HERMON_ST_MLX : service == HERMON_ST_MLX && !has_ethernet(card))
-		return bad_param(card, "flags have the service type %u, and the QP is %s", service,
-				 is_special ? "special" : "not special");
+	if (is_special && service != HERMON_ST_MLX)
+		return bad_param(card, "flags have the service type %u, and the QP is special",
+				 service);
+	qp->is_ethernet = service == HERMON_ST_MLX && !is_special;
+	qp->is_rss = be32(ctx->flags) & HERMON_QPC_RSS;
+	status = check_ethernet(qp, ctx);
+	if (status)
+		return status;
 	qp->ctx = *ctx;
 	qp->service = service;
 	qp->who = (struct accessor) {
@@ -239,11 +261,14 @@ static enum hermon_status qp_configure(struct qp *qp, const struct hermon_qpc *c
 		return refuse(card, HERMON_STAT_BAD_RESOURCE, "recv_cqn names no CQ");
 	if (qp_has_srq(qp) && !srq_find(card, be32(ctx->srqn) & HERMON_24BIT))
 		return refuse(card, HERMON_STAT_BAD_RESOURCE, "srqn names no SRQ");
-	status = place_rings(qp);
+	status = qp->is_rss ? rss_check(qp) : place_rings(qp);
 	if (status)
 		return status;
 	check_pd(card, qp->who.pd);
-	sq_check_cleared(qp);
+	if (qp->is_ethernet)
+		use_cqs_for_ethernet(qp);
+	else
+		sq_check_cleared(qp);
 	uar_reset_blueflame(card, be32(ctx->uar) & HERMON_24BIT);
 	qp_hold(qp, 1);
 	return HERMON_STAT_OK;
@@ -259,17 +284,20 @@ static enum hermon_status check_icm(struct card *card, u32 qpn)
 	return status;
 }
 
-static enum hermon_status check_context(struct card *card, const struct hermon_qpc *ctx)
+static enum hermon_status check_context(struct qp *qp, const struct hermon_qpc *ctx)
 {
 	unsigned int mtu = FIELD_GET(HERMON_QPC_MTU, ctx->mtu_msg);
 	unsigned int log_msg = FIELD_GET(HERMON_QPC_LOG_MSG, ctx->mtu_msg);
+	struct card *card = qp->card;
 
-	if (!mtu || mtu_bytes(mtu) > MAX_MTU)
+	if ((!mtu || mtu_bytes(mtu) > MAX_MTU) &&
+	    !(qp->is_ethernet && mtu == HERMON_QPC_MTU_ETHERNET))
 		return bad_param(card, "mtu_msg has the MTU code %u", mtu);
 	if (log_msg > MIN(card->cap.log_max_msg, MAX_LOG_MSG) && log_msg != LOG_MSG_UNLIMITED)
 		return bad_param(card, "mtu_msg allows messages of 2^%u bytes", log_msg);
-	if (path_port(&ctx->path) > card_num_ports(card))
-		return bad_param(card, "path.sched_queue names no port");
+	if (path_port(&ctx->path) > card_num_ports(card) ||
+	    (qp->is_ethernet && !find_eth_port(card, path_port(&ctx->path))))
+		return bad_param(card, "path.sched_queue names no port of the QP's type");
 	if (FIELD_GET(HERMON_QPC_LOG_RD, be32(ctx->responder)) >
 	    (be64(card->chip.hca.rdmarc_base_log) & HERMON_BASE_LOG_RD))
 		return bad_param(card, "responder allows more reads than the RDMARC table holds");
@@ -287,7 +315,7 @@ static enum hermon_status qp_modify(struct qp *qp, const struct transition *t,
 		ctx.mtu_msg = in->qpc.mtu_msg;
 		ctx.remote_qpn = in->qpc.remote_qpn;
 	}
-	if (t->to != HERMON_QP_INIT && check_context(qp->card, &ctx))
+	if (t->to != HERMON_QP_INIT && check_context(qp, &ctx))
 		return HERMON_STAT_BAD_PARAM;
 
 	qp->ctx = ctx;
@@ -360,6 +388,22 @@ enum hermon_status cmd_modify_qp(struct card *card, struct command *cmd)
 	return status;
 }
 
+enum hermon_status cmd_update_qp(struct card *card, struct command *cmd)
+{
+	const struct hermon_update_qp *in = (void *)cmd->mailbox;
+	struct qp *qp = qp_find(card, cmd->in_mod);
+
+	if (!(be32(card->cap.flags2) & HERMON_DEV_CAP_UPDATE_QP))
+		return refuse(card, HERMON_STAT_BAD_OP, "QUERY_DEV_CAP does not offer UPDATE_QP");
+	if (!qp || !qp->is_ethernet)
+		return refuse(card, HERMON_STAT_BAD_QP_STATE, "in_mod names no Ethernet QP");
+	if (in->qpc_mask || in->alt_path_mask ||
+	    be64(in->path_mask) != HERMON_UPDATE_LOOPBACK_CHECK)
+		return bad_param(card, "the masks select a field that is not implemented");
+	qp->ctx.path.flags = in->qpc.path.flags;
+	return HERMON_STAT_OK;
+}
+
 enum hermon_status cmd_query_qp(struct card *card, struct command *cmd)
 {
 	struct hermon_qpc *out = &((struct hermon_qp_mailbox *)cmd->mailbox)->qpc;
@@ -371,6 +415,8 @@ enum hermon_status cmd_query_qp(struct card *card, struct command *cmd)
 			     FIELD_PREP(HERMON_QPC_STATE, qp->state));
 		be32_replace(&out->rnr_psn, HERMON_24BIT, qp->resp.psn);
 		out->send_psn = to_be32(qp->req.sending);
+		/* A real card has been seen to leave this out. */
+		out->offloads &= ~to_be32(HERMON_QPC_KEEP_FCS);
 	}
 	return check_icm(card, cmd->in_mod);
 }

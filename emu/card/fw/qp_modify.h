@@ -7,7 +7,7 @@
 #include "emu/card/chip/state.h"
 
 /* cmd_modify_qp executes every state transition. */
-command_handler cmd_modify_qp, cmd_query_qp, cmd_conf_special_qp;
+command_handler cmd_modify_qp, cmd_update_qp, cmd_query_qp, cmd_conf_special_qp;
 
 void qp_release_all(struct card *card);
 

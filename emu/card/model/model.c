@@ -5,6 +5,7 @@
  */
 #include "emu/card/model/model.h"
 #include "emu/ib/port.h"
+#include "hw/eth.h"
 
 #define COMMON_CONFIG(id, class, subsystem)					\
 	[0x00 / 4] = id, 0x00100000, class,					\
@@ -23,6 +24,38 @@
 	[0x9c / 4] = 0x00ff6011,						\
 }
 
+#define CX3_CONFIG(class, subsystem) {					\
+	COMMON_CONFIG(0x100315b3, class, subsystem),			\
+	[0x60 / 4] = 0x00020010, 0x11d08e01, 0x00002000, 0x0843f483,	\
+	[0x70 / 4] = 0x10830000,					\
+	[0x8c / 4] = 0x0000000e, 0x001e0003,				\
+	[0x9c / 4] = 0x007f6011,					\
+}
+
+#define CX3_FIRMWARE							\
+	.query_fw = {							\
+		0x06060002, 0x01f4000b, 0x00000003, 0x00000004,		\
+		0x00000000, 0x00000000, 0x00000000, 0x00000000,		\
+		0x00000000, 0x000f0058, 0x00000000, 0x00000000,		\
+		0x00000000, 0x0001f020, 0x00000010, 0x00000000,		\
+		0x00000000, 0x00000800, 0x40000000, 0x00000000,		\
+	},								\
+	.dev_cap = {							\
+		0x00000000, 0x00000000, 0x00000000, 0x00000000,		\
+		0x0e0e0618, 0x60180508, 0x08160718, 0x16180305,		\
+		0x50400823, 0x00000000, 0x00070007, 0x0011081f,		\
+		0x00010000, 0x000f0102, 0x1e00007f, 0x00000000,		\
+		0x68010705, 0x423693df, 0x70020009, 0x80090310,		\
+		0x003e03f0, 0x00200200, 0x00000000, 0x00000000,		\
+		0x00094017, 0x40114010, 0x00000100, 0x00000000,		\
+		0x00000000, 0x000080f4, 0x00000000, 0x00000000,		\
+		0x00200100, 0x00010040, 0x00800080, 0x00800040,		\
+		0x00080040, 0x00104cc0, 0x00008000, 0x00000000,		\
+		0x00100000, 0x00000000, 0x00000000, 0x00000000,		\
+	}
+
+#define MODE(name)		BIT(HERMON_LINK_##name)
+#define ETHERNET_PORT		{ 0x020526ac, 0x00000377, 0x00007708 }
 #define INFINIBAND_PORT		{ 0x010526ac, 0x00000377, 0x00007708 }
 
 const struct card_model card_models[] = {
@@ -77,6 +110,7 @@ const struct card_model card_models[] = {
 		.extra_aux_pages = 33,
 		.port_cap_mask = 0x02504868,
 		.speed = SPEED_FDR,
+		.link_modes = MODE(1000_KX) | MODE(10G_KR) | MODE(40G_CR4) | MODE(56G_CR4),
 		.vls_at_largest_mtu = 8,
 		.cq_filler = 0xcc,
 		.has_aer = true,
@@ -113,6 +147,7 @@ const struct card_model card_models[] = {
 		.extra_aux_pages = 9,
 		.port_cap_mask = 0x02500868,
 		.speed = SPEED_DDR,
+		.link_modes = MODE(10G_CX4),
 		.vls_at_largest_mtu = 4,
 		.delays = { 1, 620, 21, 1100, 240 },
 	},
@@ -147,6 +182,7 @@ const struct card_model card_models[] = {
 		.extra_aux_pages = 21,
 		.port_cap_mask = 0x02500868,
 		.speed = SPEED_QDR,
+		.link_modes = MODE(10G_CR),
 		.vls_at_largest_mtu = 4,
 		.many_speeds_when_down = true,
 		.delays = { 750, 700, 28, 1300, 500 },
@@ -155,39 +191,34 @@ const struct card_model card_models[] = {
 		.name = "cx3",
 		.description = "MT4099 ConnectX-3",
 		.board_id = "MT_1090120019",
-		.config = {
-			COMMON_CONFIG(0x100315b3, 0x02070000, 0x005015b3),
-			[0x60 / 4] = 0x00020010, 0x11d08e01, 0x00002000, 0x0843f483,
-			[0x70 / 4] = 0x10830000,
-			[0x8c / 4] = 0x0000000e, 0x001e0003,
-			[0x9c / 4] = 0x007f6011,
-		},
+		.config = CX3_CONFIG(0x02070000, 0x005015b3),
 		.uar_bar_size = 8 << 20,
-		.query_fw = {
-			0x06060002, 0x01f4000b, 0x00000003, 0x00000004,
-			0x00000000, 0x00000000, 0x00000000, 0x00000000,
-			0x00000000, 0x000f0058, 0x00000000, 0x00000000,
-			0x00000000, 0x0001f020, 0x00000010, 0x00000000,
-			0x00000000, 0x00000800, 0x40000000, 0x00000000,
-		},
-		.dev_cap = {
-			0x00000000, 0x00000000, 0x00000000, 0x00000000,
-			0x0e0e0618, 0x60180508, 0x08160718, 0x16180305,
-			0x50400823, 0x00000000, 0x00070007, 0x0011081f,
-			0x00010000, 0x000f0102, 0x1e00007f, 0x00000000,
-			0x68010705, 0x423693df, 0x70020009, 0x80090310,
-			0x003e03f0, 0x00200200, 0x00000000, 0x00000000,
-			0x00094017, 0x40114010, 0x00000100, 0x00000000,
-			0x00000000, 0x000080f4, 0x00000000, 0x00000000,
-			0x00200100, 0x00010040, 0x00800080, 0x00800040,
-			0x00080040, 0x00104cc0, 0x00008000, 0x00000000,
-			0x00100000, 0x00000000, 0x00000000, 0x00000000,
-		},
+		CX3_FIRMWARE,
 		.query_port = { INFINIBAND_PORT, INFINIBAND_PORT },
 		.inta_pin = 63,
 		.extra_aux_pages = 22,
 		.port_cap_mask = 0x02504868,
 		.speed = SPEED_FDR10,
+		.link_modes = MODE(40G_CR4),
+		.vls_at_largest_mtu = 8,
+		.cq_filler = 0xcc,
+		.has_aer = true,
+		.delays = { 750, 2660, 29, 1300, 500 },
+	},
+	{
+		.name = "cx3en",
+		.description = "MT4099 ConnectX-3 EN",
+		.board_id = "MT_1080120023",
+		.config = CX3_CONFIG(0x02000000, 0x004915b3),
+		.uar_bar_size = 8 << 20,
+		CX3_FIRMWARE,
+		.query_port = { ETHERNET_PORT, ETHERNET_PORT },
+		.inta_pin = 63,
+		.extra_aux_pages = 22,
+		.port_cap_mask = 0x02504868,
+		.speed = SPEED_QDR,
+		.link_modes = MODE(10G_CR),
+		.has_sfp_cages = true,
 		.vls_at_largest_mtu = 8,
 		.cq_filler = 0xcc,
 		.has_aer = true,

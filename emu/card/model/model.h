@@ -25,6 +25,7 @@ struct card_delays {
  * @query_fw: the answer to QUERY_FW, in host byte order
  * @dev_cap: the answer to QUERY_DEV_CAP, in host byte order
  * @query_port: the answers to QUERY_PORT, in host byte order
+ * @runs_ethernet: by a report, the ports that were running Ethernet, from port 1
  * @func_max_eqs: for QUERY_FUNC
  * @func_rsvd_eqs: for QUERY_FUNC
  * @func_rsvd_uars: for QUERY_FUNC
@@ -33,6 +34,8 @@ struct card_delays {
  * @extra_aux_pages: auxiliary pages that firmware wants beyond 1/512 of ICM's size
  * @port_cap_mask: PortInfo's CapabilityMask at power-on
  * @speed: the highest link speed
+ * @link_modes: its Ethernet link modes, a bit for each enum hermon_link_mode
+ * @has_sfp_cages: its cables have SFP+ modules, and not QSFP+
  * @vls_at_largest_mtu: the most data VLs that SET_PORT accepts with an MTU of 4096
  * @cq_filler: the byte that SW2HW_CQ fills a ring with; 0 to write only the owner bits
  * @has_aer: extended config space has AER and a serial number
@@ -49,12 +52,15 @@ struct card_model {
 	u32 query_fw[64];
 	u32 dev_cap[64];
 	u32 query_port[HERMON_MAX_PORTS][4];
+	bool runs_ethernet[HERMON_MAX_PORTS];
 	u16 func_max_eqs, func_rsvd_eqs, func_rsvd_uars;
 	u16 clock_mhz;
 	u8 inta_pin;
 	u8 extra_aux_pages;
 	u32 port_cap_mask;
 	enum link_speed speed;
+	u32 link_modes;
+	bool has_sfp_cages;
 	u8 vls_at_largest_mtu;
 	u8 cq_filler;
 	bool has_aer;

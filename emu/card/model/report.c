@@ -14,7 +14,7 @@
 #include "emu/card/model/report.h"
 #include "hw/cmd.h"
 
-#define REPORT_VERSION		1
+#define REPORT_VERSION	2
 #define ROW_WORDS	4
 #define MAX_FIELDS	(ROW_WORDS + 3)
 #define SUM_MODULUS	65521
@@ -148,15 +148,21 @@ static bool read_part(struct reader *r, const char *name, u32 offset, u32 *words
 	return !r->failed;
 }
 
-static void read_header(struct reader *r)
+/* Returns the version of the format. */
+static unsigned long read_header(struct reader *r)
 {
+	unsigned long version;
+
 	next_row(r);
-	if (!row_is(r, "hermon-report", 2) || strspn(r->field[1], "0123456789") !=
-					      strlen(r->field[1]))
+	if (!row_is(r, "hermon-report", 2) || r->field[1][strspn(r->field[1], "0123456789")]) {
 		reader_fail(r, "a report begins with 'hermon-report %d'", REPORT_VERSION);
-	else if (strtoul(r->field[1], NULL, 10) != REPORT_VERSION)
-		reader_fail(r, "this is version %.9s of the format, and only version %d is known",
+		return 0;
+	}
+	version = strtoul(r->field[1], NULL, 10);
+	if (!version || version > REPORT_VERSION)
+		reader_fail(r, "this is version %.9s of the format, and only 1 to %d are known",
 			    r->field[1], REPORT_VERSION);
+	return version;
 }
 
 /* Only these fields identify a card. The rest of config space is the state of a running machine. */
@@ -220,14 +226,27 @@ static void read_mailboxes(struct reader *r, struct card_model *model)
 			model->board_id[i] = w[i / 4] >> 8 * (i % 4);
 }
 
+/* A port is cabled as it was running. Version 1 has no such row, and only ran InfiniBand. */
+static void read_port_types(struct reader *r, struct card_model *model)
+{
+	u32 words[HERMON_MAX_PORTS];
+
+	if (read_part(r, "port_types", 0, words, HERMON_MAX_PORTS))
+		for (int i = 0; i < HERMON_MAX_PORTS; i++)
+			model->runs_ethernet[i] = (u8)words[i] == HERMON_PORT_CAN_ETH;
+}
+
 bool card_model_read(struct card_model *model, FILE *file, struct report_error *error)
 {
 	struct reader r = { .file = file, .error = error };
+	unsigned long version;
 
 	*model = *card_models;
-	read_header(&r);
+	version = read_header(&r);
 	read_pci(&r, model);
 	read_mailboxes(&r, model);
+	if (version > 1)
+		read_port_types(&r, model);
 	next_row(&r);
 	if (!row_is(&r, "end", 1))
 		reader_fail(&r, "expected 'end'");

@@ -19,9 +19,9 @@ static u32 entry_size(const struct card *card)
 }
 
 /* Drivers ask the card for the hash, so any function will do. This is FNV-1a. */
-static u32 hash(const struct card *card, const u8 *gid)
+static u32 hash(const struct card *card, const u8 *gid, bool ethernet)
 {
-	u32 sum = 2166136261;
+	u32 sum = 2166136261 + ethernet;
 
 	for (int i = 0; i < GID_SIZE; i++)
 		sum = (sum ^ gid[i]) * 16777619;
@@ -73,9 +73,10 @@ static bool fits(const struct card *card, const struct hermon_mgm *mgm)
 	return members(mgm) <= (entry_size(card) - sizeof(*mgm)) / sizeof(*mgm->qpn);
 }
 
-const struct hermon_mgm *mcast_find(struct card *card, const u8 *gid, void *buf)
+const struct hermon_mgm *mcast_find(struct card *card, const u8 *gid, u32 protocol, void *buf)
 {
-	u32 entries = card->chip.tables[T_MGM].entries, index = hash(card, gid);
+	u32 index = hash(card, gid, protocol == HERMON_MGM_ETHERNET);
+	u32 entries = card->chip.tables[T_MGM].entries;
 	struct hermon_mgm *mgm = buf;
 
 	/* A chain longer than MAX_CHAIN must have a loop. Following it would stall every card. */
@@ -84,7 +85,8 @@ const struct hermon_mgm *mcast_find(struct card *card, const u8 *gid, void *buf)
 
 		if (!icm_read(card, addr, mgm, sizeof(*mgm)) || !members(mgm))
 			return NULL;
-		if (!memcmp(mgm->gid, gid, GID_SIZE))
+		if (!memcmp(mgm->gid, gid, GID_SIZE) &&
+		    FIELD_GET(HERMON_MGM_PROTOCOL, be32(mgm->members)) == protocol)
 			return icm_read(card, addr, mgm, entry_size(card)) && fits(card, mgm) ?
 			       mgm : NULL;
 		index = FIELD_GET(HERMON_MGM_NEXT, be32(mgm->next));
@@ -97,7 +99,9 @@ const struct hermon_mgm *mcast_find(struct card *card, const u8 *gid, void *buf)
 
 enum hermon_status cmd_mgid_hash(struct card *card, struct command *cmd)
 {
-	cmd->out = hash(card, cmd->mailbox);
+	if (cmd->op_mod && !card_has(card, HERMON_CAP_MC_STEERING))
+		return refuse(card, HERMON_STAT_BAD_OP, "QUERY_DEV_CAP does not offer B0 steering");
+	cmd->out = hash(card, cmd->mailbox, cmd->op_mod == HERMON_MGID_HASH_ETHERNET);
 	return HERMON_STAT_OK;
 }
 

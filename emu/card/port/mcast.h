@@ -13,6 +13,6 @@ command_handler cmd_mgid_hash, cmd_read_mcg, cmd_write_mcg;
 bool mcast_start(struct card *card);
 void mcast_stop(struct card *card);
 /* Reads the group @gid into @buf, which has room for a page. NULL if it has no members. */
-const struct hermon_mgm *mcast_find(struct card *card, const u8 *gid, void *buf);
+const struct hermon_mgm *mcast_find(struct card *card, const u8 *gid, u32 protocol, void *buf);
 
 #endif

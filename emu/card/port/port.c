@@ -9,6 +9,8 @@
 #include "emu/card/check/violation.h"
 #include "emu/card/chip/command.h"
 #include "emu/card/chip/state.h"
+#include "emu/card/port/eth.h"
+#include "emu/card/port/module.h"
 #include "emu/card/port/port.h"
 #include "emu/card/port/wire.h"
 #include "emu/card/queue/eq.h"
@@ -18,6 +20,8 @@
 #include "emu/ib/sma.h"
 #include "emu/link/link.h"
 #include "hw/cmd.h"
+#include "hw/eth.h"
+#include "hw/pci.h"
 #include "hw/ring.h"
 
 #define VENDOR_MELLANOX		0x0002c9
@@ -31,13 +35,33 @@
 
 #define MAX_MTU_CODE		5
 
-/* Returns NULL unless @number is an InfiniBand port. An Ethernet port only answers queries. */
-static struct ib_port *find_port(struct card *card, u32 number)
+static bool port_is_open(const struct card *card, unsigned int number)
 {
-	if (!number || number > card_num_ports(card) ||
-	    !(card->port_caps[number].type & HERMON_PORT_CAN_IB))
-		return NULL;
-	return &card->ports[number];
+	return card->ports[number].powered || card->eth_ports[number].is_open;
+}
+
+bool port_take_type(struct card *card, unsigned int number, u8 type)
+{
+	if (card->port_types[number] != type && port_is_open(card, number)) {
+		violate(card, V_PORT_TYPE, "port %u is open with the other type", number);
+		return false;
+	}
+	card->port_types[number] = type;
+	return true;
+}
+
+u8 port_cable(const struct card *card, unsigned int number)
+{
+	if (card->ports[number].link.plugged)
+		return HERMON_PORT_CAN_IB;
+	return card->eth_ports[number].link.plugged ? HERMON_PORT_CAN_ETH : 0;
+}
+
+void port_power_off(struct card *card, unsigned int number)
+{
+	if (card->ports[number].powered)
+		port_power(&card->ports[number], false);
+	eth_port_power(&card->eth_ports[number], false);
 }
 
 static void show_no_link(struct ib_port *port)
@@ -117,12 +141,15 @@ static u16 vendor_attribute(struct ib_port *port, struct mad *smp, bool set)
 	struct hermon_ext_port_info *info = &port_card(port)->ext_info[port->number];
 	const struct hermon_ext_port_info *asked = (void *)smp->data;
 
+	if (be16(smp->attribute) == HERMON_ATTR_MODULE_INFO && !set)
+		return module_read(port_card(port), port->number, (void *)smp->data);
 	if (be16(smp->attribute) != HERMON_ATTR_EXT_PORT_INFO || port->node->speed < SPEED_FDR10)
 		return MAD_BAD_ATTRIBUTE;
 	if (set)
 		info->enabled = asked->enabled & info->supported;
 	info->active = port_state(port) != PORT_DOWN && port->speed == SPEED_FDR10 ?
 		       HERMON_SPEED_FDR10 : 0;
+	memset(smp->data, 0, sizeof(smp->data));
 	memcpy(smp->data, info, sizeof(*info));
 	return MAD_OK;
 }
@@ -140,8 +167,9 @@ void ports_reset(struct card *card)
 	snprintf(card->node.description, sizeof(card->node.description), "%s",
 		 card->model->description);
 	for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++) {
-		if (card->ports[n].powered)
-			port_power(&card->ports[n], false);
+		port_power_off(card, n);
+		eth_port_reset(&card->eth_ports[n]);
+		card->port_types[n] = 0;
 		port_reset(&card->node, n, card->model->port_cap_mask);
 		show_no_link(&card->ports[n]);
 		card->ext_info[n] = (struct hermon_ext_port_info) {
@@ -167,6 +195,8 @@ void ports_init(struct card *card, struct fabric *fabric)
 		.guid_cap = PORT_GUIDS,
 		.ports = card->ports,
 	};
+	for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++)
+		eth_port_init(card, n, fabric);
 }
 
 enum hermon_status cmd_query_port(struct card *card, struct command *cmd)
@@ -176,36 +206,77 @@ enum hermon_status cmd_query_port(struct card *card, struct command *cmd)
 	if (!cmd->in_mod || cmd->in_mod > card_num_ports(card))
 		return bad_param(card, "in_mod names no port");
 	*out = card->port_caps[cmd->in_mod];
-	out->type &= ~HERMON_PORT_LINK_UP;
+	out->type &= ~(HERMON_PORT_LINK_UP | HERMON_PORT_NEGOTIATED);
+	out->mtu &= ~HERMON_PORT_NEGOTIATES;
+	if (find_eth_port(card, cmd->in_mod))
+		eth_port_describe(&card->eth_ports[cmd->in_mod], out);
 	if (port_state(&card->ports[cmd->in_mod]) != PORT_DOWN)
 		out->type |= HERMON_PORT_LINK_UP;
 	return HERMON_STAT_OK;
 }
 
+/* mlx4 takes every card that is older than the ConnectX-3 to have this command. */
+enum hermon_status cmd_sense_port(struct card *card, struct command *cmd)
+{
+	if (!card_has(card, HERMON_CAP_DPDP) ||
+	    (!card_has(card, HERMON_CAP_SENSE) &&
+	     (card->node.device == HERMON_PCI_CONNECTX3 ||
+	      card->node.device == HERMON_PCI_CONNECTX3_PRO)))
+		return refuse(card, HERMON_STAT_BAD_OP, "QUERY_DEV_CAP does not offer sensing");
+	if (!port_supports(card, cmd->in_mod, HERMON_PORT_CAN_IB) ||
+	    !port_supports(card, cmd->in_mod, HERMON_PORT_CAN_ETH))
+		return bad_param(card, "in_mod names no port that supports both types");
+	cmd->out = port_cable(card, cmd->in_mod);
+	return HERMON_STAT_OK;
+}
+
+static enum hermon_status check_type(struct card *card, unsigned int number)
+{
+	unsigned int other = HERMON_MAX_PORTS + 1 - number;
+
+	/* Older versions of iPXE open an InfiniBand port without SET_PORT. */
+	if (!card->port_types[number] && port_supports(card, number, HERMON_PORT_CAN_IB))
+		card->port_types[number] = HERMON_PORT_CAN_IB;
+	if (card->port_types[number] != HERMON_PORT_CAN_IB &&
+	    !card->eth_ports[number].set.max_frame)
+		return refuse(card, HERMON_STAT_BAD_SYS_STATE,
+			      "SET_PORT has not given the Ethernet port its max_frame");
+	if (!card_has(card, HERMON_CAP_DPDP) && port_is_open(card, other) &&
+	    card->port_types[other] != card->port_types[number]) {
+		violate(card, V_PORT_TYPE, "this card's two ports must have the same type");
+		return HERMON_STAT_BAD_PARAM;
+	}
+	return HERMON_STAT_OK;
+}
+
 enum hermon_status cmd_init_port(struct card *card, struct command *cmd)
 {
-	struct ib_port *port = find_port(card, cmd->in_mod);
+	enum hermon_status status;
+	u32 number = cmd->in_mod;
 
-	if (!port)
-		return bad_param(card, "in_mod names no InfiniBand port");
+	if (!number || number > card_num_ports(card))
+		return bad_param(card, "in_mod names no port");
+	status = check_type(card, number);
+	if (status)
+		return status;
 	/* With B0 steering, firmware raises OP_REQUIRED to have the host edit multicast entries. */
 	if ((card->chip.hca.steering & HERMON_HCA_STEERING_B0) &&
 	    !(card->chip.mapped_events & BIT_ULL(HERMON_EV_OP_REQUIRED)))
 		violate(card, V_OP_REQUIRED_UNMAPPED,
 			"B0 steering is on, and OP_REQUIRED is not mapped to an EQ");
-	port_power(port, true);
+	if (card->port_types[number] == HERMON_PORT_CAN_IB)
+		port_power(&card->ports[number], true);
+	else
+		eth_port_power(&card->eth_ports[number], true);
 	return HERMON_STAT_OK;
 }
 
 enum hermon_status cmd_close_port(struct card *card, struct command *cmd)
 {
-	struct ib_port *port = find_port(card, cmd->in_mod);
-
 	if (!cmd->in_mod || cmd->in_mod > card_num_ports(card))
 		return bad_param(card, "in_mod names no port");
-	/* mlx4 also closes Ethernet ports, which were never opened. */
-	if (port)
-		port_power(port, false);
+	/* mlx4 also closes ports that were never opened. */
+	port_power_off(card, cmd->in_mod);
 	return HERMON_STAT_OK;
 }
 
@@ -224,13 +295,16 @@ static void report_local_change(struct ib_port *port, bool description)
 enum hermon_status cmd_set_port(struct card *card, struct command *cmd)
 {
 	const struct hermon_set_port *in = (void *)cmd->mailbox;
-	struct ib_port *port = find_port(card, cmd->in_mod);
 	u32 flags = be32(in->flags);
 	u32 mtu = FIELD_GET(HERMON_SET_PORT_MTU, flags);
 	u32 vls = FIELD_GET(HERMON_SET_PORT_VLS, flags);
+	struct ib_port *port;
 
-	if (!port)
+	if (!port_supports(card, cmd->in_mod, HERMON_PORT_CAN_IB))
 		return bad_param(card, "in_mod names no InfiniBand port");
+	if (!port_take_type(card, cmd->in_mod, HERMON_PORT_CAN_IB))
+		return HERMON_STAT_BAD_PARAM;
+	port = &card->ports[cmd->in_mod];
 	if ((flags & HERMON_SET_PORT_NEW_MTU) && (!mtu || mtu > MAX_MTU_CODE))
 		return bad_param(card, "flags have the MTU code %u", mtu);
 	if ((flags & HERMON_SET_PORT_NEW_VLS) && (!vls || !powerof2(vls)))

@@ -82,13 +82,18 @@ static struct if_counter *qp_counter(struct qp *qp)
 	return &qp->card->chip.counters[qp->ctx.path.counter];
 }
 
+void wire_count_sent(struct qp *qp, const struct packet *pkt)
+{
+	qp_counter(qp)->tx_packets++;
+	qp_counter(qp)->tx_bytes += pkt->len;
+}
+
 void wire_send(struct qp *qp, struct packet *pkt)
 {
 	struct ib_port *port = qp_ib_port(qp);
 	u16 dlid = packet_dlid(pkt);
 
-	qp_counter(qp)->tx_packets++;
-	qp_counter(qp)->tx_bytes += pkt->len;
+	wire_count_sent(qp, pkt);
 	/* The SM forbids an SL by mapping it to VL 15, and packets on it are discarded. */
 	if (packet_vl(pkt) == VL_MANAGEMENT && qp->service != HERMON_ST_MLX) {
 		port->counters[CTR_XMIT_DISCARDS]++;
@@ -108,7 +113,7 @@ void wire_send(struct qp *qp, struct packet *pkt)
 
 enum hermon_syndrome wire_send_raw(struct qp *qp, const struct send_wqe *wqe)
 {
-	u8 bytes[sizeof_field(struct packet, data)];
+	u8 bytes[MAX_PACKET_SIZE];
 	struct ib_port *port = qp_ib_port(qp);
 	u32 len = wqe->data.len;
 

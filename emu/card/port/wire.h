@@ -54,7 +54,8 @@ int wire_check_pkey(struct qp *qp, const struct headers *h);
 void wire_report_bad_key(struct qp *qp, u16 trap, const struct headers *h);
 /* Adds the packet's link-layer addresses to a receive CQE: SLID, SL and path bits. */
 void wire_describe_source(const struct qp *qp, const struct headers *h, struct hermon_cqe *cqe);
-/* Adds a packet to the QP's counter set. */
+/* These add a packet to the QP's counter set. */
+void wire_count_sent(struct qp *qp, const struct packet *pkt);
 void wire_count_received(struct qp *qp, const struct packet *pkt);
 /* Counts a datagram that is dropped because no receive WQE is posted. */
 void wire_count_drop(struct qp *qp, const struct headers *h);

@@ -43,7 +43,7 @@ void check_page_size(struct card *card, const struct span *ring, unsigned int ma
 			BIT(ring->page_shift) / 1024, BIT(max_shift) / 1024);
 }
 
-bool check_db_record(struct card *card, __be64 addr, size_t size)
+bool check_db_record(struct card *card, __be64 addr, size_t size, bool must_be_zero)
 {
 	__be32 counter;
 
@@ -52,7 +52,7 @@ bool check_db_record(struct card *card, __be64 addr, size_t size)
 			be64(addr));
 		return false;
 	}
-	if (dma_read(card, be64(addr), &counter, sizeof(counter)) && counter)
+	if (dma_read(card, be64(addr), &counter, sizeof(counter)) && counter && must_be_zero)
 		violate(card, V_RECORD_NOT_ZEROED, "a new queue's doorbell record holds %u",
 			be32(counter));
 	return true;

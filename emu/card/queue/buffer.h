@@ -22,7 +22,7 @@ bool ring_map(struct card *card, const struct hermon_buf_addr *addr, u32 offset,
 
 /* Raises a violation if the ring has larger pages than any driver for real cards uses. */
 void check_page_size(struct card *card, const struct span *ring, unsigned int max_shift);
-/* A doorbell record must be aligned to @size, and zero. False if it is not aligned. */
-bool check_db_record(struct card *card, __be64 addr, size_t size);
+/* A doorbell record must be aligned to @size. False if it is not. */
+bool check_db_record(struct card *card, __be64 addr, size_t size, bool must_be_zero);
 
 #endif

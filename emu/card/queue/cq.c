@@ -25,6 +25,7 @@ struct cq {
 	u64 db_addr;			/* of the doorbell record */
 	struct out_ring ring;
 	bool timestamps;
+	bool ethernet;			/* an Ethernet QP uses it, or has */
 	u8 failure;			/* the status that QUERY_CQ reports, or 0 */
 	u32 resized_at;			/* the consumer index at the last resize, plus one */
 	int users;			/* QPs and SRQs */
@@ -161,10 +162,10 @@ static bool cq_put(struct cq *cq, const struct hermon_cqe *cqe)
 	/*
 	 * Software must leave one slot free for the resize CQE. After a resize, though, mlx4
 	 * counts that CQE in the doorbell record only at its next poll, so the CQ looks one entry
-	 * fuller.
+	 * fuller. A CQ for Ethernet is never resized, and mlx4 lets it fill up.
 	 */
 	if (unread == cq->ring.entries - 1 && cqe->owner_op != HERMON_CQE_OP_RESIZE &&
-	    cq->ring.prod_index - unread + 1 != cq->resized_at)
+	    cq->ring.prod_index - unread + 1 != cq->resized_at && !cq->ethernet)
 		violate(cq->card, V_QUEUE_FULL, "CQ %#x is filled to its last slot", cq->cqn);
 	if (unread > cq->ring.entries)
 		violate(cq->card, V_COUNTER_AHEAD,
@@ -186,7 +187,8 @@ bool cq_post(struct card *card, u32 cqn, struct hermon_cqe *cqe, bool solicited)
 	if (cq->timestamps) {
 		u64 clock = chip_clock(card);
 
-		cqe->sl_slid = to_be32(clock >> 16);
+		/* mlx4_en corrects for this: the high part is one behind when the low part is 0. */
+		cqe->sl_slid = to_be32((clock >> 16) - (cq->ethernet && !(u16)clock));
 		store_be(cqe->clock_lo, 2, clock);
 	}
 	if (!cq_put(cq, cqe))
@@ -234,7 +236,7 @@ enum hermon_status cmd_sw2hw_cq(struct card *card, struct command *cmd)
 	if ((be32(ctx->flags) & ~(HERMON_CQC_TIMESTAMPS | HERMON_CQC_STATE)) ||
 	    (state && state != HERMON_CQ_FIRED))
 		return bad_param(card, "flags %#x is not supported", be32(ctx->flags));
-	if (!check_db_record(card, ctx->db_addr, sizeof(struct hermon_cq_db)) ||
+	if (!check_db_record(card, ctx->db_addr, sizeof(struct hermon_cq_db), true) ||
 	    !read_ring(card, ctx, &cq.ring))
 		return HERMON_STAT_BAD_PARAM;
 	if (cmd->op_mod != HERMON_SW2HW_CQ_PREFILLED)
@@ -243,6 +245,14 @@ enum hermon_status cmd_sw2hw_cq(struct card *card, struct command *cmd)
 	eq_hold(card, cq.eqn, 1);
 	card->chip.cqs[cq.cqn] = memcpy(xmalloc(sizeof(cq)), &cq, sizeof(cq));
 	return HERMON_STAT_OK;
+}
+
+bool cq_use_for_ethernet(struct card *card, u32 cqn)
+{
+	struct cq *cq = cq_find(card, cqn);
+
+	cq->ethernet = true;
+	return cq->timestamps;
 }
 
 void cq_hold(struct card *card, u32 cqn, int change)

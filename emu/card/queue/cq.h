@@ -26,6 +26,8 @@ void cq_doorbell(struct card *card, u32 uar, u32 command, u32 cons_index);
  */
 bool cq_post(struct card *card, u32 cqn, struct hermon_cqe *cqe, bool solicited);
 
+/* Tells a CQ, which exists, that an Ethernet QP uses it. Returns whether it has timestamps. */
+bool cq_use_for_ethernet(struct card *card, u32 cqn);
 /* Counts the QPs and SRQs that use a CQ. @change is 1 or -1. */
 void cq_hold(struct card *card, u32 cqn, int change);
 void cq_release_all(struct card *card);

@@ -7,8 +7,8 @@
  * software must stamp the slots ahead, and must write the first dword of each WQEBB last. A slot
  * is the room for one WQE: the SQ's stride, which is one or more WQEBBs.
  *
- * The guest runs concurrently with these checks. Software may be writing the first slot that is
- * not posted, so that slot is not checked. Once that slot is posted, software may have moved on,
+ * The guest runs concurrently with these checks. Software may be writing the first WQE that is
+ * not posted, so its slots are not checked. Once that WQE is posted, software may have moved on,
  * so a fault that was seen in a later slot is not reported.
  */
 #include "emu/base/loop.h"
@@ -34,17 +34,22 @@ struct prefetch {
 	u8 bytes[MAX_WQE_SIZE];
 };
 
-static bool read_slot(struct qp *qp, u32 n, u32 at, void *buf, size_t len)
+bool sq_read(struct qp *qp, u32 n, u32 at, void *buf, size_t len)
 {
-	return span_read(qp->card, &qp->ring, qp->sq.offset + n % qp->sq.wqes * qp->sq.stride + at,
-			 buf, len);
+	u32 size = qp->sq.wqes * qp->sq.stride;
+	u32 start = (n % qp->sq.wqes * qp->sq.stride + at) % size;
+	size_t before_end = MIN(len, size - start);
+
+	return span_read(qp->card, &qp->ring, qp->sq.offset + start, buf, before_end) &&
+	       span_read(qp->card, &qp->ring, qp->sq.offset, (u8 *)buf + before_end,
+			 len - before_end);
 }
 
 bool sq_is_ready(struct qp *qp, u32 n)
 {
 	__be32 owner_op;
 
-	return read_slot(qp, n, 0, &owner_op, sizeof(owner_op)) &&
+	return sq_read(qp, n, 0, &owner_op, sizeof(owner_op)) &&
 	       !(be32(owner_op) & HERMON_WQE_OWNER) == !(n & qp->sq.wqes);
 }
 
@@ -68,13 +73,18 @@ static bool stamps_enforced(const struct qp *qp)
 
 static bool lacks_stamp(struct qp *qp, u32 n, u32 at)
 {
+	u32 ignored = qp_has_long_wqes(qp) ? HERMON_WQE_OWNER : 0;
 	__be32 first;
 
-	return read_slot(qp, n, at, &first, sizeof(first)) && be32(first) != HERMON_SQ_STAMP;
+	return sq_read(qp, n, at, &first, sizeof(first)) &&
+	       (be32(first) | ignored) != HERMON_SQ_STAMP;
 }
 
 static bool is_empty(struct qp *qp, u32 n, bool stamped)
 {
+	/* Where WQEs are long, any slot may become a later WQEBB of one. */
+	if (stamped && qp_has_long_wqes(qp) && lacks_stamp(qp, n, 0))
+		return false;
 	for (u32 at = HERMON_WQEBB_SIZE; stamped && at < qp->sq.stride; at += HERMON_WQEBB_SIZE)
 		if (lacks_stamp(qp, n, at))
 			return false;
@@ -98,12 +108,13 @@ static void check_stamps(struct qp *qp)
 {
 	struct requester *req = &qp->req;
 	u32 reach = MIN(HERMON_SQ_PREFETCH / qp->sq.stride, qp->sq.wqes);
+	u32 next_wqe = qp_max_wqe_size(qp) / qp->sq.stride;
 
-	if ((int)(req->checked - req->fetched) <= 0)
-		req->checked = req->fetched + 1;
+	if ((int)(req->checked - req->fetched - next_wqe) < 0)
+		req->checked = req->fetched + next_wqe;
 	for (; req->checked - req->fetched < reach; req->checked++) {
-		/* RST2INIT checked all slots for their first use, so this one is reused. */
-		req->restamps = req->restamps || is_empty(qp, req->checked, has_stamps(qp));
+		if (req->checked >= qp->sq.wqes && !req->restamps)
+			req->restamps = is_empty(qp, req->checked, has_stamps(qp));
 		if (is_empty(qp, req->checked, stamps_enforced(qp)))
 			continue;
 		if (sq_is_ready(qp, req->fetched))
@@ -123,11 +134,11 @@ static void prefetch(struct qp *qp)
 	if (p->wqe != qp->req.fetched)
 		p->valid_wqebbs = 0;
 	p->wqe = qp->req.fetched;
-	for (u32 wqebb = 1; wqebb < qp->sq.stride / HERMON_WQEBB_SIZE; wqebb++) {
+	for (u32 wqebb = 1; wqebb < qp_max_wqe_size(qp) / HERMON_WQEBB_SIZE; wqebb++) {
 		u32 at = wqebb * HERMON_WQEBB_SIZE;
 
 		if (!(p->valid_wqebbs & BIT(wqebb)) && lacks_stamp(qp, p->wqe, at) &&
-		    read_slot(qp, p->wqe, at, p->bytes + at, HERMON_WQEBB_SIZE))
+		    sq_read(qp, p->wqe, at, p->bytes + at, HERMON_WQEBB_SIZE))
 			p->valid_wqebbs |= BIT(wqebb);
 	}
 }
@@ -165,7 +176,7 @@ static bool ignores_prefetch(const struct qp *qp, const struct send_wqe *wqe)
 	const u8 *lrh = wqe->bytes + sizeof(wqe->ctrl) + sizeof(__be32);
 
 	return (be32(wqe->ctrl.owner_op) & HERMON_WQE_BIG_LSO_HEADER) ||
-	       (qp->service == HERMON_ST_MLX && (lrh[1] & 3) == 3);
+	       (qp->service == HERMON_ST_MLX && !qp->is_ethernet && (lrh[1] & 3) == 3);
 }
 
 void sq_use_prefetch(struct qp *qp, struct send_wqe *wqe, u32 n)
@@ -195,7 +206,7 @@ bool sq_slot_differs(struct qp *qp, u32 n, const void *bytes, size_t size)
 		u8 bytes[MAX_WQE_SIZE];
 	} now;
 
-	if (size < sizeof(now.ctrl) || !read_slot(qp, n, 0, now.bytes, size))
+	if (size < sizeof(now.ctrl) || !sq_read(qp, n, 0, now.bytes, size))
 		return false;
 	be32_replace(&now.ctrl.owner_op, HERMON_WQE_BF_INDEX, load_be(bytes, 4));
 	be32_replace(&now.ctrl.size, HERMON_WQE_BF_QPN, load_be((const u8 *)bytes + 4, 4));

@@ -6,6 +6,8 @@
 #include "emu/card/queue/qp.h"
 #include "emu/card/queue/wqe.h"
 
+/* Reads from @at bytes into slot @n, going on at the ring's start if that passes its end. */
+bool sq_read(struct qp *qp, u32 n, u32 at, void *buf, size_t len);
 /* Whether the owner bit says that software has posted WQE @n. */
 bool sq_is_ready(struct qp *qp, u32 n);
 /* At RST2INIT: checks that every slot is stamped, and that none looks posted. */

@@ -30,7 +30,7 @@ void qp_fail(struct qp *qp)
 
 void qp_complete(struct qp *qp, u32 cqn, struct hermon_cqe *cqe, bool solicited)
 {
-	cqe->qpn = to_be32(qp->qpn);
+	cqe->qpn |= to_be32(qp->qpn);
 	if (!cq_post(qp->card, cqn, cqe, solicited) && qp->state != HERMON_QP_ERR) {
 		event_for_queue(qp->card, HERMON_EV_QP_FATAL, qp->qpn);
 		qp_fail(qp);

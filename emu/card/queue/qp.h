@@ -21,7 +21,9 @@
 
 /**
  * struct requester - the state of a QP's send side
- * @fetched: WQEs taken from the SQ so far
+ * @fetched: slots taken from the SQ so far
+ * @rung: the doorbell has been rung. Until then, an Ethernet SQ may hold anything.
+ * @stalled: the "stall" fault has struck, and the QP sends nothing more
  * @checked: slots whose stamps have been checked so far; counts like @fetched
  * @restamps: software has been seen to stamp a slot again after using it
  * @prefetch: what has been read ahead of the next WQE, or NULL
@@ -43,6 +45,7 @@
  */
 struct requester {
 	u32 fetched;
+	bool rung, stalled;
 	u32 checked;
 	bool restamps;
 	struct prefetch *prefetch;
@@ -112,7 +115,9 @@ struct work_queue {
  * @card: its card
  * @qpn: its number
  * @state: the current state
- * @service: RC, UC, UD, XRC, or MLX for a special QP
+ * @service: RC, UC, UD, XRC, or MLX for a special QP and for Ethernet
+ * @is_ethernet: it sends or receives Ethernet frames
+ * @is_rss: it has no queues, and passes frames on to other QPs
  * @ctx: the context, merged from every transition so far
  * @who: for its memory accesses
  * @ring: the buffer that holds both work queues
@@ -131,6 +136,7 @@ struct qp {
 	u32 qpn;
 	enum hermon_qp_state state;
 	enum hermon_service service;
+	bool is_ethernet, is_rss;
 	struct hermon_qpc ctx;
 	struct accessor who;
 	struct span ring;
@@ -197,6 +203,26 @@ static inline enum transport qp_transport(const struct qp *qp)
 {
 	return qp_is_datagram(qp) ? TRANSPORT_UD : qp->service == HERMON_ST_UC ? TRANSPORT_UC :
 	       qp->service == HERMON_ST_XRC ? TRANSPORT_XRC : TRANSPORT_RC;
+}
+
+/* @qp may be NULL. */
+static inline bool qp_takes_frames(const struct qp *qp)
+{
+	return qp && qp->is_ethernet && qp->rq.wqes && qp->state >= HERMON_QP_RTR &&
+	       qp->state != HERMON_QP_ERR;
+}
+
+/* Whether a send WQE may take several slots. See HERMON_ETH_STAMP. */
+static inline bool qp_has_long_wqes(const struct qp *qp)
+{
+	return qp->is_ethernet && qp->sq.stride == HERMON_WQEBB_SIZE;
+}
+
+/* The most bytes that a send WQE can have. */
+static inline u32 qp_max_wqe_size(const struct qp *qp)
+{
+	return qp_has_long_wqes(qp) ? MIN(MAX_WQE_SIZE, qp->sq.wqes * qp->sq.stride) :
+				      qp->sq.stride;
 }
 
 static inline bool qp_has_srq(const struct qp *qp)

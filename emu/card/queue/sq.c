@@ -25,9 +25,9 @@ static const struct {
 	[HERMON_OP_SEND]		= { EVERY, IS_SEND },
 	[HERMON_OP_SEND_IMM]		= { EVERY, IS_SEND | HAS_IMM },
 	[HERMON_OP_SEND_INV]		= { RELIABLE, IS_SEND | HAS_INV },
-	[HERMON_OP_LSO]			= { BIT(HERMON_ST_UD), IS_SEND },
+	[HERMON_OP_LSO]			= { BIT(HERMON_ST_UD) | BIT(HERMON_ST_MLX), IS_SEND },
 	[HERMON_OP_RDMA_WRITE]		= { CONNECTED, IS_WRITE },
-	[HERMON_OP_RDMA_WRITE_IMM]		= { CONNECTED, IS_WRITE | HAS_IMM },
+	[HERMON_OP_RDMA_WRITE_IMM]	= { CONNECTED, IS_WRITE | HAS_IMM },
 	[HERMON_OP_RDMA_READ]		= { RELIABLE, IS_READ },
 	[HERMON_OP_CMP_SWAP]		= { RELIABLE, IS_ATOMIC },
 	[HERMON_OP_FETCH_ADD]		= { RELIABLE, IS_ATOMIC },
@@ -101,7 +101,8 @@ static enum hermon_syndrome sq_parse(struct qp *qp, struct send_wqe *wqe)
 	struct cursor c = { wqe, sizeof(wqe->ctrl), size };
 	unsigned int traits = ops[wqe->op].traits;
 
-	if (!(ops[wqe->op].services & BIT(qp->service)))
+	if (!(ops[wqe->op].services & BIT(qp->service)) ||
+	    (wqe->op == HERMON_OP_LSO && qp->service == HERMON_ST_MLX && !qp->is_ethernet))
 		return HERMON_SYN_LOCAL_QP_OP;
 	if (!traits) {
 		wqe->memory_op = take_segment(&c, ops[wqe->op].memory_op);
@@ -148,11 +149,9 @@ struct send_wqe *sq_fetch(struct qp *qp)
 	u32 n = qp->req.fetched;
 	struct send_wqe *wqe;
 	size_t size;
-	u64 at;
 
-	if (!sq->wqes)
+	if (!sq->wqes || (qp->is_ethernet && (!qp->req.rung || qp->req.stalled)))
 		return NULL;
-	at = sq->offset + n % sq->wqes * sq->stride;
 	if (!sq_is_ready(qp, n)) {
 		sq_look_ahead(qp);
 		return NULL;
@@ -161,15 +160,20 @@ struct send_wqe *sq_fetch(struct qp *qp)
 	wqe = xcalloc(1, sizeof(*wqe));
 	wqe->index = qp->req.fetched++;
 	wqe->syndrome = HERMON_SYN_LOCAL_QP_OP;
-	if (!span_read(qp->card, &qp->ring, at, wqe->bytes, sq->stride))
+	if (!sq_read(qp, n, 0, wqe->bytes, sq->stride))
 		return wqe;
 	wqe->op = FIELD_GET(HERMON_WQE_OP, be32(wqe->ctrl.owner_op));
 	wqe->flags = be32(wqe->ctrl.flags);
 	wqe->fenced = be32(wqe->ctrl.size) & HERMON_WQE_FENCE;
 	size = FIELD_GET(HERMON_WQE_SEGS, be32(wqe->ctrl.size)) * HERMON_SEG_SIZE;
-	if (!size || size > sq->stride) {
+	if (!size || size > qp_max_wqe_size(qp)) {
 		malformed(qp, "a WQE is empty, or longer than its slot");
 		return wqe;
+	}
+	if (size > sq->stride) {
+		qp->req.fetched = n + DIV_ROUND_UP(size, sq->stride);
+		if (!sq_read(qp, n, sq->stride, wqe->bytes + sq->stride, size - sq->stride))
+			return wqe;
 	}
 	wqe->size = size;
 	sq_use_prefetch(qp, wqe, n);

@@ -38,7 +38,7 @@ enum hermon_status cmd_sw2hw_srq(struct card *card, struct command *cmd)
 		return bad_param(card, "log_stride is %u", srq.ctx.log_stride);
 	if (srq.wqes > BIT(card->cap.log_max_srq_wqes & HERMON_LOG5))
 		return bad_param(card, "size_srqn asks for %u WQEs", srq.wqes);
-	if (!check_db_record(card, srq.ctx.db_addr, sizeof(__be32)) ||
+	if (!check_db_record(card, srq.ctx.db_addr, sizeof(__be32), true) ||
 	    !ring_map(card, &srq.ctx.ring,
 		      FIELD_GET(HERMON_SRQC_PAGE_OFFSET, be32(srq.ctx.cqn)) * HERMON_WQEBB_SIZE,
 		      srq.wqes * srq.stride, &srq.ring))

@@ -14,14 +14,19 @@
 #include "hw/regs.h"
 #include "hw/ring.h"
 
+/* A BlueFlame register is two buffers, which software uses in turn. */
+struct blueflame {
+	bool used;
+	u32 start, filled;		/* of the write that is under way, or of the last one */
+};
+
 /* CQ doorbells and BlueFlame writes take several stores. This is a UAR's state between them. */
 struct uar {
 	bool cq_half_written;
 	u32 cq_command;
 
-	int last_half;			/* the BlueFlame buffer that was written last, or -1 */
-	u32 start, filled;
-	u8 copy[MAX_WQE_SIZE];
+	struct blueflame registers[HERMON_PAGE_SIZE / (2 * HERMON_WQEBB_SIZE)];
+	u8 page[HERMON_PAGE_SIZE];	/* what has been written to the BlueFlame page */
 };
 
 static u32 uar_count(const struct card *card)
@@ -35,17 +40,18 @@ static struct uar *uar_state(struct card *card, u32 number)
 
 	if (!chip->uars)
 		chip->uars = xcalloc(uar_count(card), sizeof(*chip->uars));
-	if (!chip->uars[number]) {
+	if (!chip->uars[number])
 		chip->uars[number] = xcalloc(1, sizeof(**chip->uars));
-		chip->uars[number]->last_half = -1;
-	}
 	return chip->uars[number];
 }
 
 void uar_reset_blueflame(struct card *card, u32 number)
 {
-	if (card->chip.uars && number < uar_count(card) && card->chip.uars[number])
-		card->chip.uars[number]->last_half = -1;
+	bool exists = card->chip.uars && number < uar_count(card);
+	struct uar *uar = exists ? card->chip.uars[number] : NULL;
+
+	for (size_t i = 0; uar && i < ARRAY_SIZE(uar->registers); i++)
+		uar->registers[i].used = false;
 }
 
 void uar_release_all(struct card *card)
@@ -56,14 +62,31 @@ void uar_release_all(struct card *card)
 	card->chip.uars = NULL;
 }
 
+static void ethernet_doorbell(struct qp *qp)
+{
+	enum send_stall *stall = &qp->card->faults.send_stall;
+
+	qp->req.rung = true;
+	if (*stall == STALL_NEVER)
+		return;
+	qp->req.stalled = true;
+	if (*stall == STALL_ONCE)
+		*stall = STALL_NEVER;
+}
+
 static void qp_doorbell(struct card *card, u32 uar, u32 qpn)
 {
 	struct qp *qp = qp_find(card, qpn);
 
-	if (qp && (be32(qp->ctx.uar) & HERMON_24BIT) != uar)
+	if (!qp)
+		return;
+	if ((be32(qp->ctx.uar) & HERMON_24BIT) != uar) {
 		violate(card, V_FOREIGN_UAR, "UAR %u may not ring for QP %#x", uar, qpn);
-	else if (qp)
-		task_queue(&qp->task);
+		return;
+	}
+	if (qp->is_ethernet)
+		ethernet_doorbell(qp);
+	task_queue(&qp->task);
 }
 
 static void qp_blueflame(struct card *card, u32 uar, u32 qpn, const u8 *copy, size_t size)
@@ -75,6 +98,14 @@ static void qp_blueflame(struct card *card, u32 uar, u32 qpn, const u8 *copy, si
 	if (qp && (u16)(n - qp->req.fetched) < qp->sq.wqes && sq_slot_differs(qp, n, copy, size))
 		violate(card, V_BLUEFLAME,
 			"the WQE written for QP %#x differs from that in its ring", qpn);
+	/* In an Ethernet WQE, the QPN lies where the card looks for a tag to insert. */
+	if (qp && qp->is_ethernet &&
+	    (FIELD_PREP(HERMON_WQE_BF_QPN, qpn) &
+	     (HERMON_WQE_INSERT_CTAG | HERMON_WQE_INSERT_STAG)))
+		violate(card, V_BLUEFLAME, "Ethernet QP %#x has bit 6 or 7 in its number", qpn);
+	if (qp && qp_has_long_wqes(qp) &&
+	    n % qp->sq.wqes + DIV_ROUND_UP(size, HERMON_WQEBB_SIZE) > qp->sq.wqes)
+		violate(card, V_BLUEFLAME, "the WQE written for QP %#x wraps around its ring", qpn);
 	qp_doorbell(card, uar, qpn);
 }
 
@@ -116,30 +147,32 @@ static void write_blueflame(struct card *card, u32 number, u32 offset, u32 value
 {
 	u32 half = MAX(BIT(card->cap.log_bf_reg_size & HERMON_LOG5) / 2, HERMON_WQEBB_SIZE);
 	struct uar *uar = uar_state(card, number);
+	struct blueflame *reg = &uar->registers[offset / half / 2];
 	u32 word, size;
 
 	if (offset % half == 0) {
-		if (uar->last_half >= 0 && (uar->filled || uar->last_half == offset / half))
-			violate(card, V_BLUEFLAME, "UAR %u: %s", number, uar->filled ?
+		if (reg->used && (reg->filled || reg->start == offset))
+			violate(card, V_BLUEFLAME, "UAR %u: %s", number, reg->filled ?
 				"the previous write ended inside a WQEBB or a WQE" :
 				"the same buffer is used twice in a row");
-		uar->last_half = offset / half;
-		uar->start = offset;
-		uar->filled = 0;
-	} else if (offset != uar->start + uar->filled) {
+		*reg = (struct blueflame) { .used = true, .start = offset };
+	} else if (offset != reg->start + reg->filled) {
 		violate(card, V_BLUEFLAME, "UAR %u: the store at %#x is out of order",
 			number, offset);
 		return;
 	}
-	store_be(uar->copy + uar->filled, 4, value);
-	uar->filled += 4;
-	word = load_be(uar->copy + offsetof(struct hermon_ctrl_seg, size), 4);
-	size = FIELD_GET(HERMON_WQE_SEGS, word) * HERMON_SEG_SIZE;
-	if (uar->filled % HERMON_WQEBB_SIZE || uar->filled < size)
+	store_be(uar->page + offset, 4, value);
+	reg->filled += 4;
+	if (reg->filled % HERMON_WQEBB_SIZE)
 		return;
-	trace_doorbell(card, number, TRACE_BLUEFLAME, uar->filled);
-	uar->filled = 0;
-	qp_blueflame(card, number, FIELD_GET(HERMON_WQE_BF_QPN, word), uar->copy, size);
+	word = load_be(uar->page + reg->start + offsetof(struct hermon_ctrl_seg, size), 4);
+	size = FIELD_GET(HERMON_WQE_SEGS, word) * HERMON_SEG_SIZE;
+	if (reg->filled < size)
+		return;
+	trace_doorbell(card, number, TRACE_BLUEFLAME, reg->filled);
+	reg->filled = 0;
+	qp_blueflame(card, number, FIELD_GET(HERMON_WQE_BF_QPN, word), uar->page + reg->start,
+		     size);
 }
 
 void uar_bar_write(struct card *card, u32 offset, u32 value)

@@ -114,7 +114,7 @@ static void trace_data(const struct qp *qp, const struct send_wqe *wqe)
 			    sge->len + !!sge->inline_data, false);
 		trace_value(card, prefix, "lkey", sge->lkey, true);
 		trace_value(card, prefix, "addr", sge->addr, true);
-		if (qp->service == HERMON_ST_MLX && sge->inline_data &&
+		if (qp->service == HERMON_ST_MLX && !qp->is_ethernet && sge->inline_data &&
 		    sge->len <= sizeof(headers) - header_len) {
 			memcpy(headers + header_len, sge->inline_data, sge->len);
 			header_len += sge->len;
@@ -126,6 +126,11 @@ static void trace_data(const struct qp *qp, const struct send_wqe *wqe)
 			    headers, header_len);
 }
 
+static const char *service_name(const struct qp *qp)
+{
+	return qp->is_ethernet ? "ETH" : trace_service_name(qp->service);
+}
+
 void trace_send(const struct qp *qp, const struct send_wqe *wqe)
 {
 	const struct memory_op_layout *op = memory_op_layout(wqe->op);
@@ -135,7 +140,7 @@ void trace_send(const struct qp *qp, const struct send_wqe *wqe)
 
 	if (!card->trace)
 		return;
-	snprintf(name, sizeof(name), "%s/%#x", trace_service_name(qp->service), wqe->op);
+	snprintf(name, sizeof(name), "%s/%#x", service_name(qp), wqe->op);
 	trace_begin(card, "send", name);
 	if (wqe->op == HERMON_OP_SEND_INV)
 		ctrl = invalidating_ctrl_layout;
@@ -160,7 +165,7 @@ void trace_receive(const struct qp *qp, const struct hermon_srq_next_seg *link,
 
 	if (!card->trace)
 		return;
-	trace_begin(card, "receive", link ? "SRQ" : trace_service_name(qp->service));
+	trace_begin(card, "receive", link ? "SRQ" : service_name(qp));
 	trace_segment(card, "link.", link_layout, link, sizeof(*link));
 	for (unsigned int i = 0; i < count; i++) {
 		bool last = be32(segs[i].lkey) == HERMON_INVALID_LKEY;

@@ -8,6 +8,7 @@
 #include "emu/card/queue/rq.h"
 #include "emu/card/queue/wqe.h"
 #include "emu/card/transport/datagram.h"
+#include "emu/card/transport/ethernet.h"
 #include "emu/card/transport/offload.h"
 #include "emu/ib/headers.h"
 #include "emu/link/packet.h"
@@ -15,8 +16,8 @@
 #include "hw/ctx.h"
 #include "hw/ring.h"
 
-/* A WQE's packets are all built at once, so limit them. TCP's smallest MSS stays below this. */
-#define MAX_LSO_PACKETS	8192
+/* IPoIB's header begins with the type of its payload. */
+#define IPOIB_HEADER	4
 
 static bool datagram_headers(struct qp *qp, const struct send_wqe *wqe, struct headers *h)
 {
@@ -41,9 +42,30 @@ static bool datagram_headers(struct qp *qp, const struct send_wqe *wqe, struct h
 	return false;
 }
 
-/*
- * With LSO, each packet has the WQE's header and the next MSS bytes. Without, there is one packet.
- */
+/* Applies the offloads to packet number @index of a WQE. False if its LSO header is not TCP's. */
+static bool ipoib_offload(struct qp *qp, const struct send_wqe *wqe, u8 *frame, u32 len, u32 index,
+			  bool last)
+{
+	u32 lso = wqe->lso ? be32(wqe->lso->mss_len) : 0;
+	u32 header_len = FIELD_GET(HERMON_LSO_HEADER_LEN, lso);
+	u16 type;
+
+	if (len < IPOIB_HEADER)
+		return !wqe->lso;
+	type = load_be(frame, 2);
+	frame += IPOIB_HEADER;
+	len -= IPOIB_HEADER;
+	if (wqe->lso && (header_len < IPOIB_HEADER ||
+			 !offload_segment(type, frame, header_len - IPOIB_HEADER, len, index,
+					  FIELD_GET(HERMON_LSO_MSS, lso), last)))
+		return false;
+	if (be32(qp->card->chip.hca.flags) & HERMON_HCA_IPOIB_CSUM)
+		offload_checksum(type, frame, len, wqe->flags & HERMON_WQE_IP_CSUM,
+				 wqe->flags & HERMON_WQE_L4_CSUM);
+	return true;
+}
+
+/* With LSO, each packet has the WQE's header and the next MSS bytes. Without, there is one. */
 enum hermon_syndrome datagram_send(struct qp *qp, const struct send_wqe *wqe)
 {
 	u32 lso = wqe->lso ? be32(wqe->lso->mss_len) : 0, total = wqe->data.len, sent = 0;
@@ -51,6 +73,8 @@ enum hermon_syndrome datagram_send(struct qp *qp, const struct send_wqe *wqe)
 	u32 mss = wqe->lso ? FIELD_GET(HERMON_LSO_MSS, lso) : total;
 	struct headers h;
 
+	if (qp->is_ethernet)
+		return ethernet_send(qp, wqe);
 	if (qp->service == HERMON_ST_MLX)
 		return wire_send_raw(qp, wqe);
 	if (!datagram_headers(qp, wqe, &h) || (wqe->lso && !mss))
@@ -72,16 +96,13 @@ enum hermon_syndrome datagram_send(struct qp *qp, const struct send_wqe *wqe)
 			memcpy(frame, wqe->lso->header, header_len);
 		if (!sg_gather(qp->card, &qp->who, &wqe->data, sent, frame + header_len, len))
 			syndrome = HERMON_SYN_LOCAL_PROT;
-		else if (wqe->lso && !offload_segment(frame, header_len, header_len + len, index,
-						      mss, sent + len == total))
+		else if (!ipoib_offload(qp, wqe, frame, header_len + len, index,
+					sent + len == total))
 			syndrome = HERMON_SYN_LOCAL_QP_OP;
 		if (syndrome) {
 			free(pkt);
 			return syndrome;
 		}
-		if (be32(qp->card->chip.hca.flags) & HERMON_HCA_IPOIB_CSUM)
-			offload_checksum(frame, header_len + len, wqe->flags & HERMON_WQE_IP_CSUM,
-					 wqe->flags & HERMON_WQE_L4_CSUM);
 		wire_send(qp, pkt);
 		sent += len;
 		qp->req.sending = psn_add(h.psn, 1);
@@ -102,6 +123,7 @@ void datagram_receive(struct qp *qp, const struct headers *h, unsigned int pkey_
 		.owner_op = h->traits & HAS_IMM ? HERMON_RECV_SEND_IMM : HERMON_RECV_SEND,
 	};
 	bool fits;
+	u16 sum;
 
 	if (!wqe) {
 		wire_count_drop(qp, h);
@@ -115,8 +137,11 @@ void datagram_receive(struct qp *qp, const struct headers *h, unsigned int pkey_
 		rq_fail(qp, wqe, fits ? HERMON_SYN_LOCAL_PROT : HERMON_SYN_LOCAL_LENGTH);
 		return;
 	}
-	if (qp->service == HERMON_ST_UD && (be32(qp->card->chip.hca.flags) & HERMON_HCA_IPOIB_CSUM))
-		cqe.ip_status = to_be32(offload_verify(h->payload, h->len));
+	if (qp->service == HERMON_ST_UD && h->len >= IPOIB_HEADER &&
+	    (be32(qp->card->chip.hca.flags) & HERMON_HCA_IPOIB_CSUM))
+		cqe.ip_status = to_be32(offload_verify(load_be(h->payload, 2),
+						       h->payload + IPOIB_HEADER,
+						       h->len - IPOIB_HEADER, &sum));
 	if (be32(cqe.ip_status) & HERMON_CQE_L4_OK)
 		cqe.checksum = to_be16(UINT16_MAX);
 	wire_describe_source(qp, h, &cqe);

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* IPoIB offloads: checksums both ways, and TCP segmentation. */
+/* The offloads of IPoIB and Ethernet: checksums both ways, and TCP segmentation. */
+#include <linux/if_ether.h>
 #include <netinet/in.h>
 
 #include "emu/card/transport/offload.h"
 #include "emu/ib/mad.h"
 #include "hw/ring.h"
 
-#define IPOIB_HEADER	4
-#define TYPE_IPV4	0x0800
-#define TYPE_IPV6	0x86dd
 #define IPV4_HEADER	20
 #define IPV6_HEADER	40
 #define TCP_HEADER	20
@@ -16,45 +14,34 @@
 #define TCP_FIN_PUSH	0x09
 #define TCP_CWR		0x80
 
-/*
- * The layout of a frame. l4 is the TCP or UDP header's offset; 0 for fragments and other
- * protocols.
- */
-struct layout {
-	bool v6;
-	u8 protocol;
-	u32 ip_len, l4, l4_len;
-};
-
-static bool dissect(const u8 *frame, u32 len, struct layout *l)
+bool ip_dissect(u16 type, const u8 *bytes, u32 len, struct ip_packet *ip)
 {
-	const u8 *ip = frame + IPOIB_HEADER;
-	bool fragment = false;
 	u32 total;
 
-	*l = (struct layout) {};
-	if (len < IPOIB_HEADER + IPV4_HEADER)
+	if (len < IPV4_HEADER)
 		return false;
-	if (load_be(frame, 2) == TYPE_IPV4 && nibble_hi(ip[0]) == 4) {
-		l->ip_len = nibble_lo(ip[0]) * 4;
-		l->protocol = ip[9];
-		total = load_be(ip + 2, 2);
-		fragment = load_be(ip + 6, 2) & 0x3fff;
-	} else if (load_be(frame, 2) == TYPE_IPV6 && nibble_hi(ip[0]) == 6) {
-		l->v6 = true;
-		l->ip_len = IPV6_HEADER;
-		l->protocol = ip[6];
-		total = IPV6_HEADER + load_be(ip + 4, 2);
+	if (type == ETH_P_IP && nibble_hi(bytes[0]) == 4) {
+		*ip = (struct ip_packet) {
+			.fragment = load_be(bytes + 6, 2) & 0x3fff, .protocol = bytes[9],
+			.addresses = 12, .addresses_len = 8, .header_len = nibble_lo(bytes[0]) * 4,
+		};
+		total = load_be(bytes + 2, 2);
+	} else if (type == ETH_P_IPV6 && nibble_hi(bytes[0]) == 6) {
+		*ip = (struct ip_packet) {
+			.v6 = true, .protocol = bytes[6],
+			.addresses = 8, .addresses_len = 32, .header_len = IPV6_HEADER,
+		};
+		total = IPV6_HEADER + load_be(bytes + 4, 2);
 	} else {
 		return false;
 	}
-	if (l->ip_len < IPV4_HEADER || total < l->ip_len || total > len - IPOIB_HEADER)
+	if (ip->header_len < IPV4_HEADER || total < ip->header_len || total > len)
 		return false;
 
-	l->l4_len = total - l->ip_len;
-	if (!fragment && ((l->protocol == IPPROTO_TCP && l->l4_len >= TCP_HEADER) ||
-			  (l->protocol == IPPROTO_UDP && l->l4_len >= UDP_HEADER)))
-		l->l4 = IPOIB_HEADER + l->ip_len;
+	ip->payload_len = total - ip->header_len;
+	if (!ip->fragment && ((ip->protocol == IPPROTO_TCP && ip->payload_len >= TCP_HEADER) ||
+			      (ip->protocol == IPPROTO_UDP && ip->payload_len >= UDP_HEADER)))
+		ip->l4 = ip->header_len;
 	return true;
 }
 
@@ -69,70 +56,69 @@ static u16 sum(const u8 *data, u32 len, u32 total)
 	return total;
 }
 
-static u16 l4_sum(const u8 *frame, const struct layout *l)
+static u16 payload_sum(const u8 *bytes, const struct ip_packet *ip)
 {
-	const u8 *ip = frame + IPOIB_HEADER;
-	u16 pseudo = sum(ip + (l->v6 ? 8 : 12), l->v6 ? 32 : 8, l->protocol + l->l4_len);
+	u16 pseudo = sum(bytes + ip->addresses, ip->addresses_len, ip->protocol + ip->payload_len);
 
-	return sum(frame + l->l4, l->l4_len, pseudo);
+	return sum(bytes + ip->l4, ip->payload_len, pseudo);
 }
 
-void offload_checksum(u8 *frame, u32 len, bool ip, bool l4)
+void offload_checksum(u16 type, u8 *bytes, u32 len, bool l3, bool l4)
 {
-	struct layout l;
+	struct ip_packet ip;
 	u8 *field;
 
-	if (!(ip || l4) || !dissect(frame, len, &l))
+	if (!(l3 || l4) || !ip_dissect(type, bytes, len, &ip))
 		return;
-	if (ip && !l.v6) {
-		field = frame + IPOIB_HEADER + 10;
+	if (l3 && !ip.v6) {
+		field = bytes + 10;
 		store_be(field, 2, 0);
-		store_be(field, 2, ~sum(frame + IPOIB_HEADER, l.ip_len, 0));
+		store_be(field, 2, ~sum(bytes, ip.header_len, 0));
 	}
-	if (l4 && l.l4) {
-		field = frame + l.l4 + (l.protocol == IPPROTO_TCP ? 16 : 6);
+	if (l4 && ip.l4) {
+		field = bytes + ip.l4 + (ip.protocol == IPPROTO_TCP ? 16 : 6);
 		store_be(field, 2, 0);
 		/* In UDP a checksum of zero means "none", so send its other representation. */
-		store_be(field, 2, (u16)~l4_sum(frame, &l) ?: UINT16_MAX);
+		store_be(field, 2, (u16)~payload_sum(bytes, &ip) ?: UINT16_MAX);
 	}
 }
 
-bool offload_segment(u8 *frame, u32 header_len, u32 len, u32 index, u32 mss, bool last)
+bool offload_segment(u16 type, u8 *bytes, u32 header_len, u32 len, u32 index, u32 mss, bool last)
 {
-	u8 *ip = frame + IPOIB_HEADER, *tcp;
-	struct layout l;
+	struct ip_packet ip;
+	u8 *tcp;
 
-	if (header_len < IPOIB_HEADER + IPV4_HEADER + TCP_HEADER)
+	if (header_len < IPV4_HEADER + TCP_HEADER)
 		return false;
-	if (load_be(frame, 2) == TYPE_IPV6) {
-		store_be(ip + 4, 2, len - IPOIB_HEADER - IPV6_HEADER);
+	if (type == ETH_P_IPV6) {
+		store_be(bytes + 4, 2, len - IPV6_HEADER);
 	} else {
-		store_be(ip + 2, 2, len - IPOIB_HEADER);
-		store_be(ip + 4, 2, load_be(ip + 4, 2) + index);
+		store_be(bytes + 2, 2, len);
+		store_be(bytes + 4, 2, load_be(bytes + 4, 2) + index);
 	}
-	if (!dissect(frame, len, &l) || !l.l4 || l.protocol != IPPROTO_TCP)
+	if (!ip_dissect(type, bytes, len, &ip) || !ip.l4 || ip.protocol != IPPROTO_TCP)
 		return false;
 
-	tcp = frame + l.l4;
+	tcp = bytes + ip.l4;
 	store_be(tcp + 4, 4, load_be(tcp + 4, 4) + index * mss);
 	tcp[13] &= ~((last ? 0 : TCP_FIN_PUSH) | (index ? TCP_CWR : 0));
-	return true;
+	return ip.l4 + MAX(nibble_hi(tcp[12]) * 4, TCP_HEADER) == header_len;
 }
 
-u32 offload_verify(const u8 *frame, u32 len)
+u32 offload_verify(u16 type, const u8 *bytes, u32 len, u16 *l4_sum)
 {
-	struct layout l;
+	struct ip_packet ip;
 	u32 status;
 
-	if (!dissect(frame, len, &l))
+	*l4_sum = 0;
+	if (!ip_dissect(type, bytes, len, &ip))
 		return 0;
-	status = l.v6 ? HERMON_CQE_IPV6 : HERMON_CQE_IPV4;
-	if (l.l4)
-		status |= l.protocol == IPPROTO_TCP ? HERMON_CQE_TCP : HERMON_CQE_UDP;
-	if (!l.v6 && sum(frame + IPOIB_HEADER, l.ip_len, 0) != UINT16_MAX)
+	status = ip.v6 ? HERMON_CQE_IPV6 : HERMON_CQE_IPV4;
+	if (ip.l4)
+		status |= ip.protocol == IPPROTO_TCP ? HERMON_CQE_TCP : HERMON_CQE_UDP;
+	if (!ip.v6 && sum(bytes, ip.header_len, 0) != UINT16_MAX)
 		return status;
-	status |= HERMON_CQE_IP_OK;
-	if (l.l4 && l4_sum(frame, &l) == UINT16_MAX)
-		status |= HERMON_CQE_L4_OK;
-	return status;
+	if (ip.l4)
+		*l4_sum = payload_sum(bytes, &ip);
+	return status | HERMON_CQE_IP_OK | (*l4_sum == UINT16_MAX ? HERMON_CQE_L4_OK : 0);
 }

@@ -72,7 +72,7 @@ static void deliver_multicast(struct card *card, unsigned int port, const struct
 
 	if (!h->has_grh || h->dest_qp != QPN_MULTICAST)
 		return;
-	group = mcast_find(card, h->dgid, buf);
+	group = mcast_find(card, h->dgid, HERMON_MGM_INFINIBAND, buf);
 	for (u32 i = 0; group && i < (be32(group->members) & HERMON_24BIT); i++) {
 		u32 member = be32(group->qpn[i]), qpn = member & HERMON_24BIT;
 		struct qp *qp = qp_find(card, qpn);

@@ -33,6 +33,8 @@ int fuzz_one(const u8 *data, size_t len)
 		storm(AT_WQES, script);
 	else if (!strcmp(target, "packets"))
 		storm(AT_PACKETS, script);
+	else if (!strcmp(target, "frames"))
+		ethernet_storm(script);
 	else if (!strcmp(target, "messages"))
 		fuzz_messages(data, len);
 	else if (!strcmp(target, "cards"))

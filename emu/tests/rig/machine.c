@@ -27,9 +27,12 @@ static void machine_destroy(void *arg)
 	/* Packets under way, and the far ends of its cables, still point at the card. */
 	card_power_cycle(m->card);
 	pass_time(10 * NS_PER_MS);
-	for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++)
+	for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++) {
 		if (card_port(m->card, n)->link.peer)
 			card_port(m->card, n)->link.peer->peer = NULL;
+		if (card_eth_port(m->card, n)->link.peer)
+			card_eth_port(m->card, n)->link.peer->peer = NULL;
+	}
 	card_destroy(m->card);
 	munmap(m->ram, RAM_SIZE);
 	free(m);
@@ -73,6 +76,8 @@ bool was_violated(struct machine *m)
 	m->violations = card_violation_total(m->card);
 	return m->violations != before;
 }
+
+bool violation_is_covered[VIOLATIONS];
 
 void expect_violation(struct machine *m, enum violation kind)
 {

@@ -74,6 +74,14 @@ bool was_violated(struct machine *m);
 /* Asserts that the card has raised this violation, and no other, since the last call. */
 void expect_violation(struct machine *m, enum violation kind);
 
+/* Says that some test provokes this violation. @name only has to be unique in its file. */
+extern bool violation_is_covered[VIOLATIONS];
+#define COVERS(kind, name)						\
+	__attribute__((constructor)) static void cover_##name(void)	\
+	{								\
+		violation_is_covered[V_##kind] = true;			\
+	}
+
 u32 config_read(struct machine *m, u32 offset, u32 len);
 void config_write(struct machine *m, u32 offset, u32 len, u32 value);
 u32 reg_read(struct machine *m, u32 offset);

@@ -147,7 +147,7 @@ bool client_receive(int fd, void *buf, size_t len)
 
 const char *control_ask(int fd, const char *text)
 {
-	static char answer[256];
+	static char answer[1024];
 
 	client_send(fd, text, strlen(text), NULL, 0);
 	for (char *at = answer; at < answer + sizeof(answer); at++) {

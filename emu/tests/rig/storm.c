@@ -228,7 +228,7 @@ static void let_time_pass(struct test_qp *qp)
 	pass_time(random_below(2 * TIMEOUT_NS));
 }
 
-static void count_completions(struct ring *cq)
+void count_completions(struct ring *cq)
 {
 	const struct hermon_cqe *cqe;
 
@@ -255,6 +255,17 @@ static const struct action {
 	{ let_time_pass, AT_ALL },
 };
 
+void end_storm(struct machine *machine)
+{
+	choices.left = 0;
+	card_set_stress(machine->card, false);
+	card_power_cycle(machine->card);
+	was_violated(machine);
+	enable_pci(machine);
+	start_firmware(machine);
+	assert_ok(FW(machine, NOP, 0, 0, 0));
+}
+
 void storm(unsigned int aim, struct choices script)
 {
 	m = machine_with_probe();
@@ -279,13 +290,5 @@ void storm(unsigned int aim, struct choices script)
 		ring_drain(&m->events);
 		probe_drain();
 	}
-
-	choices.left = 0;
-	/* Whatever happened, a reset gives back a card that works. */
-	card_set_stress(m->card, false);
-	card_power_cycle(m->card);
-	was_violated(m);
-	enable_pci(m);
-	start_firmware(m);
-	assert_ok(FW(m, NOP, 0, 0, 0));
+	end_storm(m);
 }

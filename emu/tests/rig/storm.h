@@ -13,6 +13,10 @@ extern unsigned long storm_successes, storm_failures;
  * Boots a card and feeds it bad input. @script makes the choices; if empty, the test's seed does.
  */
 void storm(unsigned int aim, struct choices script);
+void ethernet_storm(struct choices script);
+void count_completions(struct ring *cq);
+/* Whatever has happened, a reset must give back a card that works. */
+void end_storm(struct machine *machine);
 u32 odd_number(void);
 void mutate(void *object, size_t len);
 
