@@ -2,6 +2,12 @@
 
 obj-$(CONFIG_INFINIBAND_HERMON) += ib_hermon.o
 
+# Outside the kernel's tree there is no Kconfig run. Build Ethernet if the kernel has what it needs.
+ifneq ($(KBUILD_EXTMOD),)
+CONFIG_INFINIBAND_HERMON_ETH ?= $(CONFIG_PAGE_POOL)
+subdir-ccflags-$(CONFIG_INFINIBAND_HERMON_ETH) += -DCONFIG_INFINIBAND_HERMON_ETH=1
+endif
+
 # The layers, from the bottom up. Calls and includes go only downward; "make lint" checks that.
 # tools/driver-files reads these lines, so that nothing else has to list the driver's files.
 
@@ -12,7 +18,8 @@ ib_hermon-y += core/resources.o core/buf.o core/cursor.o core/irq.o
 
 # The card's objects, with no RDMA type in them
 ib_hermon-y += hca_caps.o event.o eq_poll.o eq_overrun.o eq.o
-ib_hermon-y += cq.o srq.o qp.o mr.o port.o mcg.o
+ib_hermon-y += cq.o srq.o qp.o mr.o port.o port_type.o mcg.o op_request.o
+ib_hermon-$(CONFIG_INFINIBAND_HERMON_ETH) += port_eth.o
 
 # ib/: the RDMA device
 ib_hermon-y += ib/ucontext.o ib/umem.o ib/pd.o ib/ah.o ib/verbs_mr.o
@@ -22,9 +29,16 @@ ib_hermon-y += ib/dispatch.o ib/smp.o ib/verbs_port.o ib/trap.o ib/mad.o
 ib_hermon-y += ib/query_device.o ib/sysfs.o ib/stats.o ib/restrack.o
 ib_hermon-y += ib/flush.o ib/netns.o ib/verbs.o ib/device.o
 
+# net/: the Ethernet interfaces, beside ib/
+ib_hermon-$(CONFIG_INFINIBAND_HERMON_ETH) += net/clock.o net/ring.o net/tx.o net/rx.o net/rss.o
+ib_hermon-$(CONFIG_INFINIBAND_HERMON_ETH) += net/filter.o net/link.o net/stats.o net/rings.o
+ib_hermon-$(CONFIG_INFINIBAND_HERMON_ETH) += net/netdev.o net/selftest.o net/ethtool_link.o
+ib_hermon-$(CONFIG_INFINIBAND_HERMON_ETH) += net/ethtool_stats.o net/ethtool.o net/eth.o
+
 # dev/: a card's life, from probe to removal
-ib_hermon-y += dev/hca.o dev/health.o dev/devlink_resources.o dev/card.o dev/recovery.o
-ib_hermon-y += dev/suspend.o dev/devlink_params.o dev/devlink.o dev/main.o
+ib_hermon-y += dev/hca.o dev/health.o dev/devlink_resources.o dev/devlink_ports.o dev/card.o
+ib_hermon-y += dev/recovery.o dev/suspend.o dev/port_types.o dev/sysfs.o
+ib_hermon-y += dev/devlink_params.o dev/devlink.o dev/main.o
 
 # Includes name their file from the top of the driver, which shows its layer.
 subdir-ccflags-y += -I$(src)
@@ -42,17 +56,28 @@ endif
 endif
 hermon-features := \
 	$(call hermon-has,BARE_NAMESPACE,import_ns..__stringify,linux/module.h) \
+	$(call hermon-has,CONST_CYCLECOUNTER,read..const struct cyclecounter,linux/timecounter.h) \
 	$(call hermon-has,CREATE_CQ_UDATA,\*create_cq..struct ib_cq[^;]*ib_udata,rdma/ib_verbs.h) \
 	$(call hermon-has,DEVLINK_DRIVER_NAME,devlink_info_driver_name_put,net/devlink.h) \
 	$(call hermon-has,DEVLINK_FEATURES,devlink_set_features,net/devlink.h) \
 	$(call hermon-has,DEVLINK_GRACE_IN_OPS,default_graceful_period,net/devlink.h) \
+	$(call hermon-has,DEVLINK_PORT_OPS,struct devlink_port_ops,net/devlink.h) \
 	$(call hermon-has,DEVL_PARAMS,devl_param_driverinit_value_get,net/devlink.h) \
 	$(call hermon-has,DEVLINK_VALUE_COPY,devlink_param_value init_val,net/devlink.h) \
+	$(call hermon-has,DIM_SAMPLE_COPY,struct dim_sample end_sample,linux/dim.h) \
 	$(call hermon-has,DMAH,struct ib_dmah,rdma/ib_verbs.h) \
+	$(call hermon-has,ETHTOOL_PUTS,ethtool_puts,linux/ethtool.h) \
+	$(call hermon-has,HWTSTAMP_OPS,ndo_hwtstamp_get,linux/netdevice.h) \
+	$(call hermon-has,KERNEL_TS_INFO,kernel_ethtool_ts_info,linux/ethtool.h) \
 	$(call hermon-has,KUNIT_EXPORT,EXPORT_SYMBOL_IF_KUNIT,kunit/visibility.h) \
+	$(call hermon-has,PAGE_POOL_HELPERS,page_pool_dev_alloc_frag,net/page_pool/helpers.h) \
 	$(call hermon-has,PRE_DESTROY_CQ,pre_destroy_cq,rdma/ib_verbs.h) \
+	$(call hermon-has,QUEUE_NAPI,netif_queue_set_napi,linux/netdevice.h) \
+	$(call hermon-has,QUEUE_STATS,netdev_stat_ops,net/netdev_queues.h) \
 	$(call hermon-has,RDMA_ITER,rdma_umem_for_each,rdma/iter.h) \
 	$(call hermon-has,RESIZE_USER_CQ,resize_user_cq,rdma/ib_verbs.h) \
+	$(call hermon-has,RXFH_PARAM,ethtool_rxfh_param,linux/ethtool.h) \
+	$(call hermon-has,RX_RING_COUNT,get_rx_ring_count,linux/ethtool.h) \
 	$(call hermon-has,UMEM_GET_VA,ib_umem_get_va,rdma/ib_umem.h) \
 	$(call hermon-has,VM_FLAGS_CLEAR,vm_flags_clear,linux/mm.h)
 subdir-ccflags-y += $(hermon-features)

@@ -6,6 +6,7 @@
  */
 #include "eq.h"
 #include "event.h"
+#include "port.h"
 
 #define EV(name)	BIT_ULL(HERMON_EV_##name)
 
@@ -44,6 +45,8 @@ u64 hermon_dev_event_mask(const struct hermon_dev *dev)
 		events |= EV(PORT_MGMT);
 	if (dev->caps.cable_event)
 		events |= EV(CABLE);
+	if (dev->profile.b0_steering)
+		events |= EV(OP_REQUIRED);
 	return events;
 }
 
@@ -80,8 +83,10 @@ static void hermon_dispatch_port_event(struct hermon_dev *dev, const struct herm
 		event.sl2vl = eqe->mgmt.sl2vl;
 		hermon_notify(dev, HERMON_DEV_EVENT_PORT_MGMT, &event);
 	} else if (eqe->subtype == HERMON_PORT_EV_DOWN) {
+		WRITE_ONCE(hermon_port(dev, event.port)->is_active, false);
 		hermon_notify(dev, HERMON_DEV_EVENT_PORT_DOWN, &event);
 	} else {
+		WRITE_ONCE(hermon_port(dev, event.port)->is_active, true);
 		hermon_notify(dev, HERMON_DEV_EVENT_PORT_UP, &event);
 	}
 }
@@ -133,6 +138,9 @@ void hermon_dispatch_eqe(struct hermon_dev *dev, const struct hermon_eq *eq,
 	case HERMON_EV_PORT:
 	case HERMON_EV_PORT_MGMT:
 		hermon_dispatch_port_event(dev, eqe);
+		break;
+	case HERMON_EV_OP_REQUIRED:
+		hermon_notify(dev, HERMON_DEV_EVENT_OP_REQUIRED, NULL);
 		break;
 	case HERMON_EV_WARNING:
 		hermon_log_warning(dev, eqe);

@@ -8,11 +8,13 @@
  * where mlx4 could not drive the card either.
  */
 #include <linux/ctype.h>
+#include <linux/if_ether.h>
 
 #include "core/debugfs.h"
 #include "core/device.h"
 #include "core/fw.h"
 #include "hca_caps.h"
+#include "hw/eth.h"
 
 #define NO_BAD_CAP		((struct hermon_bad_cap) {})
 #define BAD_CAP(name, number)	((struct hermon_bad_cap) { name, number })
@@ -87,6 +89,11 @@ static const struct hermon_field hermon_dev_fields[] = {
 	CAP(diag_per_port,	diagnostics,	HERMON_DEV_CAP_DIAG_PER_PORT, ANY),
 	CAP(cable_event,	diagnostics,	HERMON_DEV_CAP_CABLE_EVENT, ANY),
 	CAP(sw_cq_init,		flags2,		HERMON_DEV_CAP_SW_CQ_INIT, ANY),
+	CAP(rss_toeplitz,	rss,		HERMON_DEV_CAP_RSS_TOEPLITZ, ANY),
+	CAP(rss_xor,		rss,		HERMON_DEV_CAP_RSS_XOR, ANY),
+	CAP(beacon,		beacon,		HERMON_DEV_CAP_BEACON, ANY),
+	CAP(ptys,		eth_flags,	HERMON_DEV_CAP_PTYS, ANY),
+	CAP(pause_stats,	flags2,		HERMON_DEV_CAP_PAUSE_STATS, ANY),
 	CAP(ack_delay,		ack_delay,	LOG5, ANY),
 	CAP(min_page_size,	log_min_page,	ALL, VITAL | LOG, 1, HERMON_PAGE_SIZE),
 	CAP(max_msg_size,	log_max_msg,	LOG5, LOG, 1, BIT(31)),
@@ -147,11 +154,16 @@ static const struct hermon_field hermon_blueflame_fields[] = {
 	CAP(bf_regs_per_page,	log_bf_regs_per_page, LOG6, LOG, 1, BIT(15)),
 };
 
-static const struct hermon_field hermon_port_fields[] = {
+static const struct hermon_field hermon_ib_port_fields[] = {
 	PORT(mtu,	mtu,		LO, PLAIN, HERMON_MTU_256, HERMON_MTU_4096),
 	PORT(gids,	log_gids_pkeys,	HI, LOG, 1, HERMON_MAX_GIDS),
 	PORT(pkeys,	log_gids_pkeys,	LO, LOG, 1, HERMON_MAX_PKEYS),
 	PORT(vls,	vls,		LO, PLAIN, 1, 15),
+};
+
+static const struct hermon_field hermon_eth_port_fields[] = {
+	PORT(eth_mtu,	eth_mtu,	ALL, PLAIN, ETH_DATA_LEN, HERMON_MAX_ETH_MTU),
+	PORT(macs,	log_vlans_macs,	LO, LOG, 2, HERMON_ETH_TABLE_SIZE),
 };
 
 static void hermon_note_clamped(struct hermon_caps *caps, const char *field, u64 reported)
@@ -348,9 +360,17 @@ void hermon_decode_port(struct hermon_caps *caps, u32 number,
 	struct hermon_port_caps *port = &caps->ports[number - 1];
 
 	port->supports_ib = raw->type & HERMON_PORT_CAN_IB;
-	if (!port->supports_ib)
-		return;
-	hermon_decode_fields(caps, port, raw, hermon_port_fields, ARRAY_SIZE(hermon_port_fields));
+	port->supports_eth = !!(raw->type & HERMON_PORT_CAN_ETH);
+	port->suggests_eth = raw->type & HERMON_PORT_SUGGESTS_ETH;
+	port->default_sense = raw->type & HERMON_PORT_DEFAULT_SENSE;
+	if (port->supports_ib)
+		hermon_decode_fields(caps, port, raw, hermon_ib_port_fields,
+				     ARRAY_SIZE(hermon_ib_port_fields));
+	if (port->supports_eth) {
+		hermon_decode_fields(caps, port, raw, hermon_eth_port_fields,
+				     ARRAY_SIZE(hermon_eth_port_fields));
+		port->mac = be64_to_cpu(raw->mac);
+	}
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_decode_port);
 
@@ -492,10 +512,6 @@ static int hermon_query_port(struct hermon_dev *dev, u32 number)
 		return err;
 	hermon_decode_port(&dev->caps, number, &raw);
 	hermon_log_clamped(dev, HERMON_CMD_QUERY_PORT);
-	if ((raw.type & HERMON_PORT_CAN_IB) && (raw.type & HERMON_PORT_CAN_ETH))
-		hermon_info(dev, "port %u is started as InfiniBand; firmware suggests %s%s\n",
-			    number, raw.type & HERMON_PORT_SUGGESTS_ETH ? "Ethernet" : "InfiniBand",
-			    raw.type & HERMON_PORT_DEFAULT_SENSE ? ", or sensing the cable" : "");
 	return 0;
 }
 

@@ -15,11 +15,13 @@
  * @index: its MGM entry: the bucket itself for the first group of a chain, and
  *	   otherwise one from the device's mgms pool
  * @members: how many QPs are attached
+ * @protocol: as in struct hermon_mcg_key
  * @entry: the copy of its MGM entry
  */
 struct hermon_mcg {
 	struct list_head chain;
 	u32 index, members;
+	u8 protocol;
 	struct hermon_mgm *entry;
 };
 
@@ -58,7 +60,8 @@ static void hermon_mcg_free(struct hermon_dev *dev, struct hermon_mcg *group)
  * hermon_mcg_cleanup() - free the table of groups
  * @dev: a device that has no QPs left
  *
- * Groups are left over only if a kernel consumer has destroyed a QP without detaching it.
+ * Groups are left over if firmware has asked for them, or if a kernel consumer has
+ * destroyed a QP without detaching it.
  *
  * Context: Sleeps.
  */
@@ -78,7 +81,8 @@ static int hermon_mcg_write(struct hermon_dev *dev, struct hermon_mcg *group, u3
 {
 	lockdep_assert_held(&dev->mcg->lock);
 	group->entry->next = be32_encode_bits(next, HERMON_MGM_NEXT);
-	group->entry->members = cpu_to_be32(group->members);
+	group->entry->members = cpu_to_be32(group->members) |
+				be32_encode_bits(group->protocol, HERMON_MGM_PROTOCOL);
 	return hermon_cmd_in(dev, HERMON_CMD_WRITE_MCG, group->index, group->entry,
 			     struct_size(group->entry, qpn, group->members));
 }
@@ -89,12 +93,14 @@ static u32 hermon_mcg_next_index(struct list_head *bucket, struct hermon_mcg *gr
 	return list_is_last(&group->chain, bucket) ? 0 : list_next_entry(group, chain)->index;
 }
 
-static struct hermon_mcg *hermon_mcg_find(struct list_head *bucket, const u8 *mgid)
+static struct hermon_mcg *hermon_mcg_find(struct list_head *bucket,
+					  const struct hermon_mcg_key *key)
 {
 	struct hermon_mcg *group;
 
 	list_for_each_entry(group, bucket, chain)
-		if (!memcmp(group->entry->gid, mgid, HERMON_MGID_SIZE))
+		if (group->protocol == key->protocol &&
+		    !memcmp(group->entry->gid, key->mgid, HERMON_MGID_SIZE))
 			return group;
 	return NULL;
 }
@@ -109,11 +115,12 @@ static __be32 *hermon_mcg_find_member(struct hermon_mcg *group, u32 qpn)
 	return NULL;
 }
 
-static struct list_head *hermon_mcg_bucket(struct hermon_dev *dev, const u8 *mgid)
+static struct list_head *hermon_mcg_bucket(struct hermon_dev *dev, const struct hermon_mcg_key *key)
 {
 	struct hermon_cmd cmd = {
 		.op = HERMON_CMD_MGID_HASH,
-		.in = mgid,
+		.op_mod = key->protocol == HERMON_MGM_ETHERNET ? HERMON_MGID_HASH_ETHERNET : 0,
+		.in = key->mgid,
 		.in_len = HERMON_MGID_SIZE,
 	};
 	u16 hash;
@@ -133,7 +140,7 @@ static struct list_head *hermon_mcg_bucket(struct hermon_dev *dev, const u8 *mgi
 
 /* Appends a group with no members to the driver's chain. The HCA is not told yet. */
 static struct hermon_mcg *hermon_mcg_alloc(struct hermon_dev *dev, struct list_head *bucket,
-					   const u8 *mgid)
+					   const struct hermon_mcg_key *key)
 {
 	struct hermon_mcg *group;
 	int err = -ENOMEM;
@@ -154,7 +161,8 @@ static struct hermon_mcg *hermon_mcg_alloc(struct hermon_dev *dev, struct list_h
 		if (err)
 			goto err_free;
 	}
-	memcpy(group->entry->gid, mgid, HERMON_MGID_SIZE);
+	memcpy(group->entry->gid, key->mgid, HERMON_MGID_SIZE);
+	group->protocol = key->protocol;
 	list_add_tail(&group->chain, bucket);
 	atomic_inc(&dev->mcg->groups);
 	return group;
@@ -188,18 +196,19 @@ static int hermon_mcg_add_member(struct hermon_dev *dev, struct list_head *bucke
 }
 
 /**
- * hermon_mcg_attach() - have a QP receive the packets that are sent to an MGID
+ * hermon_mcg_attach() - have a QP receive the packets that are sent to a group
  * @dev: the device
- * @mgid: HERMON_MGID_SIZE bytes
+ * @key: the group
  * @qpn: the QP; attaching it a second time does nothing
  * @block_loopback: the QP is not to receive the packets that it sends itself
  *
  * Context: Sleeps.
  * Return: 0; -ENOMEM if the table or the group is full; or another negative errno.
  */
-int hermon_mcg_attach(struct hermon_dev *dev, const u8 *mgid, u32 qpn, bool block_loopback)
+int hermon_mcg_attach(struct hermon_dev *dev, const struct hermon_mcg_key *key, u32 qpn,
+		      bool block_loopback)
 {
-	struct list_head *bucket = hermon_mcg_bucket(dev, mgid);
+	struct list_head *bucket = hermon_mcg_bucket(dev, key);
 	struct hermon_mcg *group;
 	unsigned int noio_flags;
 	int err = 0;
@@ -209,9 +218,9 @@ int hermon_mcg_attach(struct hermon_dev *dev, const u8 *mgid, u32 qpn, bool bloc
 	/* Reclaim's I/O may wait for IPoIB, which needs the lock to leave a group. */
 	noio_flags = memalloc_noio_save();
 	mutex_lock(&dev->mcg->lock);
-	group = hermon_mcg_find(bucket, mgid);
+	group = hermon_mcg_find(bucket, key);
 	if (!group)
-		group = hermon_mcg_alloc(dev, bucket, mgid);
+		group = hermon_mcg_alloc(dev, bucket, key);
 	if (IS_ERR(group))
 		err = PTR_ERR(group);
 	else if (!hermon_mcg_find_member(group, qpn))
@@ -269,13 +278,13 @@ static int hermon_mcg_remove_member(struct hermon_dev *dev, struct list_head *bu
 /**
  * hermon_mcg_detach() - undo hermon_mcg_attach()
  * @dev: the device
- * @mgid: HERMON_MGID_SIZE bytes
+ * @key: the group
  * @qpn: the QP
  *
  * Context: Sleeps. Allocates no memory.
  * Return: 0, also after a fatal error; or -EINVAL if the QP is not attached.
  */
-int hermon_mcg_detach(struct hermon_dev *dev, const u8 *mgid, u32 qpn)
+int hermon_mcg_detach(struct hermon_dev *dev, const struct hermon_mcg_key *key, u32 qpn)
 {
 	struct hermon_mcg_table *table = dev->mcg;
 	struct hermon_mcg *group;
@@ -285,7 +294,7 @@ int hermon_mcg_detach(struct hermon_dev *dev, const u8 *mgid, u32 qpn)
 	mutex_lock(&table->lock);
 	/* Search every bucket, because MGID_HASH fails after a fatal error. */
 	for (n = 0; n < table->num_buckets; n++) {
-		group = hermon_mcg_find(&table->buckets[n], mgid);
+		group = hermon_mcg_find(&table->buckets[n], key);
 		if (group) {
 			err = hermon_mcg_remove_member(dev, &table->buckets[n], group, qpn);
 			break;
@@ -293,4 +302,35 @@ int hermon_mcg_detach(struct hermon_dev *dev, const u8 *mgid, u32 qpn)
 	}
 	mutex_unlock(&table->lock);
 	return err;
+}
+
+/**
+ * hermon_mcg_replace() - put one QP in the place of another, in every group
+ * @dev: the device
+ * @old_qpn: the QP to detach
+ * @new_qpn: a QP that is in no group
+ *
+ * Each group changes with one command, so each packet goes to exactly one of the two QPs.
+ *
+ * Context: Sleeps. Allocates no memory.
+ */
+void hermon_mcg_replace(struct hermon_dev *dev, u32 old_qpn, u32 new_qpn)
+{
+	struct hermon_mcg_table *table = dev->mcg;
+	struct list_head *bucket;
+	struct hermon_mcg *group;
+	__be32 *member;
+
+	mutex_lock(&table->lock);
+	for (bucket = table->buckets; bucket < table->buckets + table->num_buckets; bucket++) {
+		list_for_each_entry(group, bucket, chain) {
+			member = hermon_mcg_find_member(group, old_qpn);
+			if (!member)
+				continue;
+			be32p_replace_bits(member, new_qpn, HERMON_24BIT);
+			if (hermon_mcg_write(dev, group, hermon_mcg_next_index(bucket, group)))
+				hermon_set_fatal_error(dev, "WRITE_MCG failed for QP %#x", old_qpn);
+		}
+	}
+	mutex_unlock(&table->lock);
 }

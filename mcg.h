@@ -1,11 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Multicast groups, in the HCA's multicast group table (MGM). */
+/* Multicast groups, and with B0 steering Ethernet addresses, in the multicast group table (MGM). */
 #ifndef HERMON_MCG_H
 #define HERMON_MCG_H
 
 #include "core/device.h"
 
 #define HERMON_MGID_SIZE	16
+
+/**
+ * struct hermon_mcg_key - what the HCA finds a group by
+ * @mgid: an MGID, or for Ethernet a struct hermon_b0_key
+ * @protocol: HERMON_MGM_INFINIBAND or HERMON_MGM_ETHERNET
+ */
+struct hermon_mcg_key {
+	u8 mgid[HERMON_MGID_SIZE];
+	u8 protocol;
+};
 
 /**
  * struct hermon_mcg_table - the driver's copy of the MGM
@@ -24,7 +34,9 @@ struct hermon_mcg_table {
 
 int hermon_mcg_init(struct hermon_dev *dev);
 void hermon_mcg_cleanup(struct hermon_dev *dev);
-int hermon_mcg_attach(struct hermon_dev *dev, const u8 *mgid, u32 qpn, bool block_loopback);
-int hermon_mcg_detach(struct hermon_dev *dev, const u8 *mgid, u32 qpn);
+int hermon_mcg_attach(struct hermon_dev *dev, const struct hermon_mcg_key *key, u32 qpn,
+		      bool block_loopback);
+int hermon_mcg_detach(struct hermon_dev *dev, const struct hermon_mcg_key *key, u32 qpn);
+void hermon_mcg_replace(struct hermon_dev *dev, u32 old_qpn, u32 new_qpn);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The card's ports: their types, and the commands that configure and open them. */
+/* The card's ports, and the commands that open them and that configure an InfiniBand port. */
 #include "core/fw.h"
 #include "port.h"
 
@@ -115,10 +115,8 @@ void hermon_port_close(struct hermon_port *port)
 }
 
 /**
- * hermon_ports_init() - choose each port's type
+ * hermon_ports_init() - allocate the ports, which have no type yet
  * @dev: a device whose capabilities are known
- *
- * A port that supports InfiniBand runs it, whatever its cable.
  *
  * Context: Sleeps.
  * Return: 0 or -ENOMEM.
@@ -136,13 +134,6 @@ int hermon_ports_init(struct hermon_dev *dev)
 		port->dev = dev;
 		port->number = number;
 		mutex_init(&port->lock);
-		if (dev->caps.ports[number - 1].supports_ib) {
-			port->type = HERMON_PORT_TYPE_IB;
-		} else {
-			port->type = HERMON_PORT_TYPE_ETH;
-			hermon_info(dev, "port %u is set to Ethernet, and is left unused\n",
-				    number);
-		}
 	}
 	return 0;
 }

@@ -1,17 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The card's ports: their types, and the commands that configure and open them. */
+/* The card's ports, and the commands that open them and that configure an InfiniBand port. */
 #ifndef HERMON_PORT_H
 #define HERMON_PORT_H
 
 #include "core/device.h"
 
-enum hermon_port_type { HERMON_PORT_TYPE_IB, HERMON_PORT_TYPE_ETH };
+/* The values are those of SENSE_PORT, and also a mask of the types that a port supports. */
+enum hermon_port_type {
+	HERMON_PORT_TYPE_NONE,
+	HERMON_PORT_TYPE_IB = HERMON_PORT_CAN_IB,
+	HERMON_PORT_TYPE_ETH = HERMON_PORT_CAN_ETH,
+	HERMON_PORT_TYPE_AUTO = HERMON_PORT_CAN_IB | HERMON_PORT_CAN_ETH,
+};
 
 /**
  * struct hermon_port - a physical port
  * @dev: the device
  * @number: 1 or 2
- * @type: what the port runs now. The device's caps say what it supports.
+ * @type: InfiniBand or Ethernet, for as long as firmware runs
+ * @guid: what identifies an Ethernet port, or 0
+ * @is_active: the port's last event has said that it is up
  * @is_open: INIT_PORT has been given, so the port tries to bring its link up
  * @lock: protects @cap_mask; held across SET_PORT
  * @cap_mask: PortInfo's CapabilityMask, which every SET_PORT must repeat
@@ -20,6 +28,8 @@ struct hermon_port {
 	struct hermon_dev *dev;
 	u32 number;
 	enum hermon_port_type type;
+	u64 guid;
+	bool is_active;
 	bool is_open;
 	struct mutex lock;		/* protects cap_mask */
 	u32 cap_mask;
@@ -33,6 +43,13 @@ static inline struct hermon_port *hermon_port(const struct hermon_dev *dev, u32 
 static inline bool hermon_port_is_ib(const struct hermon_dev *dev, u32 number)
 {
 	return hermon_port(dev, number)->type == HERMON_PORT_TYPE_IB;
+}
+
+/* A port that is not InfiniBand goes unused if the driver is built without Ethernet. */
+static inline bool hermon_port_is_eth(const struct hermon_dev *dev, u32 number)
+{
+	return IS_ENABLED(CONFIG_INFINIBAND_HERMON_ETH) && !hermon_port_is_ib(dev, number) &&
+	       dev->caps.ports[number - 1].supports_eth;
 }
 
 int hermon_ports_init(struct hermon_dev *dev);

@@ -188,7 +188,8 @@ static void hermon_qp_fill_fixed(const struct hermon_qp *qp, struct hermon_qpc *
 	ctx->qpn = cpu_to_be32(qp->queue.number);
 	ctx->send_cqn = cpu_to_be32(qp->send_cqn);
 	ctx->recv_cqn = cpu_to_be32(qp->recv_cqn);
-	ctx->requester |= cpu_to_be32(FIELD_PREP(HERMON_QPC_LOG_ACK_FREQ, LOG_ACK_FREQUENCY));
+	if (!qp->ethernet)
+		ctx->requester |= be32_encode_bits(LOG_ACK_FREQUENCY, HERMON_QPC_LOG_ACK_FREQ);
 	if (qp->privileged)
 		ctx->requester |= cpu_to_be32(HERMON_QPC_FAST_REG);
 	if (qp->srq) {
@@ -241,7 +242,7 @@ int hermon_qp_modify(struct hermon_qp *qp, enum hermon_qp_state from, enum hermo
 	if (from == HERMON_QP_RST)
 		hermon_qp_fill_initial(qp, &box->qpc);
 	/* The last counter set is a sink. On a card with no counters, the index wraps to 0xff. */
-	if (to == HERMON_QP_RTR)
+	if (to == HERMON_QP_RTR || qp->ethernet)
 		box->qpc.path.counter = qp->dev->caps.max_counters - 1;
 	return hermon_cmd(qp->dev, &cmd);
 }

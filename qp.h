@@ -34,6 +34,7 @@ struct hermon_wq {
  * @uar: the UAR through which its doorbell is rung
  * @no_prefetch: the consumer does not stamp the send queue, so the HCA must not prefetch
  * @privileged: it may use the reserved L_Key and fast registration
+ * @ethernet: it sends or receives Ethernet frames, and no InfiniBand packets
  */
 struct hermon_qp {
 	struct hermon_queue queue;
@@ -45,7 +46,7 @@ struct hermon_qp {
 	const struct hermon_srq *srq;
 	u32 send_cqn, recv_cqn;
 	u32 pdn, xrcdn, uar;
-	bool no_prefetch, privileged;
+	bool no_prefetch, privileged, ethernet;
 };
 
 /* Flags of hermon_qp_modify() */

@@ -10,6 +10,8 @@
 /* The most that a port may claim. The driver caches tables of these sizes. */
 #define HERMON_MAX_GIDS		128
 #define HERMON_MAX_PKEYS	128
+/* A frame of this MTU fits the four buffers of a receive WQE. */
+#define HERMON_MAX_ETH_MTU	15000
 /* A CQ context has one byte for the EQN. */
 #define HERMON_MAX_EQS		256
 /* Without system EQs, no driver is known to have used a higher EQN on a real card. */
@@ -29,11 +31,17 @@ struct hermon_bar_addr {
 
 /**
  * struct hermon_port_caps - QUERY_PORT's answer
- * @supports_ib: the port can run InfiniBand; if not, the other members are zero
+ * @supports_ib: the port can run InfiniBand; if not, the next four members are zero
  * @mtu: the largest MTU, as an enum hermon_mtu
  * @gids: entries in the GID table
  * @pkeys: entries in the P_Key table
  * @vls: data virtual lanes
+ * @supports_eth: the port can run Ethernet; if not, the next three members are zero
+ * @eth_mtu: the largest MTU for Ethernet, in bytes
+ * @macs: entries in the MAC table
+ * @mac: the permanent MAC address, in the low 48 bits
+ * @suggests_eth: of the two types, firmware would have the port start as Ethernet
+ * @default_sense: firmware would have the port take the type of its cable
  */
 struct hermon_port_caps {
 	u32 supports_ib;
@@ -41,6 +49,13 @@ struct hermon_port_caps {
 	u32 gids;
 	u32 pkeys;
 	u32 vls;
+
+	u32 supports_eth;
+	u32 eth_mtu;
+	u32 macs;
+	u64 mac;
+
+	bool suggests_eth, default_sense;
 };
 
 /**
@@ -80,6 +95,11 @@ struct hermon_bad_cap {
  * @diag_per_port: DIAG_RPRT counts for each port
  * @cable_event: firmware can report faulty cables
  * @sw_cq_init: the host may fill a new CQ in place of firmware
+ * @rss_toeplitz: RSS can use the Toeplitz hash
+ * @rss_xor: RSS can use the XOR hash
+ * @beacon: a port's LED can be made to blink
+ * @ptys: link modes can be read and set, through the PTYS register
+ * @pause_stats: pause frames are counted
  * @num_ports: 1 or 2
  * @ack_delay: the local CA ACK delay, as verbs encode it
  * @min_page_size: the smallest page of a region
@@ -154,7 +174,7 @@ struct hermon_caps {
 	u64 flags, max_icm_size;
 	u32 bmme_flags, reserved_lkey, static_rates;
 	u32 timestamps, user_clock, mad_demux, sl2vl_event, blueflame, diag_per_port;
-	u32 cable_event, sw_cq_init;
+	u32 cable_event, sw_cq_init, rss_toeplitz, rss_xor, beacon, ptys, pause_stats;
 	u32 num_ports, ack_delay, min_page_size, max_msg_size, max_lso_size;
 	u32 max_qps, max_srqs, max_cqs, max_eqs, max_mpts, max_pds, max_xrcds, max_mcgs, sys_eqs;
 	u32 reserved_qps, reserved_srqs, reserved_cqs, reserved_eqs, reserved_mtts;

@@ -19,8 +19,21 @@
 /* How often a command that waits for its event checks for a fatal error. */
 #define FATAL_ERROR_POLL	(HZ / 10)
 
-#define NAME_CASE(name, value)		case value: { return #name; }
-#define TEXT_CASE(name, value, text)	case value: { return #name ", " text; }
+#define NAME_ROW(name, value)		{ value, #name },
+#define TEXT_ROW(name, value, text)	{ value, #name ", " text },
+
+struct hermon_name {
+	unsigned int value;
+	const char *text;
+};
+
+/* @row is the start of a table whose last row has no text. */
+static const char *hermon_find_name(const struct hermon_name *row, unsigned int value)
+{
+	while (row->text && row->value != value)
+		row++;
+	return row->text;
+}
 
 /**
  * hermon_cmd_name() - the name of a command, for the log
@@ -31,10 +44,9 @@
  */
 const char *hermon_cmd_name(enum hermon_command op)
 {
-	switch (op) {
-	HERMON_COMMANDS(NAME_CASE)
-	}
-	return "an unknown command";
+	static const struct hermon_name names[] = { HERMON_COMMANDS(NAME_ROW) {} };
+
+	return hermon_find_name(names, op) ?: "an unknown command";
 }
 
 /**
@@ -46,10 +58,9 @@ const char *hermon_cmd_name(enum hermon_command op)
  */
 const char *hermon_status_text(enum hermon_status status)
 {
-	switch (status) {
-	HERMON_STATUSES(TEXT_CASE)
-	}
-	return "unknown status";
+	static const struct hermon_name texts[] = { HERMON_STATUSES(TEXT_ROW) {} };
+
+	return hermon_find_name(texts, status) ?: "unknown status";
 }
 
 static int hermon_status_to_errno(enum hermon_status status)

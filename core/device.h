@@ -49,6 +49,7 @@ struct hermon_history {
  * @HERMON_DEV_EVENT_PORT_DOWN: a port has gone down
  * @HERMON_DEV_EVENT_PORT_MGMT: the subnet manager has set an attribute of a port
  * @HERMON_DEV_EVENT_PRESSURE: hermon_reg_pressure() has crossed its threshold, either way
+ * @HERMON_DEV_EVENT_OP_REQUIRED: firmware has a request for the host; see op_request.c
  *
  * The port events come with a struct hermon_port_event. The chain is atomic: a
  * listener may be called in an interrupt handler, and must not sleep.
@@ -59,6 +60,7 @@ enum hermon_dev_event {
 	HERMON_DEV_EVENT_PORT_DOWN,
 	HERMON_DEV_EVENT_PORT_MGMT,
 	HERMON_DEV_EVENT_PRESSURE,
+	HERMON_DEV_EVENT_OP_REQUIRED,
 };
 
 /**
@@ -99,6 +101,7 @@ enum hermon_dev_event {
  * @eq_overruns: how often an EQ has lost events
  * @ports: the ports, from port 1
  * @mcg: the multicast groups
+ * @op_requests: serves firmware's requests to edit those
  */
 struct hermon_dev {
 	struct hermon_pci *pci;
@@ -131,6 +134,7 @@ struct hermon_dev {
 	atomic64_t eq_overruns;
 	struct hermon_port *ports;
 	struct hermon_mcg_table *mcg;
+	struct hermon_op_requests *op_requests;
 };
 
 static inline bool hermon_has_fatal_error(const struct hermon_dev *dev)

@@ -61,6 +61,32 @@ static unsigned int hermon_nth_nearest_cpu(struct hermon_dev *dev, const struct 
 	return cpumask_first(cpus);
 }
 
+static void hermon_affinity_changed(struct irq_affinity_notify *notify, const cpumask_t *cpus)
+{
+	struct hermon_irq *irq = container_of(notify, struct hermon_irq, affinity);
+	struct cpumask *copy = kmemdup(cpus, cpumask_size(), GFP_KERNEL), *old;
+
+	old = xa_store(&irq->dev->pci->affinities, irq - irq->dev->irqs, copy, GFP_KERNEL);
+	kfree(xa_is_err(old) ? copy : old);
+}
+
+static void hermon_affinity_released(struct kref *ref)
+{
+}
+
+/* An affinity that an administrator sets is to outlast a restart of firmware. */
+static void hermon_keep_affinity(struct hermon_irq *irq)
+{
+	const struct cpumask *cpus = xa_load(&irq->dev->pci->affinities, irq - irq->dev->irqs);
+
+	/* This fails, and leaves the default, if none of those CPUs is online any more. */
+	if (cpus)
+		irq_set_affinity(irq->irq, cpus);
+	irq->affinity.notify = hermon_affinity_changed;
+	irq->affinity.release = hermon_affinity_released;
+	irq_set_affinity_notifier(irq->irq, &irq->affinity);
+}
+
 /* @cpus is scratch space. */
 static int hermon_request_irq(struct hermon_dev *dev, unsigned int vector,
 			      const struct hermon_irq_handlers *handlers, struct cpumask *cpus)
@@ -88,15 +114,16 @@ static int hermon_request_irq(struct hermon_dev *dev, unsigned int vector,
 	irq->irq = number;
 
 	/* Other devices may share an INTx line, so its affinity is left alone. */
-	if (!msix || cpumask_empty(cpus))
+	if (!msix)
 		return 0;
-	if (vector) {
+	if (vector && !cpumask_empty(cpus)) {
 		unsigned int cpu = hermon_nth_nearest_cpu(dev, cpus, vector - 1);
 
 		irq_set_affinity_and_hint(number, cpumask_of(cpu));
-	} else {
+	} else if (!cpumask_empty(cpus)) {
 		irq_set_affinity(number, cpus);
 	}
+	hermon_keep_affinity(irq);
 	return 0;
 }
 
@@ -111,8 +138,10 @@ void hermon_irq_cleanup(struct hermon_dev *dev)
 	struct hermon_irq *irq;
 
 	for (irq = dev->irqs; irq < dev->irqs + dev->num_irqs && irq->irq; irq++) {
-		if (dev->pdev->msix_enabled)
+		if (dev->pdev->msix_enabled) {
+			irq_set_affinity_notifier(irq->irq, NULL);
 			irq_update_affinity_hint(irq->irq, NULL);
+		}
 		free_irq(irq->irq, irq);
 		irq_poll_disable(&irq->iop);
 	}

@@ -20,6 +20,7 @@ struct hermon_dev;
  * @events: how many events the interrupt handler has dispatched
  * @deferred_events: how many events of deferred EQs have been dispatched
  * @irq: Linux's number for the interrupt; 0 until it has been requested
+ * @affinity: hears when an administrator moves the interrupt
  * @name: for /proc/interrupts
  */
 struct hermon_irq {
@@ -30,6 +31,7 @@ struct hermon_irq {
 	struct irq_poll iop;
 	unsigned long interrupts, events, deferred_events;
 	int irq;
+	struct irq_affinity_notify affinity;
 	char name[48];
 };
 

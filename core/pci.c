@@ -161,6 +161,7 @@ int hermon_pci_open(struct hermon_pci *pci)
 	struct pci_dev *pdev = pci->pdev;
 	int err;
 
+	xa_init(&pci->affinities);
 	err = pci_enable_device(pdev);
 	if (err)
 		return err;
@@ -206,12 +207,18 @@ err_disable:
  */
 void hermon_pci_close(struct hermon_pci *pci)
 {
+	unsigned long vector;
+	struct cpumask *cpus;
+
 	/* The next driver may enable bus mastering before it resets the card. */
 	if (pci->needs_reset)
 		hermon_pci_reset(pci);
 	hermon_release_ownership(pci);
 	kfree(pci->config);
 	pci->config = NULL;
+	xa_for_each(&pci->affinities, vector, cpus)
+		kfree(cpus);
+	xa_destroy(&pci->affinities);
 	hermon_unmap_bars(pci);
 	pci_release_regions(pci->pdev);
 	pci_disable_device(pci->pdev);

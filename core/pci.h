@@ -5,6 +5,7 @@
 
 #include <linux/io.h>
 #include <linux/pci.h>
+#include <linux/xarray.h>
 
 #include "hw/regs.h"
 
@@ -21,6 +22,7 @@
  * @config: config space as it was at probe, to restore after a reset; NULL once closed
  * @needs_reset: firmware was not shut down, and still holds addresses of host memory
  * @in_reset: the chip is being reset, so the INTx handler must not touch the BARs
+ * @affinities: for each MSI-X vector, the struct cpumask that an administrator has last set
  * @mailboxes: where debugfs keeps firmware's answers to the capability queries
  */
 struct hermon_pci {
@@ -30,6 +32,7 @@ struct hermon_pci {
 	struct pci_saved_state *config;
 	bool needs_reset;
 	bool in_reset;
+	struct xarray affinities;
 	struct hermon_saved_mailboxes *mailboxes;
 };
 

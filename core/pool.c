@@ -177,10 +177,10 @@ int hermon_pool_alloc_lowest(struct hermon_dev *dev, struct hermon_pool *pool, u
 }
 
 /**
- * hermon_pool_claim() - allocate a number that the hardware dictates, and map its ICM
+ * hermon_pool_claim() - allocate a given number, and map its ICM
  * @dev: the device
  * @pool: one of its pools
- * @number: a number below the pool's first, such as a special QP's
+ * @number: any number below the pool's end; a special QP's is even below its first
  *
  * Context: Sleeps.
  * Return: -EBUSY if the number is taken; otherwise as hermon_pool_alloc().
@@ -208,6 +208,60 @@ void hermon_pool_free(struct hermon_dev *dev, struct hermon_pool *pool, u32 numb
 	hermon_pool_release(dev, pool, number, HERMON_TABLES);
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_pool_free);
+
+/**
+ * hermon_pool_free_range() - free consecutive numbers
+ * @dev: the device
+ * @pool: one of its pools
+ * @count: how many
+ * @first: the lowest
+ *
+ * Context: Sleeps. Allocates no memory.
+ */
+void hermon_pool_free_range(struct hermon_dev *dev, struct hermon_pool *pool, u32 count, u32 first)
+{
+	while (count--)
+		hermon_pool_free(dev, pool, first + count);
+}
+
+static int hermon_pool_claim_range(struct hermon_dev *dev, struct hermon_pool *pool, u32 count,
+				   u32 first)
+{
+	u32 n;
+	int err;
+
+	for (n = 0; n < count; n++) {
+		err = hermon_pool_claim(dev, pool, first + n);
+		if (err) {
+			hermon_pool_free_range(dev, pool, n, first);
+			return err;
+		}
+	}
+	return 0;
+}
+
+/**
+ * hermon_pool_alloc_range() - allocate consecutive numbers that are aligned to their count
+ * @dev: the device
+ * @pool: one of its pools
+ * @count: a power of two
+ * @first: gets the lowest number
+ *
+ * Context: Sleeps.
+ * Return: As hermon_pool_alloc().
+ */
+int hermon_pool_alloc_range(struct hermon_dev *dev, struct hermon_pool *pool, u32 count, u32 *first)
+{
+	int err;
+
+	for (*first = ALIGN(pool->first, count); *first + count <= pool->end; *first += count) {
+		err = hermon_pool_claim_range(dev, pool, count, *first);
+		if (err != -EBUSY)
+			return err;
+		cond_resched();
+	}
+	return -ENOMEM;
+}
 
 /**
  * hermon_pool_insert() - let lookups find a queue

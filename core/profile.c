@@ -244,9 +244,6 @@ static __be64 hermon_base_and_log(const struct hermon_table_layout *t)
  * @caps: the card's capabilities
  * @hca: is filled in
  *
- * B0 steering stays off. It does nothing for InfiniBand, and with it firmware
- * expects the host to edit MGM entries on request (OP_REQUIRED events).
- *
  * Context: Any.
  */
 void hermon_profile_to_init_hca(const struct hermon_profile *profile,
@@ -284,6 +281,7 @@ void hermon_profile_to_init_hca(const struct hermon_profile *profile,
 		.mgm_base = cpu_to_be64(t[HERMON_MGM].base),
 		.log_mgm_size = ilog2(t[HERMON_MGM].entry_size),
 		.log_mgm_hash = ilog2(t[HERMON_MGM].reserved),
+		.steering = profile->b0_steering ? HERMON_HCA_STEERING_B0 : 0,
 		.log_mgms = ilog2(t[HERMON_MGM].entries),
 		.dmpt_base = cpu_to_be64(t[HERMON_DMPT].base),
 		.windows = hermon_has_windows(caps) ? HERMON_HCA_WINDOWS : 0,

@@ -52,6 +52,7 @@ struct hermon_table_layout {
  * @mcast_groups: how many multicast groups fit, however their MGIDs hash
  * @qps_per_group: how many QPs fit in an MGM entry
  * @minimal: this is the minimal profile
+ * @b0_steering: the MGM also steers Ethernet frames; the caller of hermon_make_profile() sets it
  */
 struct hermon_profile {
 	struct hermon_table_layout tables[HERMON_TABLES];
@@ -61,6 +62,7 @@ struct hermon_profile {
 	u32 mcast_groups;
 	u32 qps_per_group;
 	bool minimal;
+	bool b0_steering;
 };
 
 /**

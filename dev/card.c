@@ -1,20 +1,50 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Starting and stopping everything that runs on a card: its firmware, and then its consumers. */
 #include "dev/card.h"
+#include "dev/devlink_ports.h"
 #include "dev/devlink_resources.h"
 #include "dev/hca.h"
 #include "dev/health.h"
+
+static int hermon_card_add_consumers(struct hermon_card *card, struct hermon_dev *dev)
+{
+	const struct hermon_eth_hooks hooks = { card->ports, &card->rings_work };
+	struct hermon_ib_dev *idev;
+	int err;
+
+	err = hermon_devlink_ports_add(card, dev->caps.num_ports);
+	if (err)
+		return err;
+	err = hermon_eth_attach(&card->eth, dev, &hooks);
+	if (err)
+		return err;
+	idev = hermon_ib_add(dev, &card->ib_identity);
+	if (IS_ERR(idev)) {
+		hermon_eth_detach(card->eth);
+		return PTR_ERR(idev);
+	}
+	card->idev = idev;
+	hermon_devlink_ports_show_types(card, dev, hermon_ib_device(idev));
+	return 0;
+}
+
+static void hermon_card_remove_consumers(struct hermon_card *card)
+{
+	hermon_devlink_ports_show_types(card, card->dev, NULL);
+	hermon_ib_remove(card->idev);
+	card->idev = NULL;
+	hermon_eth_detach(card->eth);
+}
 
 /* Everything of hermon_card_start() that follows the reset. */
 static int hermon_card_bring_up(struct hermon_card *card)
 {
 	struct hermon_dev *dev = hermon_dev_alloc(&card->pci, &card->history);
-	struct hermon_ib_dev *idev;
 	int err;
 
 	if (!dev)
 		return -ENOMEM;
-	err = hermon_hca_start(dev, &card->params);
+	err = hermon_hca_start(dev, &card->params, card->choices);
 	if (err)
 		goto err_free_dev;
 	err = hermon_devlink_resources_add(priv_to_devlink(card), dev);
@@ -26,13 +56,10 @@ static int hermon_card_bring_up(struct hermon_card *card)
 		err = -ENOMEM;
 		goto err_remove_resources;
 	}
-	idev = hermon_ib_add(dev, &card->ib_identity);
-	if (IS_ERR(idev)) {
-		err = PTR_ERR(idev);
+	err = hermon_card_add_consumers(card, dev);
+	if (err)
 		goto err_stop_health;
-	}
 	card->dev = dev;
-	card->idev = idev;
 	return 0;
 
 err_stop_health:
@@ -47,7 +74,7 @@ err_free_dev:
 }
 
 /**
- * hermon_card_start() - reset a card, start its firmware, and register its RDMA device
+ * hermon_card_start() - reset a card, and start its firmware, its RDMA device and its Ethernet
  * @card: a card that is stopped
  * @is_recovery: count this start among the card's recoveries, if it succeeds
  *
@@ -80,6 +107,8 @@ int hermon_card_start(struct hermon_card *card, bool is_recovery)
  * hermon_card_stop() - remove a card's RDMA device, and stop its firmware
  * @card: a card in any state; nothing is done if it is stopped already
  *
+ * Its Ethernet interfaces stay, with no carrier.
+ *
  * Context: Sleeps. The caller holds devlink's lock.
  */
 void hermon_card_stop(struct hermon_card *card)
@@ -87,13 +116,26 @@ void hermon_card_stop(struct hermon_card *card)
 	devl_assert_locked(priv_to_devlink(card));
 	if (!card->dev)
 		return;
-	hermon_ib_remove(card->idev);
+	hermon_card_remove_consumers(card);
 	hermon_health_stop(card->health);
 	hermon_devlink_resources_remove(priv_to_devlink(card));
 	hermon_hca_stop(card->dev);
 	hermon_dev_free(card->dev);
-	card->idev = NULL;
 	card->dev = NULL;
+}
+
+/**
+ * hermon_card_shut_down() - stop a card for good, and remove its interfaces and ports
+ * @card: a card in any state
+ *
+ * Context: Sleeps. The caller holds devlink's lock.
+ */
+void hermon_card_shut_down(struct hermon_card *card)
+{
+	hermon_card_stop(card);
+	hermon_eth_free(card->eth);
+	card->eth = NULL;
+	hermon_devlink_ports_remove(card);
 }
 
 /**

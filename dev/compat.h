@@ -39,6 +39,16 @@ static inline int hermon_validate_param_compat(struct devlink *devlink, u32 id,
 	devlink_health_reporter_create(devlink, ops, 0, priv)
 #endif
 
+/* In older kernels, a port's operations are among those of the whole device. */
+#ifndef HAVE_DEVLINK_PORT_OPS
+#define devl_port_register_with_ops(devlink, port, index, ops)	\
+	devl_port_register(devlink, port, index)
+#endif
+
+#ifndef SET_NETDEV_DEVLINK_PORT
+#define devlink_port_type_eth_set(port)	devlink_port_type_eth_set(port, NULL)
+#endif
+
 /* Older kernels must be told that a driver can reload, and what its name is. */
 static inline void hermon_compat_allow_reload(struct devlink *devlink)
 {

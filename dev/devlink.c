@@ -3,6 +3,8 @@
 #include "dev/compat.h"
 #include "dev/devlink.h"
 #include "dev/devlink_params.h"
+#include "dev/devlink_ports.h"
+#include "dev/port_types.h"
 #include "dev/recovery.h"
 
 static int hermon_reload_down(struct devlink *devlink, bool netns_change,
@@ -17,6 +19,7 @@ static int hermon_reload_down(struct devlink *devlink, bool netns_change,
 	}
 	hermon_card_set_state(card, HERMON_STARTING);
 	hermon_card_stop(card);
+	hermon_devlink_ports_remove(card);
 	return 0;
 }
 
@@ -89,4 +92,7 @@ const struct devlink_ops hermon_devlink_ops = {
 	.reload_down = hermon_reload_down,
 	.reload_up = hermon_reload_up,
 	.info_get = hermon_info_get,
+#ifndef HAVE_DEVLINK_PORT_OPS
+	.port_type_set = hermon_devlink_port_type_set,
+#endif
 };

@@ -9,7 +9,7 @@
 #include "eq.h"
 #include "hca_caps.h"
 #include "mcg.h"
-#include "port.h"
+#include "op_request.h"
 
 static void hermon_stop_firmware(struct hermon_dev *dev)
 {
@@ -56,13 +56,15 @@ err_stop:
 	return err;
 }
 
-static bool hermon_has_ib_port(const struct hermon_caps *caps)
+/* B0 steering does nothing for InfiniBand. Older firmware has only A0. */
+static bool hermon_wants_b0_steering(const struct hermon_dev *dev)
 {
-	u32 i;
+	const u64 needed = HERMON_CAP_UC_STEERING | HERMON_CAP_MC_STEERING;
+	u32 number;
 
-	for (i = 0; i < caps->num_ports; i++)
-		if (caps->ports[i].supports_ib)
-			return true;
+	for (number = 1; number <= dev->caps.num_ports; number++)
+		if (hermon_port_is_eth(dev, number))
+			return (dev->caps.flags & needed) == needed;
 	return false;
 }
 
@@ -70,6 +72,7 @@ static int hermon_plan_icm(struct hermon_dev *dev, const struct hermon_profile_p
 {
 	int err = hermon_make_profile(&dev->profile, &dev->caps, params, hermon_ram_bytes());
 
+	dev->profile.b0_steering = hermon_wants_b0_steering(dev);
 	if (err == -ERANGE)
 		hermon_err(dev, "a table size that was set with devlink is out of this card's range\n");
 	else if (err)
@@ -141,12 +144,12 @@ static int hermon_init_objects(struct hermon_dev *dev)
 	err = hermon_mcg_init(dev);
 	if (err)
 		goto err_resources;
-	err = hermon_ports_init(dev);
+	err = hermon_op_requests_init(dev);
 	if (err)
 		goto err_mcg;
 	err = hermon_eq_init(dev);
 	if (err)
-		goto err_ports;
+		goto err_requests;
 	err = hermon_cmd_imm(dev, HERMON_CMD_CONF_SPECIAL_QP, dev->profile.special_qpn, 0);
 	if (err)
 		goto err_eqs;
@@ -154,8 +157,8 @@ static int hermon_init_objects(struct hermon_dev *dev)
 
 err_eqs:
 	hermon_eq_cleanup(dev);
-err_ports:
-	hermon_ports_cleanup(dev);
+err_requests:
+	hermon_op_requests_cleanup(dev);
 err_mcg:
 	hermon_mcg_cleanup(dev);
 err_resources:
@@ -168,7 +171,7 @@ static void hermon_cleanup_objects(struct hermon_dev *dev)
 	/* A base of 0 means that there are no special QPs. */
 	hermon_cmd_imm(dev, HERMON_CMD_CONF_SPECIAL_QP, 0, 0);
 	hermon_eq_cleanup(dev);
-	hermon_ports_cleanup(dev);
+	hermon_op_requests_cleanup(dev);
 	hermon_mcg_cleanup(dev);
 	hermon_resources_cleanup(dev);
 }
@@ -177,11 +180,13 @@ static void hermon_cleanup_objects(struct hermon_dev *dev)
  * hermon_hca_start() - start firmware, give it its memory, and open the HCA
  * @dev: a new device, whose card has just been reset
  * @params: the sizes that an administrator has set
+ * @choices: as for hermon_choose_port_types()
  *
  * Context: Sleeps for seconds.
  * Return: 0 or a negative errno.
  */
-int hermon_hca_start(struct hermon_dev *dev, const struct hermon_profile_params *params)
+int hermon_hca_start(struct hermon_dev *dev, const struct hermon_profile_params *params,
+		     struct hermon_port_choice *choices)
 {
 	int err;
 
@@ -192,18 +197,16 @@ int hermon_hca_start(struct hermon_dev *dev, const struct hermon_profile_params 
 	err = hermon_start_firmware(dev);
 	if (err)
 		goto err_cmd;
-	/* The RDMA device is the only consumer, and it needs an InfiniBand port. */
-	if (!hermon_has_ib_port(&dev->caps)) {
-		hermon_err(dev, "every port is set to Ethernet, and this driver is for InfiniBand\n");
-		err = -ENODEV;
+	err = hermon_ports_init(dev);
+	if (err)
 		goto err_firmware;
-	}
+	hermon_choose_port_types(dev, choices);
 	err = hermon_plan_icm(dev, params);
 	if (err)
-		goto err_firmware;
+		goto err_ports;
 	err = hermon_icm_init(dev);
 	if (err)
-		goto err_firmware;
+		goto err_ports;
 	err = hermon_open_hca(dev);
 	if (err)
 		goto err_icm;
@@ -216,6 +219,8 @@ err_close:
 	hermon_close_hca(dev);
 err_icm:
 	hermon_icm_cleanup(dev);
+err_ports:
+	hermon_ports_cleanup(dev);
 err_firmware:
 	hermon_stop_firmware(dev);
 err_cmd:
@@ -235,6 +240,7 @@ void hermon_hca_stop(struct hermon_dev *dev)
 	hermon_cleanup_objects(dev);
 	hermon_close_hca(dev);
 	hermon_icm_cleanup(dev);
+	hermon_ports_cleanup(dev);
 	hermon_stop_firmware(dev);
 	pci_clear_master(dev->pdev);
 	hermon_cmd_cleanup(dev);

@@ -3,9 +3,10 @@
 #ifndef HERMON_DEV_HCA_H
 #define HERMON_DEV_HCA_H
 
-#include "core/device.h"
+#include "port_type.h"
 
-int hermon_hca_start(struct hermon_dev *dev, const struct hermon_profile_params *params);
+int hermon_hca_start(struct hermon_dev *dev, const struct hermon_profile_params *params,
+		     struct hermon_port_choice *choices);
 void hermon_hca_stop(struct hermon_dev *dev);
 
 #endif

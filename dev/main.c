@@ -7,8 +7,10 @@
 #include "dev/compat.h"
 #include "dev/devlink.h"
 #include "dev/devlink_params.h"
+#include "dev/port_types.h"
 #include "dev/recovery.h"
 #include "dev/suspend.h"
+#include "dev/sysfs.h"
 #include "hw/pci.h"
 
 #define HERMON_PCI_ID(id, model)	{ PCI_DEVICE(HERMON_PCI_VENDOR, id) },
@@ -19,17 +21,14 @@ static const struct pci_device_id hermon_ids[] = { HERMON_PCI_DEVICES(HERMON_PCI
 MODULE_DEVICE_TABLE(pci, hermon_ids);
 #endif
 
-/* The RDMA device has this file too, but a card that does not start has no RDMA device. */
-static ssize_t hermon_state_show(struct device *device, struct device_attribute *attr, char *buf)
-{
-	const struct hermon_card *card = dev_get_drvdata(device);
-
-	return sysfs_emit(buf, "%s\n", hermon_state_name(&card->history));
-}
-static DEVICE_ATTR_RO(hermon_state);
-
-static struct attribute *hermon_pci_attrs[] = { &dev_attr_hermon_state.attr, NULL };
-ATTRIBUTE_GROUPS(hermon_pci);
+/*
+ * This is a module parameter, and not left to devlink, because the root file system may be
+ * behind the port. It has the name and the meaning of mlx4_core's, so that it can be passed on.
+ */
+static unsigned int hermon_port_types[HERMON_MAX_PORTS];
+module_param_array_named(port_type_array, hermon_port_types, uint, NULL, 0444);
+MODULE_PARM_DESC(port_type_array,
+		 "For each port that supports both types: 0 firmware's default, 1 InfiniBand, 2 Ethernet");
 
 static struct hermon_card *hermon_card_alloc(struct pci_dev *pdev)
 {
@@ -43,6 +42,7 @@ static struct hermon_card *hermon_card_alloc(struct pci_dev *pdev)
 	card = devlink_priv(devlink);
 	card->pci.pdev = pdev;
 	card->params.minimal = is_kdump_kernel();
+	hermon_port_types_init(card, hermon_port_types);
 	if (hermon_devlink_params_register(card)) {
 		devlink_free(devlink);
 		return NULL;
@@ -80,11 +80,14 @@ static int hermon_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 
 	hermon_card_lock(card);
 	err = hermon_card_start(card, false);
+	if (err)
+		hermon_card_shut_down(card);
 	hermon_card_unlock(card);
 	if (err)
 		goto err_close_pci;
 	devlink_register(priv_to_devlink(card));
 	hermon_recovery_enable(card);
+	hermon_start_sensing(card);
 	return 0;
 
 err_close_pci:
@@ -104,9 +107,10 @@ static void hermon_shutdown(struct pci_dev *pdev)
 	if (!card->pci.config)
 		return;
 	hermon_recovery_disable(card);
+	hermon_stop_sensing(card);
 	devlink_unregister(priv_to_devlink(card));
 	hermon_card_lock(card);
-	hermon_card_stop(card);
+	hermon_card_shut_down(card);
 	hermon_card_unlock(card);
 	hermon_pci_close(&card->pci);
 }
@@ -157,5 +161,5 @@ static void __exit hermon_exit(void)
 }
 module_exit(hermon_exit);
 
-MODULE_DESCRIPTION("InfiniBand driver for Mellanox ConnectX, ConnectX-2 and ConnectX-3");
+MODULE_DESCRIPTION("InfiniBand and Ethernet driver for Mellanox ConnectX, ConnectX-2 and ConnectX-3");
 MODULE_LICENSE("GPL");

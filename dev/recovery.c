@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Recovery from a fatal error. It goes through a devlink health reporter, so that an
- * administrator can see the cause, and can choose to have the card left as it is.
+ * Recovery from a fatal error, and from an Ethernet ring that has stopped. Each goes through a
+ * devlink health reporter, so that an administrator can see it, and can choose to have the card
+ * left as it is.
  *
  * devlink passes the reporter's operations the context that devlink_health_report() was
  * given. That is the card if the driver has reported an error, and NULL if an administrator
@@ -124,12 +125,45 @@ void hermon_recovery_mark_healthy(struct hermon_card *card)
 	devlink_health_reporter_state_update(card->reporter, DEVLINK_HEALTH_REPORTER_STATE_HEALTHY);
 }
 
+static int hermon_rings_recover(struct devlink_health_reporter *reporter, void *context,
+				struct netlink_ext_ack *extack)
+{
+	struct hermon_card *card = devlink_health_reporter_priv(reporter);
+
+	return hermon_eth_renew_rings(card->eth, !context);
+}
+
+static const struct devlink_health_reporter_ops hermon_rings_reporter_ops = {
+	.name = "eth_rings",
+	.recover = hermon_rings_recover,
+};
+
+static void hermon_rings_work(struct work_struct *work)
+{
+	struct hermon_card *card = container_of(work, struct hermon_card, rings_work.work);
+
+	if (!READ_ONCE(card->recovery_enabled))
+		return;
+	/* If the last recovery has failed for want of memory, devlink would not try another. */
+	devlink_health_reporter_state_update(card->rings_reporter,
+					     DEVLINK_HEALTH_REPORTER_STATE_HEALTHY);
+	devlink_health_report(card->rings_reporter, "a ring has stopped", card);
+}
+
 int hermon_recovery_init(struct hermon_card *card)
 {
+	struct devlink *devlink = priv_to_devlink(card);
+
 	INIT_WORK(&card->report_work, hermon_report_work);
-	card->reporter = devlink_health_reporter_create(priv_to_devlink(card), &hermon_reporter_ops,
-							card);
-	return PTR_ERR_OR_ZERO(card->reporter);
+	INIT_DELAYED_WORK(&card->rings_work, hermon_rings_work);
+	card->reporter = devlink_health_reporter_create(devlink, &hermon_reporter_ops, card);
+	if (IS_ERR(card->reporter))
+		return PTR_ERR(card->reporter);
+	card->rings_reporter = devlink_health_reporter_create(devlink, &hermon_rings_reporter_ops,
+							      card);
+	if (IS_ERR(card->rings_reporter))
+		devlink_health_reporter_destroy(card->reporter);
+	return PTR_ERR_OR_ZERO(card->rings_reporter);
 }
 
 /* Errors can be reported only while devlink is registered. */
@@ -144,11 +178,14 @@ void hermon_recovery_disable(struct hermon_card *card)
 {
 	WRITE_ONCE(card->recovery_enabled, false);
 	cancel_work_sync(&card->report_work);
+	cancel_delayed_work_sync(&card->rings_work);
 }
 
 void hermon_recovery_cleanup(struct hermon_card *card)
 {
-	/* A fatal error while the card was being stopped has queued the work item again. */
+	/* An error while the card was being stopped has queued a work item again. */
 	cancel_work_sync(&card->report_work);
+	cancel_delayed_work_sync(&card->rings_work);
+	devlink_health_reporter_destroy(card->rings_reporter);
 	devlink_health_reporter_destroy(card->reporter);
 }

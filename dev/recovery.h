@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Recovery from a fatal error, through a devlink health reporter. */
+/* Recovery from errors, through devlink's health reporters. */
 #ifndef HERMON_DEV_RECOVERY_H
 #define HERMON_DEV_RECOVERY_H
 

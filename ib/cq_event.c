@@ -148,6 +148,12 @@ void hermon_ib_cq_init_events(struct hermon_ib_cq *cq)
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_ib_cq_init_events);
 
+/* The device's pool also has the CQs of Ethernet rings. */
+bool hermon_ib_owns_cq(const struct hermon_queue *queue)
+{
+	return queue->event == hermon_ib_cq_event;
+}
+
 /*
  * None of the consumer's handlers runs once this has returned. Newer kernels call it at the
  * start of ib_free_cq(). Otherwise hermon_ib_destroy_cq() does.

@@ -41,19 +41,19 @@ static void hermon_ib_stop_listening(struct hermon_ib_dev *idev)
 static int hermon_ib_query_node(struct hermon_ib_dev *idev)
 {
 	struct ib_device *ibdev = &idev->ibdev;
+	u32 port = idev->first_ib_port ?: 1;
 	struct ib_node_info node;
 	int err;
 
-	err = hermon_ib_smp_get(idev->dev, idev->first_ib_port, IB_SMP_ATTR_NODE_INFO, 0, &node,
-				sizeof(node));
+	err = hermon_ib_smp_get(idev->dev, port, IB_SMP_ATTR_NODE_INFO, 0, &node, sizeof(node));
 	if (err)
 		return err;
 	idev->sys_image_guid = node.sys_guid;
 	idev->hw_rev = be32_to_cpu(node.revision);
 	idev->vendor_id = node.vendor_id[0] << 16 | node.vendor_id[1] << 8 | node.vendor_id[2];
 	ibdev->node_guid = node.node_guid;
-	return hermon_ib_smp_get(idev->dev, idev->first_ib_port, IB_SMP_ATTR_NODE_DESC, 0,
-				 ibdev->node_desc, sizeof(ibdev->node_desc));
+	return hermon_ib_smp_get(idev->dev, port, IB_SMP_ATTR_NODE_DESC, 0, ibdev->node_desc,
+				 sizeof(ibdev->node_desc));
 }
 
 /* A device that replaces another takes its name, unless that has been taken meanwhile. */
@@ -117,7 +117,7 @@ static struct hermon_ib_dev *hermon_ib_alloc(struct hermon_dev *dev,
 
 /**
  * hermon_ib_add() - register an RDMA device for an HCA
- * @dev: a running HCA with at least one InfiniBand port
+ * @dev: a running HCA; its Ethernet ports will show as down
  * @identity: what the card's last RDMA device has left, or zeroes; must outlive the new one
  *
  * Context: Sleeps. Kernel consumers such as IPoIB attach before this returns.
@@ -171,6 +171,18 @@ void hermon_ib_remove(struct hermon_ib_dev *idev)
 	hermon_ib_stop_listening(idev);
 	hermon_ib_ports_cleanup(idev);
 	ib_dealloc_device(&idev->ibdev);
+}
+
+/**
+ * hermon_ib_device() - the device as ib_core and devlink know it
+ * @idev: the device
+ *
+ * Context: Any.
+ * Return: Its struct ib_device.
+ */
+struct ib_device *hermon_ib_device(struct hermon_ib_dev *idev)
+{
+	return &idev->ibdev;
 }
 
 /**

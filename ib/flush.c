@@ -4,6 +4,7 @@
  * consumer gets the events that it would otherwise wait for, and can then detach when
  * recovery removes the device. poll.c makes up the flushed completions.
  */
+#include "ib/cq_event.h"
 #include "ib/dispatch.h"
 #include "ib/flush.h"
 #include "ib/verbs_qp.h"
@@ -13,7 +14,7 @@ static void hermon_ib_flush_cq(struct hermon_queue *queue, void *unused)
 {
 	struct hermon_ib_cq *cq = hermon_ib_queue_to_cq(queue);
 
-	if (!cq->user)
+	if (hermon_ib_owns_cq(queue) && !cq->user)
 		hermon_ib_cq_schedule_flush(cq);
 }
 

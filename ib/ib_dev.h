@@ -24,11 +24,11 @@ enum hermon_ib_usage {
  *	 file can keep this struct for longer.
  * @identity: where its name and namespace are kept for its replacement
  * @ports: the ports, from port 1
- * @first_ib_port: the port to which queries about the whole node go
+ * @first_ib_port: the lowest port that runs InfiniBand, or 0
  * @vendor_id: from NodeInfo
  * @hw_rev: likewise
  * @sys_image_guid: likewise
- * @counter_bits: the width of the ports' data counters, 32 or 64
+ * @counter_bits: the width of the ports' data counters, 32 or 64; 0 without an InfiniBand port
  * @desc_lock: protects @ibdev.node_desc
  * @usage: by enum hermon_ib_usage
  * @listener: on the notifier chain of @dev

@@ -66,7 +66,7 @@ static void hermon_ib_fill_limits(const struct hermon_ib_dev *idev, struct ib_de
 	attr->max_qp_init_rd_atom = caps->max_init_rd;
 	attr->max_qp_rd_atom = dev->profile.reads_per_qp;
 	attr->max_res_rd_atom = attr->max_qp_rd_atom * attr->max_qp;
-	attr->max_pkeys = caps->ports[idev->first_ib_port - 1].pkeys;
+	attr->max_pkeys = idev->first_ib_port ? caps->ports[idev->first_ib_port - 1].pkeys : 1;
 	if (caps->flags & HERMON_CAP_SRQ) {
 		attr->max_srq = hermon_pool_size(&dev->srqs);
 		attr->max_srq_wr = caps->max_srq_wqes - 1;

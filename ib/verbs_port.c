@@ -347,7 +347,8 @@ int hermon_ib_ports_init(struct hermon_ib_dev *idev)
 			return err;
 		}
 	}
-	idev->counter_bits = hermon_ib_query_counter_bits(idev->dev, idev->first_ib_port);
+	if (idev->first_ib_port)
+		idev->counter_bits = hermon_ib_query_counter_bits(idev->dev, idev->first_ib_port);
 	return 0;
 }
 

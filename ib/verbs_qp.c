@@ -388,17 +388,27 @@ int hermon_ib_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	return 0;
 }
 
+static struct hermon_mcg_key hermon_ib_mcg_key(const union ib_gid *gid)
+{
+	struct hermon_mcg_key key = { .protocol = HERMON_MGM_INFINIBAND };
+
+	memcpy(key.mgid, gid->raw, sizeof(key.mgid));
+	return key;
+}
+
 int hermon_ib_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
 {
+	struct hermon_mcg_key key = hermon_ib_mcg_key(gid);
 	struct hermon_ib_qp *qp = to_hqp(ibqp);
 
-	return hermon_mcg_attach(qp->hw.dev, gid->raw, qp->hw.queue.number,
+	return hermon_mcg_attach(qp->hw.dev, &key, qp->hw.queue.number,
 				 qp->create_flags & IB_QP_CREATE_BLOCK_MULTICAST_LOOPBACK);
 }
 
 int hermon_ib_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
 {
+	struct hermon_mcg_key key = hermon_ib_mcg_key(gid);
 	struct hermon_ib_qp *qp = to_hqp(ibqp);
 
-	return hermon_mcg_detach(qp->hw.dev, gid->raw, qp->hw.queue.number);
+	return hermon_mcg_detach(qp->hw.dev, &key, qp->hw.queue.number);
 }

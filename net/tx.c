@@ -1,0 +1,481 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Send rings. A WQE takes as many WQEBBs as it needs, and may wrap around the ring's end. Every
+ * WQE is signalled. hw/ring.h explains the stamps, which keep the HCA from using what it has
+ * prefetched too early.
+ */
+#include <linux/tcp.h>
+
+#include "net/tx.h"
+
+#define SEGS_PER_WQEBB		(HERMON_WQEBB_SIZE / HERMON_SEG_SIZE)
+/* The most WQEs that one poll completes. Freeing a frame is cheaper than receiving one. */
+#define POLL_BUDGET		256
+#define TIMEOUT_SECONDS		5
+/* An inline segment ends with its WQEBB. These many bytes fit in the first WQEBB, and in two. */
+#define FIRST_INLINE		(HERMON_WQEBB_SIZE - HERMON_SEG_SIZE - sizeof(__be32))
+#define MAX_INLINE		(FIRST_INLINE + HERMON_WQEBB_SIZE - sizeof(__be32))
+
+static struct hermon_tx_slot *hermon_tx_slot(struct hermon_tx_ring *tx, u32 counter)
+{
+	return &tx->slots[counter & tx->ring.mask];
+}
+
+/* The addresses of the WQE at @counter. The array has room past its end for one that wraps. */
+static dma_addr_t *hermon_tx_addrs(struct hermon_tx_ring *tx, u32 counter)
+{
+	return &tx->addrs[(counter & tx->ring.mask) * SEGS_PER_WQEBB];
+}
+
+/* The owner bit that makes the WQEBB at @counter valid. */
+static u32 hermon_tx_owner(const struct hermon_tx_ring *tx, u32 counter)
+{
+	return counter & (tx->ring.mask + 1) ? HERMON_WQE_OWNER : 0;
+}
+
+static u32 hermon_tx_outstanding(const struct hermon_tx_ring *tx)
+{
+	return READ_ONCE(tx->prod) - READ_ONCE(tx->cons);
+}
+
+/* Unmaps the head of @skb and its first @frags fragments. Empty pieces were never mapped. */
+static __always_inline void hermon_tx_unmap(struct device *dma_dev, const struct sk_buff *skb,
+					    u32 header, u32 frags, const dma_addr_t *addr)
+{
+	const skb_frag_t *frag = skb_shinfo(skb)->frags;
+
+	if (likely(skb_headlen(skb) > header))
+		dma_unmap_page(dma_dev, *addr++, skb_headlen(skb) - header, DMA_TO_DEVICE);
+	for (; frags--; frag++)
+		if (skb_frag_size(frag))
+			dma_unmap_page(dma_dev, *addr++, skb_frag_size(frag), DMA_TO_DEVICE);
+}
+
+static __always_inline void hermon_tx_set_data(struct hermon_data_seg *seg, __be32 lkey,
+					       dma_addr_t addr, u32 len)
+{
+	seg->len = cpu_to_be32(len);
+	seg->lkey = lkey;
+	seg->addr = cpu_to_be64(addr);
+}
+
+/*
+ * Maps @skb, less its first @header bytes, and writes the data segments from @seg on. Empty pieces
+ * are left out, since a length of 0 would mean 2 GiB. Returns the end of the segments, or NULL.
+ */
+static __always_inline void *hermon_tx_map(struct hermon_tx_ring *tx, const struct sk_buff *skb,
+					   u32 header, struct hermon_data_seg *seg)
+{
+	dma_addr_t *first = hermon_tx_addrs(tx, tx->prod), *addr = first;
+	const struct skb_shared_info *shinfo = skb_shinfo(skb);
+	u32 len = skb_headlen(skb) - header, i;
+	struct device *dma_dev = tx->ring.dma_dev;
+
+	if (likely(len)) {
+		void *data = skb->data + header;
+
+		/* dma_map_single() would first make sure that this is no vmalloc address. */
+		*addr = dma_map_page(dma_dev, virt_to_page(data), offset_in_page(data), len,
+				     DMA_TO_DEVICE);
+		if (dma_mapping_error(dma_dev, *addr))
+			return NULL;
+		hermon_tx_set_data(seg++, tx->lkey, *addr++, len);
+	}
+	for (i = 0; i < shinfo->nr_frags; i++) {
+		len = skb_frag_size(&shinfo->frags[i]);
+		if (unlikely(!len))
+			continue;
+		*addr = skb_frag_dma_map(dma_dev, &shinfo->frags[i], 0, len, DMA_TO_DEVICE);
+		if (dma_mapping_error(dma_dev, *addr)) {
+			hermon_tx_unmap(dma_dev, skb, header, i, first);
+			return NULL;
+		}
+		hermon_tx_set_data(seg++, tx->lkey, *addr++, len);
+	}
+	return seg;
+}
+
+/* Writes the LSO segment, and returns its end. */
+static void *hermon_tx_set_lso(struct hermon_tx_ring *tx, struct hermon_tx_slot *slot,
+			       const struct sk_buff *skb, struct hermon_lso_seg *lso)
+{
+	u32 header = skb_tcp_all_headers(skb), mss = skb_shinfo(skb)->gso_size;
+
+	lso->mss_len = cpu_to_be32(FIELD_PREP(HERMON_LSO_MSS, mss) | header);
+	skb_copy_from_linear_data(skb, lso->header, header);
+	slot->header = header;
+	slot->packets = DIV_ROUND_UP(skb->len - header, mss);
+	slot->bytes += (slot->packets - 1) * header;
+	hermon_count(tx->ring.stats, HERMON_tso_packets, 1);
+	return (void *)lso + ALIGN(sizeof(*lso) + header, HERMON_SEG_SIZE);
+}
+
+/*
+ * Copies a short frame into its WQE, which costs less than mapping it. A frame has at least
+ * ETH_ZLEN bytes, so it always takes two WQEBBs. Returns the WQE's size in segments.
+ */
+static __always_inline u32 hermon_tx_set_inline(struct hermon_tx_ring *tx,
+						const struct sk_buff *skb, __be32 *first)
+{
+	__be32 *second = hermon_tx_slot(tx, tx->prod + 1)->wqebb;
+	u32 rest = skb->len - FIRST_INLINE;
+
+	*first = cpu_to_be32(HERMON_SEG_INLINE | FIRST_INLINE);
+	memcpy(first + 1, skb->data, FIRST_INLINE);
+	memcpy(second + 1, skb->data + FIRST_INLINE, rest);
+	/* The HCA may be prefetching the second WQEBB, and trusts all of it once the stamp goes. */
+	dma_wmb();
+	WRITE_ONCE(*second, cpu_to_be32(HERMON_SEG_INLINE | rest));
+	return SEGS_PER_WQEBB + DIV_ROUND_UP(sizeof(*second) + rest, HERMON_SEG_SIZE);
+}
+
+/* Copies the WQE in the bounce buffer to the ring, all but its very first dword. */
+static noinline void hermon_tx_copy_wqe(struct hermon_tx_ring *tx, u32 wqebbs)
+{
+	while (wqebbs--) {
+		const __be32 *from = (void *)tx->bounce + wqebbs * HERMON_WQEBB_SIZE;
+		__be32 *to = hermon_tx_slot(tx, tx->prod + wqebbs)->wqebb;
+
+		memcpy(to + 1, from + 1, HERMON_WQEBB_SIZE - sizeof(*to));
+		/* The HCA may be prefetching this WQEBB, and trusts it once the stamp goes. */
+		dma_wmb();
+		if (wqebbs)
+			WRITE_ONCE(*to, *from);
+	}
+}
+
+/* Puts a frame in the ring and hands it to the HCA, but rings no doorbell. */
+static __always_inline int hermon_tx_post(struct hermon_tx_ring *tx, struct sk_buff *skb,
+					  bool *ring_now)
+{
+	struct hermon_tx_slot *slot = hermon_tx_slot(tx, tx->prod);
+	struct skb_shared_info *shinfo = skb_shinfo(skb);
+	bool is_long = shinfo->gso_size || shinfo->nr_frags > SEGS_PER_WQEBB - 2;
+	struct hermon_ctrl_seg *ctrl = is_long ? tx->bounce : slot->wqebb;
+	u32 op = HERMON_OP_SEND, header = 0, wqebbs, size;
+	__be32 flags = tx->flags;
+	void *end = ctrl + 1;
+
+	slot->bytes = skb->len;
+	slot->packets = 1;
+	slot->header = 0;
+	if (skb->len <= MAX_INLINE && !is_long && !shinfo->nr_frags) {
+		size = hermon_tx_set_inline(tx, skb, end);
+		slot->header = skb->len;
+	} else {
+		if (shinfo->gso_size) {
+			op = HERMON_OP_LSO | HERMON_WQE_BIG_LSO_HEADER;
+			end = hermon_tx_set_lso(tx, slot, skb, end);
+			header = slot->header;
+		}
+		end = hermon_tx_map(tx, skb, header, end);
+		if (unlikely(!end))
+			return -ENOMEM;
+		size = (end - (void *)ctrl) >> HERMON_SEG_SHIFT;
+	}
+	wqebbs = DIV_ROUND_UP(size, SEGS_PER_WQEBB);
+	if (skb_vlan_tag_present(skb))
+		size |= FIELD_PREP(HERMON_WQE_TAG, skb_vlan_tag_get(skb)) | HERMON_WQE_INSERT_CTAG;
+	if (skb->ip_summed == CHECKSUM_PARTIAL) {
+		flags |= cpu_to_be32(HERMON_WQE_IP_CSUM | HERMON_WQE_L4_CSUM);
+		hermon_count(tx->ring.stats, HERMON_tx_chksum_offload, 1);
+	}
+	ctrl->size = cpu_to_be32(size);
+	ctrl->flags = flags;
+	ctrl->imm = 0;
+	if (is_long)
+		hermon_tx_copy_wqe(tx, wqebbs);
+
+	if (unlikely(shinfo->tx_flags & SKBTX_HW_TSTAMP) && tx->ring.timestamps)
+		shinfo->tx_flags |= SKBTX_IN_PROGRESS;
+	skb_tx_timestamp(skb);
+	slot->skb = skb;
+	slot->wqebbs = wqebbs;
+	op |= hermon_tx_owner(tx, tx->prod);
+	WRITE_ONCE(tx->prod, tx->prod + wqebbs);
+	*ring_now = __netdev_tx_sent_queue(tx->txq, slot->bytes, netdev_xmit_more());
+
+	/* The HCA may run the WQE, and NAPI may free @skb, as soon as the owner bit is right. */
+	dma_wmb();
+	WRITE_ONCE(*(__be32 *)slot->wqebb, cpu_to_be32(op));
+	return 0;
+}
+
+static noinline void hermon_tx_pause_queue(struct hermon_tx_ring *tx)
+{
+	netif_tx_stop_queue(tx->txq);
+	hermon_count(tx->ring.stats, HERMON_queue_stopped, 1);
+	/* Pairs with netdev_tx_completed_queue(): NAPI sees the queue stopped, or we see room. */
+	smp_mb__after_atomic();
+	if (hermon_tx_outstanding(tx) <= tx->capacity)
+		netif_tx_start_queue(tx->txq);
+}
+
+static void hermon_tx_ring_doorbell(struct hermon_tx_ring *tx)
+{
+	struct hermon_dev *dev = tx->ring.qp.dev;
+
+	/* The chip may be in reset after a fatal error. That waits for this RCU reader. */
+	if (!hermon_has_fatal_error(dev))
+		hermon_write(FIELD_PREP(HERMON_SEND_DB_QPN, tx->ring.qp.queue.number),
+			     hermon_kernel_uar(dev) + HERMON_UAR_SEND);
+}
+
+netdev_tx_t hermon_tx_xmit(struct sk_buff *skb, struct net_device *netdev)
+{
+	struct hermon_net *net = netdev_priv(netdev);
+	struct hermon_tx_ring *tx = net->tx[skb_get_queue_mapping(skb)];
+	/* A frame that is dropped must still ring for those before it. */
+	bool ring_now = true;
+
+	if (unlikely(__skb_put_padto(skb, ETH_ZLEN, false) || hermon_tx_post(tx, skb, &ring_now))) {
+		hermon_count(tx->ring.stats, HERMON_tx_failed, 1);
+		dev_kfree_skb_any(skb);
+	}
+	if (unlikely(hermon_tx_outstanding(tx) > tx->capacity)) {
+		hermon_tx_pause_queue(tx);
+		ring_now = true;
+	}
+	if (ring_now)
+		hermon_tx_ring_doorbell(tx);
+	return NETDEV_TX_OK;
+}
+
+/* Sends a frame on the first ring to its own port, and not to the cable. Consumes @skb. */
+int hermon_tx_loop_back(struct hermon_net *net, struct sk_buff *skb)
+{
+	struct hermon_tx_ring *tx = net->tx[0];
+	__be32 flags = tx->flags;
+	bool full;
+
+	__netif_tx_lock_bh(tx->txq);
+	full = netif_tx_queue_stopped(tx->txq);
+	if (full) {
+		kfree_skb(skb);
+	} else {
+		skb_set_queue_mapping(skb, 0);
+		tx->flags |= cpu_to_be32(HERMON_WQE_FORCE_LOOPBACK);
+		netdev_start_xmit(skb, net->netdev, tx->txq, false);
+		tx->flags = flags;
+	}
+	__netif_tx_unlock_bh(tx->txq);
+	return full ? -EBUSY : 0;
+}
+
+static noinline void hermon_tx_report_time(struct hermon_tx_ring *tx, struct sk_buff *skb,
+					   const struct hermon_cqe *cqe)
+{
+	struct skb_shared_hwtstamps stamps = {
+		.hwtstamp = hermon_clock_cqe_time(&tx->ring.net->eth->clock, cqe),
+	};
+
+	if (skb_shinfo(skb)->tx_flags & SKBTX_IN_PROGRESS)
+		skb_tstamp_tx(skb, &stamps);
+}
+
+/* Frees the frame of the WQE at @cons, stamps its WQEBBs, and returns the counter after them. */
+static __always_inline u32 hermon_tx_release(struct hermon_tx_ring *tx, struct hermon_tx_slot *slot,
+					     u32 cons, int napi_budget)
+{
+	struct sk_buff *skb = slot->skb;
+	u32 end = cons + slot->wqebbs;
+
+	hermon_tx_unmap(tx->ring.dma_dev, skb, slot->header, skb_shinfo(skb)->nr_frags,
+			hermon_tx_addrs(tx, cons));
+	slot->skb = NULL;
+	napi_consume_skb(skb, napi_budget);
+	do {
+		*(__be32 *)slot->wqebb = cpu_to_be32(HERMON_ETH_STAMP | hermon_tx_owner(tx, cons));
+		slot = hermon_tx_slot(tx, ++cons);
+	} while (cons != end);
+	return end;
+}
+
+/* Returns false if it has left CQEs unread. @napi_budget is 0 outside NAPI. */
+static bool hermon_tx_complete(struct hermon_tx_ring *tx, int napi_budget)
+{
+	struct hermon_cursor *cqes = &tx->ring.cq.cqes;
+	u32 cons = tx->cons, packets = 0, bytes = 0, n;
+
+	for (n = 0; n < POLL_BUDGET && hermon_cursor_ready(cqes); n++) {
+		struct hermon_tx_slot *slot = hermon_tx_slot(tx, cons);
+		const struct hermon_cqe *cqe = cqes->next;
+
+		/* Read the rest of the CQE, and the slot, only after the owner bit. */
+		dma_rmb();
+		if (unlikely(hermon_cqe_is_error(cqe) || !slot->skb ||
+			     ((be16_to_cpu(cqe->wqe_index) ^ cons) & tx->ring.mask))) {
+			hermon_ring_fail(&tx->ring, cqe);
+			break;
+		}
+		if (unlikely(tx->ring.timestamps))
+			hermon_tx_report_time(tx, slot->skb, cqe);
+		packets += slot->packets;
+		bytes += slot->bytes;
+		cons = hermon_tx_release(tx, slot, cons, napi_budget);
+		hermon_cursor_advance(cqes);
+	}
+	/* The CQ must have room for the CQEs of new WQEs before there is room for those WQEs. */
+	hermon_cq_update_ci(&tx->ring.cq);
+	/* Pairs with the sender's read of cons, on which its writes to the slots depend. */
+	smp_store_release(&tx->cons, cons);
+	hermon_count_frames(tx->ring.stats, packets, bytes);
+	netdev_tx_completed_queue(tx->txq, packets, bytes);
+	return n < POLL_BUDGET;
+}
+
+static int hermon_tx_poll(struct napi_struct *napi, int budget)
+{
+	struct hermon_tx_ring *tx = container_of(napi, struct hermon_tx_ring, ring.napi);
+	bool done = hermon_tx_complete(tx, budget);
+
+	/* Wait for some room, or the queue would stop again after every frame. */
+	if (unlikely(netif_tx_queue_stopped(tx->txq)) &&
+	    hermon_tx_outstanding(tx) <= tx->capacity - tx->capacity / 8)
+		netif_tx_wake_queue(tx->txq);
+	/* netpoll calls with a budget of 0, and then NAPI must not be completed. */
+	if (!done || !budget)
+		return budget;
+	hermon_ring_complete(&tx->ring, 0);
+	return 0;
+}
+
+/* Lets NAPI complete WQEs, and so wake the queue. net->tx[] has this ring by now. */
+void hermon_tx_start(struct hermon_tx_ring *tx)
+{
+	netif_queue_set_napi(tx->ring.net->netdev, tx->ring.index, NETDEV_QUEUE_TYPE_TX,
+			     &tx->ring.napi);
+	napi_enable(&tx->ring.napi);
+	hermon_ring_kick(&tx->ring);
+}
+
+/* From here on the stack gives the ring no frame, and nothing wakes its queue. */
+void hermon_tx_stop(struct hermon_tx_ring *tx)
+{
+	napi_disable(&tx->ring.napi);
+	netif_queue_set_napi(tx->ring.net->netdev, tx->ring.index, NETDEV_QUEUE_TYPE_TX, NULL);
+	__netif_tx_lock_bh(tx->txq);
+	netif_tx_stop_queue(tx->txq);
+	__netif_tx_unlock_bh(tx->txq);
+}
+
+/*
+ * Called once a second while the link is up. The stack's own watchdog would not do, because it
+ * looks only at a queue that is full. TCP never fills one while its last frame is still there.
+ */
+bool hermon_tx_is_stuck(struct hermon_tx_ring *tx)
+{
+	u32 cons = READ_ONCE(tx->cons);
+
+	if (cons != tx->watched_cons || !hermon_tx_outstanding(tx)) {
+		tx->watched_cons = cons;
+		tx->stuck_seconds = 0;
+	}
+	if (++tx->stuck_seconds <= TIMEOUT_SECONDS)
+		return false;
+	tx->stuck_seconds = 0;
+	hermon_net_log(warn, tx->ring.net,
+		       "send ring %u is stuck: producer index %u, consumer index %u\n",
+		       tx->ring.index, READ_ONCE(tx->prod), cons);
+	return true;
+}
+
+/* Gives the frames of a stopped ring until @deadline to leave. */
+void hermon_tx_drain(struct hermon_tx_ring *tx, unsigned long deadline)
+{
+	for (;;) {
+		local_bh_disable();
+		hermon_tx_complete(tx, 0);
+		local_bh_enable();
+		if (!hermon_tx_outstanding(tx) || tx->ring.failed ||
+		    time_after(jiffies, deadline) || hermon_has_fatal_error(tx->ring.qp.dev))
+			return;
+		usleep_range(100, 200);
+	}
+}
+
+static int hermon_tx_start_qp(struct hermon_net *net, struct hermon_tx_ring *tx)
+{
+	struct hermon_qpc own = {};
+	u32 n;
+
+	for (n = 0; n <= tx->ring.mask; n++) {
+		tx->slots[n].wqebb = hermon_qp_wqe(&tx->ring.qp, &tx->ring.qp.sq, n);
+		*(__be32 *)tx->slots[n].wqebb = cpu_to_be32(HERMON_SQ_STAMP);
+	}
+	return hermon_net_qp_start(net, &tx->ring.qp, &own, HERMON_QP_RTS);
+}
+
+static struct hermon_tx_ring *hermon_tx_alloc(struct hermon_net *net, u32 size, u32 index)
+{
+	struct hermon_tx_ring *tx = kvzalloc(struct_size(tx, slots, size), GFP_KERNEL);
+
+	if (!tx)
+		return NULL;
+	tx->addrs = kvcalloc(size * SEGS_PER_WQEBB + MAX_SKB_FRAGS, sizeof(*tx->addrs), GFP_KERNEL);
+	if (!tx->addrs) {
+		kvfree(tx);
+		return NULL;
+	}
+	tx->txq = netdev_get_tx_queue(net->netdev, index);
+	tx->capacity = size - hermon_sq_headroom(HERMON_WQEBB_SHIFT) -
+		       HERMON_MAX_TX_WQE / HERMON_WQEBB_SIZE;
+	tx->lkey = cpu_to_be32(net->eth->mr.key);
+	tx->flags = cpu_to_be32(HERMON_WQE_SIGNAL | HERMON_WQE_NO_ICRC);
+	tx->ring.index = index;
+	tx->ring.mask = size - 1;
+	tx->ring.stats = &net->tx_stats[index];
+	tx->ring.qp.sq = (struct hermon_wq) { .wqe_cnt = size, .wqe_shift = HERMON_WQEBB_SHIFT };
+	netif_napi_add_tx(net->netdev, &tx->ring.napi, hermon_tx_poll);
+	return tx;
+}
+
+static void hermon_tx_free(struct hermon_tx_ring *tx)
+{
+	netif_napi_del(&tx->ring.napi);
+	kvfree(tx->addrs);
+	kvfree(tx);
+}
+
+/* Makes a ring that is ready to send, and stopped. */
+struct hermon_tx_ring *hermon_tx_create(struct hermon_net *net,
+					const struct hermon_net_config *config, u32 index)
+{
+	struct hermon_tx_ring *tx = hermon_tx_alloc(net, config->tx_size, index);
+	int err;
+
+	if (!tx)
+		return ERR_PTR(-ENOMEM);
+	tx->ring.timestamps = config->tx_timestamps;
+	if (config->loopback)
+		tx->flags |= cpu_to_be32(HERMON_WQE_FORCE_LOOPBACK);
+	err = hermon_qp_alloc(net->eth->dev, &tx->ring.qp, false);
+	if (err)
+		goto err_free;
+	err = hermon_ring_create(net, &tx->ring, &net->tx_moderation);
+	if (err)
+		goto err_free_qpn;
+	err = hermon_tx_start_qp(net, tx);
+	if (err)
+		goto err_destroy;
+	return tx;
+
+err_destroy:
+	hermon_ring_destroy(&tx->ring);
+err_free_qpn:
+	hermon_qp_free(&tx->ring.qp);
+err_free:
+	hermon_tx_free(tx);
+	return ERR_PTR(err);
+}
+
+/* Destroys a stopped ring, and drops the frames that it has not sent. */
+void hermon_tx_destroy(struct hermon_tx_ring *tx)
+{
+	hermon_qp_reset(&tx->ring.qp);
+	while (tx->cons != tx->prod)
+		tx->cons = hermon_tx_release(tx, hermon_tx_slot(tx, tx->cons), tx->cons, 0);
+	hermon_ring_destroy(&tx->ring);
+	hermon_qp_free(&tx->ring.qp);
+	hermon_tx_free(tx);
+}

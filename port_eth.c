@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The commands of a port that runs Ethernet. The port's consumer keeps the state that they set. */
+#include "port_eth.h"
+
+/* A LID-routed SMP, with only the fields that the Get of a module's EEPROM needs. */
+struct hermon_module_smp {
+	u8 base_version, mgmt_class, class_version, method;
+	__be16 status;
+	u8 unused1[10];
+	__be16 attr_id;
+	u8 unused2[46];
+	struct hermon_module_info info;
+};
+
+/**
+ * hermon_port_set_eth() - give an Ethernet port one of its settings or tables
+ * @port: the port
+ * @setting: which
+ * @in: the struct that hw/eth.h has for it
+ * @len: bytes at @in
+ *
+ * Context: Sleeps.
+ * Return: As hermon_cmd().
+ */
+int hermon_port_set_eth(struct hermon_port *port, enum hermon_eth_setting setting, const void *in,
+			size_t len)
+{
+	struct hermon_cmd cmd = {
+		.op = HERMON_CMD_SET_PORT,
+		.op_mod = HERMON_SET_PORT_ETH,
+		.in_mod = FIELD_PREP(HERMON_ETH_SETTING, setting) | port->number,
+		.in = in,
+		.in_len = len,
+	};
+
+	return hermon_cmd(port->dev, &cmd);
+}
+
+/**
+ * hermon_port_set_frames() - set the longest frame, and the use of pause frames
+ * @port: the port, which may be open; it cannot be opened before this
+ * @mtu: the interface's MTU
+ * @rx_pause: stop sending when the far end asks for it
+ * @tx_pause: ask the far end to stop when a receive ring is empty
+ *
+ * Context: Sleeps.
+ * Return: As hermon_cmd().
+ */
+int hermon_port_set_frames(struct hermon_port *port, u32 mtu, bool rx_pause, bool tx_pause)
+{
+	struct hermon_eth_general in = {
+		.valid = cpu_to_be32(HERMON_GENERAL_MAX_FRAME | HERMON_GENERAL_RX_PAUSE |
+				     HERMON_GENERAL_TX_PAUSE),
+		.max_frame = cpu_to_be16(mtu + HERMON_ETH_OVERHEAD),
+		.rx_pause = rx_pause ? HERMON_PAUSE_ON : 0,
+		.tx_pause = tx_pause ? HERMON_PAUSE_ON : 0,
+	};
+
+	return hermon_port_set_eth(port, HERMON_ETH_GENERAL, &in, sizeof(in));
+}
+
+/**
+ * hermon_port_set_default_qp() - choose the QP for the frames that B0 steering does not find
+ * @port: the port
+ * @unicast: for unicast frames, and otherwise for multicast frames
+ * @qpn: the QP, or 0 to have those frames dropped
+ *
+ * Context: Sleeps.
+ * Return: As hermon_cmd().
+ */
+int hermon_port_set_default_qp(struct hermon_port *port, bool unicast, u32 qpn)
+{
+	__be32 words[sizeof(struct hermon_mgm) / sizeof(__be32) + 1] = {};
+	struct hermon_mgm *entry = (void *)words;
+	struct hermon_cmd cmd = {
+		.op = HERMON_CMD_WRITE_MCG,
+		.op_mod = HERMON_WRITE_MCG_DEFAULT,
+		.in_mod = FIELD_PREP(HERMON_DEFAULT_ENTRY_PORT, port->number) |
+			  (unicast ? HERMON_B0_UNICAST : 0),
+		.in = words,
+		.in_len = sizeof(words),
+	};
+
+	entry->members = cpu_to_be32(FIELD_PREP(HERMON_MGM_PROTOCOL, HERMON_MGM_ETHERNET) |
+				     (qpn ? 1 : 0));
+	entry->qpn[0] = cpu_to_be32(qpn);
+	return hermon_cmd(port->dev, &cmd);
+}
+
+/**
+ * hermon_port_filter_mcast() - edit the filter that multicast frames pass before they are steered
+ * @port: the port
+ * @op_mod: one of HERMON_MCAST_FLTR_ADD, _OFF and _ON
+ * @mac: the address to add, perhaps with HERMON_MCAST_FLTR_CLEAR; otherwise 0
+ *
+ * Context: Sleeps.
+ * Return: As hermon_cmd().
+ */
+int hermon_port_filter_mcast(struct hermon_port *port, u8 op_mod, u64 mac)
+{
+	struct hermon_cmd cmd = {
+		.op = HERMON_CMD_SET_MCAST_FLTR,
+		.op_mod = op_mod,
+		.in_mod = port->number,
+		.in_param = mac,
+	};
+
+	return hermon_cmd(port->dev, &cmd);
+}
+
+/**
+ * hermon_port_set_beacon() - make a port's LED blink, or stop that
+ * @port: a port of a card whose caps have beacon
+ * @on: blink
+ *
+ * Context: Sleeps.
+ * Return: As hermon_cmd().
+ */
+int hermon_port_set_beacon(struct hermon_port *port, bool on)
+{
+	__be32 duration = cpu_to_be32(on ? HERMON_BEACON_FOREVER : 0);
+	struct hermon_cmd cmd = {
+		.op = HERMON_CMD_SET_PORT,
+		.op_mod = HERMON_SET_PORT_BEACON,
+		.in_mod = port->number,
+		.in = &duration,
+		.in_len = sizeof(duration),
+	};
+
+	return hermon_cmd(port->dev, &cmd);
+}
+
+/**
+ * hermon_port_access_ptys() - read or write a port's link modes
+ * @port: a port of a card whose caps have ptys
+ * @method: HERMON_REG_READ or HERMON_REG_WRITE
+ * @ptys: zeroes for a read; gets the register's content
+ *
+ * What is written takes effect when the port is next opened.
+ *
+ * Context: Sleeps.
+ * Return: -EIO if the answer has an error status; otherwise as hermon_cmd().
+ */
+int hermon_port_access_ptys(struct hermon_port *port, u8 method, struct hermon_ptys *ptys)
+{
+	struct hermon_access_reg reg = {
+		.header = cpu_to_be16(HERMON_REG_HEADER),
+		.id = cpu_to_be16(HERMON_REG_PTYS),
+		.method = method,
+		.class = HERMON_REG_CLASS,
+		.length = cpu_to_be16(HERMON_REG_PTYS_LENGTH),
+		.ptys = *ptys,
+	};
+	struct hermon_cmd cmd = {
+		.op = HERMON_CMD_ACCESS_REG,
+		.in = &reg,
+		.in_len = sizeof(reg),
+		.out = &reg,
+		.out_len = sizeof(reg),
+	};
+	int err;
+
+	reg.ptys.port = port->number;
+	reg.ptys.protocol = HERMON_PTYS_ETHERNET;
+	err = hermon_cmd(port->dev, &cmd);
+	if (err)
+		return err;
+	*ptys = reg.ptys;
+	return reg.status & HERMON_REG_STATUS ? -EIO : 0;
+}
+
+/**
+ * hermon_port_read_module() - read a piece of the EEPROM in a cable's module
+ * @port: the port
+ * @info: says what to read, and gets the data
+ *
+ * Context: Sleeps.
+ * Return: 0; -ENODEV if no cable with an EEPROM is plugged in; -EINVAL if the EEPROM has no
+ * such address, page or offset; or another negative errno.
+ */
+int hermon_port_read_module(struct hermon_port *port, struct hermon_module_info *info)
+{
+	/* The versions, the class of LID-routed SMPs and the method Get all have the number 1. */
+	struct hermon_module_smp smp = {
+		.base_version = 1,
+		.mgmt_class = 1,
+		.class_version = 1,
+		.method = 1,
+		.attr_id = cpu_to_be16(HERMON_ATTR_MODULE_INFO),
+		.info = *info,
+	};
+	struct hermon_cmd cmd = {
+		.op = HERMON_CMD_MAD_IFC,
+		.op_mod = HERMON_MAD_IFC_NO_MKEY | HERMON_MAD_IFC_NO_BKEY,
+		.in_mod = port->number,
+		.in = &smp,
+		.in_len = sizeof(smp),
+		.out = &smp,
+		.out_len = sizeof(smp),
+	};
+	int err;
+
+	err = hermon_cmd(port->dev, &cmd);
+	if (err)
+		return err;
+	memcpy(info->data, smp.info.data, sizeof(info->data));
+	switch (be16_get_bits(smp.status, HERMON_MODULE_ERROR)) {
+	case HERMON_MODULE_NO_CABLE:
+	case HERMON_MODULE_NO_EEPROM:
+		return -ENODEV;
+	case HERMON_MODULE_BAD_PAGE:
+	case HERMON_MODULE_BAD_OFFSET:
+	case HERMON_MODULE_BAD_ADDRESS:
+		return -EINVAL;
+	default:
+		return smp.status ? -EIO : 0;
+	}
+}
+
+/**
+ * hermon_port_query_guid() - ask for the number that identifies a physical port
+ * @port: the port, before INIT_HCA
+ *
+ * Context: Sleeps.
+ * Return: The port's GUID, or 0 if firmware does not tell it.
+ */
+u64 hermon_port_query_guid(struct hermon_port *port)
+{
+	struct hermon_stat_cfg_guid out;
+	struct hermon_cmd cmd = {
+		.op = HERMON_CMD_MOD_STAT_CFG,
+		.op_mod = HERMON_STAT_CFG_PORT_GUID,
+		.in_mod = FIELD_PREP(HERMON_STAT_CFG_PORT, port->number),
+		.out = &out,
+		.out_len = sizeof(out),
+		.quiet = true,
+	};
+
+	if (hermon_cmd(port->dev, &cmd))
+		return 0;
+	return (u64)be32_to_cpu(out.guid_hi) << 32 | be32_to_cpu(out.guid_lo);
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The commands of a port that runs Ethernet. */
+#ifndef HERMON_PORT_ETH_H
+#define HERMON_PORT_ETH_H
+
+#include "hw/eth.h"
+#include "port.h"
+
+int hermon_port_set_eth(struct hermon_port *port, enum hermon_eth_setting setting, const void *in,
+			size_t len);
+int hermon_port_set_frames(struct hermon_port *port, u32 mtu, bool rx_pause, bool tx_pause);
+int hermon_port_set_default_qp(struct hermon_port *port, bool unicast, u32 qpn);
+int hermon_port_filter_mcast(struct hermon_port *port, u8 op_mod, u64 mac);
+int hermon_port_set_beacon(struct hermon_port *port, bool on);
+int hermon_port_access_ptys(struct hermon_port *port, u8 method, struct hermon_ptys *ptys);
+int hermon_port_read_module(struct hermon_port *port, struct hermon_module_info *info);
+u64 hermon_port_query_guid(struct hermon_port *port);
+
+#endif
