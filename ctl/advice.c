@@ -64,16 +64,49 @@ static void check_pcie(struct finder *f, struct json_object *pcie)
 			"Move the card to a faster or wider slot, or check the slot's BIOS settings.");
 }
 
+static const char *long_name(const char *type)
+{
+	return strcmp(type, "eth") ? "InfiniBand" : "Ethernet";
+}
+
+static bool has_wrong_cable(struct json_object *port)
+{
+	return (has_text(port, "cable", "ib") || has_text(port, "cable", "eth")) &&
+	       !has_text(port, "cable", text_of(port, "type"));
+}
+
+static void check_interface(struct finder *f, const char *port, struct json_object *interface)
+{
+	const char *name = text_of(interface, "name");
+
+	if (!interface)
+		return;
+	if (!number_of(interface, "up"))
+		problem(f, "interface_down", format("%s runs Ethernet, and %s is down", port, name),
+			format("The port has no link until then: ip link set %s up", name));
+	else if (!number_of(interface, "carrier"))
+		problem(f, "cable_down", format("%s has no link", port),
+			"If it should have one, check the cable, and that the other end is on, runs Ethernet and allows the same speed.");
+	if (number_of(interface, "rx_crc_errors"))
+		problem(f, "crc_errors",
+			format("%s has received %s frames with a bad CRC", port,
+			       text_of(interface, "rx_crc_errors")),
+			"If the count goes on rising, reseat or replace the cable, or choose a lower speed with \"ethtool -s\".");
+}
+
 static void check_port(struct finder *f, struct json_object *port)
 {
 	const char *name = format("port %s", text_of(port, "port"));
 
-	if (has_text(port, "link_layer", "Ethernet"))
-		problem(f, "ethernet",
-			format("%s is set to Ethernet, which " DRIVER " leaves unused", name),
-			format("For InfiniBand, run \"mstconfig -d %s set LINK_TYPE_P%s=1\" %s",
-			       text_of(f->card, "address"), text_of(port, "port"),
-			       "(mstflint 4.25 or older) and reboot."));
+	if (has_wrong_cable(port))
+		problem(f, "wrong_cable",
+			format("%s is set to %s, and its cable leads to %s", name,
+			       long_name(text_of(port, "type")), long_name(text_of(port, "cable"))),
+			format("%s: devlink port set pci/%s/%s type auto",
+			       "To follow the cable, which restarts the card",
+			       text_of(f->card, "address"), text_of(port, "port")));
+	else if (has_text(port, "link_layer", "Ethernet"))
+		check_interface(f, name, member(port, "interface"));
 	else if (has_text(port, "state", "DOWN") && has_text(port, "physical_state", "Disabled"))
 		problem(f, "port_disabled", format("%s has been disabled", name),
 			"Enable it with ibportstate, or reload the driver.");

@@ -18,6 +18,7 @@
 #define __noreturn		__attribute__((noreturn))
 
 #define EXIT_USAGE	2
+#define MAX_PORTS	2
 #define DRIVER		"ib_hermon"
 #define SETTINGS_DIR	"/etc/hermon"
 #define CHOICES_DIR	SETTINGS_DIR "/cards"
@@ -64,6 +65,24 @@ size_t list_cards(struct card **cards);
 size_t find_cards(const char *wanted, struct card **cards);
 /* Returns the name of the driver that is bound now, or NULL. */
 const char *driver_of(const char *pci_dir);
+
+/* ethernet.c. @dir is an interface's directory in sysfs. */
+/* Returns NULL if the port has no Ethernet interface in this network namespace. */
+const char *interface_dir(const struct card *card, int port);
+/* Has the driver read the port's counters, so that the interface's statistics are current. */
+void refresh_statistics(const char *dir);
+bool test_interface(const char *dir, FILE *out, const char *prefix);
+
+/* ports.c */
+struct port_state {
+	const char *type;		/* "ib" or "eth"; NULL if the driver does not say */
+	const char *requested;		/* the same, or "auto" */
+	const char *name, *mac;		/* of the port's Ethernet interface, or NULL */
+};
+
+struct port_state read_port_state(const struct card *card, int port);
+/* Makes the card's ports as @old says, which has MAX_PORTS entries. Warns if it cannot. */
+bool restore_ports(const struct card *card, const struct port_state *old);
 
 /* identity.c */
 struct identity {

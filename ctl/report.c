@@ -10,7 +10,7 @@
 
 #include "hermonctl.h"
 
-#define FORMAT_VERSION	1
+#define FORMAT_VERSION	2
 #define DEBUGFS		"/sys/kernel/debug/" DRIVER
 #define ROW_WORDS	4
 #define SUM_MODULUS	65521
@@ -99,6 +99,27 @@ static void put_mailboxes(FILE *out, const struct card *card)
 	}
 }
 
+/* As SENSE_PORT numbers the types, with 3 for "auto". */
+static u32 type_code(const char *type)
+{
+	if (!type)
+		return 0;
+	return !strcmp(type, "ib") ? 1 : !strcmp(type, "eth") ? 2 : 3;
+}
+
+/* The types that a port supports are in its answer to QUERY_PORT. */
+static void put_port_types(FILE *out, const struct card *card)
+{
+	u32 words[MAX_PORTS];
+
+	for (int port = 1; port <= MAX_PORTS; port++) {
+		struct port_state state = read_port_state(card, port);
+
+		words[port - 1] = type_code(state.requested) << 8 | type_code(state.type);
+	}
+	put_row(out, "port_types", 0, words, MAX_PORTS);
+}
+
 static void put_heading(FILE *out, const struct card *card)
 {
 	struct utsname system;
@@ -110,7 +131,6 @@ static void put_heading(FILE *out, const struct card *card)
 	if (!uname(&system))
 		fprintf(out, "# Linux %.40s on %s\n", printable(system.release), system.machine);
 	fprintf(out, "# Driver: %s\n", printable(card->driver ?: "none"));
-	/* A comment, because the emulator of release 1.0 refuses any row that it does not know. */
 	fputs("# Written by hermonctl " HERMON_VERSION "\n", out);
 	fputs("# To emulate this card: hermon-emu --card FILE\n\n", out);
 }
@@ -125,6 +145,7 @@ int write_report(const struct card *card, const char *path)
 	put_heading(out, card);
 	put_pci(out, card);
 	put_mailboxes(out, card);
+	put_port_types(out, card);
 	fputs("\n# Self-test\n", out);
 	fprintf(out, "# Self-test result: %s\nend\n",
 		run_selftest(card, out, "#   ") ? "passed" : "not passed");

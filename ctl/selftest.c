@@ -2,9 +2,10 @@
 /*
  * hermonctl selftest. It makes objects of its own, changes no setting, and
  * addresses only the port's own LID. That leaves out multicast, whose packets
- * would also go to the fabric.
+ * would also go to the fabric. An Ethernet port gets its driver's own tests.
  */
 #include <poll.h>
+#include <unistd.h>
 
 #include "loopback.h"
 
@@ -193,14 +194,19 @@ static bool is_full_member(const __be16 *pkey)
 }
 
 /* Fills in @port's attributes and P_Key index. Returns why it cannot be tested, or NULL. */
-static const char *prepare_port(struct port *port)
+static const char *prepare_port(struct port *port, const char *interface)
 {
 	__be16 pkey;
 
 	if (ibv_query_port(port->ctx, port->number, &port->attr))
 		return "it cannot be queried";
-	if (port->attr.link_layer == IBV_LINK_LAYER_ETHERNET)
-		return "it is set to Ethernet";
+	if (port->attr.link_layer == IBV_LINK_LAYER_ETHERNET) {
+		if (!interface)
+			return "it runs Ethernet, and has no interface in this namespace";
+		if (!read_number(interface, "carrier"))
+			return "it runs Ethernet, and has no link";
+		return geteuid() ? "it runs Ethernet, which only root can test" : NULL;
+	}
 	if (port->attr.state != IBV_PORT_ACTIVE)
 		return "it is not active";
 	/* Limited members of a partition cannot talk to each other. */
@@ -233,10 +239,14 @@ bool run_selftest(const struct card *card, FILE *out, const char *prefix)
 		return false;
 	}
 	for (port.number = 1; port.number <= port.device.phys_port_cnt; port.number++) {
-		const char *reason = prepare_port(&port);
+		const char *interface = interface_dir(card, port.number);
+		const char *reason = prepare_port(&port, interface);
 
 		if (reason)
 			fprintf(out, "%sport %u: not tested: %s\n", prefix, port.number, reason);
+		else if (interface)
+			passed &= test_interface(interface, out,
+						 format("%sport %u: ", prefix, port.number));
 		else
 			passed &= test_port(&port, out, prefix);
 		tested |= !reason;

@@ -20,12 +20,25 @@ static const char *used_of_limit(struct json_object *usage, const char *kind)
 		      text_of(member(usage, kind), "limit"));
 }
 
+static const char *describe_ethernet(struct json_object *interface)
+{
+	const char *name = text_of(interface, "name");
+
+	if (!interface)
+		return "Ethernet, with no interface in this namespace";
+	if (!number_of(interface, "up"))
+		return format("Ethernet, %s, down", name);
+	if (!number_of(interface, "carrier"))
+		return format("Ethernet, %s, no link", name);
+	return format("Ethernet, %s, up, %g Gb/s", name, number_of(interface, "speed_mbps") / 1e3);
+}
+
 static void print_port(struct json_object *port)
 {
 	const char *state = text_of(port, "state"), *text;
 
 	if (!strcmp(text_of(port, "link_layer"), "Ethernet"))
-		text = "Ethernet";
+		text = describe_ethernet(member(port, "interface"));
 	else if (!strcmp(state, "DOWN"))
 		text = format("DOWN (%s)", text_of(port, "physical_state"));
 	else if (strcmp(state, "ACTIVE"))

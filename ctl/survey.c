@@ -4,6 +4,7 @@
  * null and a number is 0. A member that does not apply to the card's driver is left out.
  */
 #include <glob.h>
+#include <net/if.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -72,10 +73,41 @@ static void survey_pcie(struct json_object *pcie, const char *dir)
 	add_number(pcie, "max_width", read_number(dir, "max_link_width"));
 }
 
-static void survey_ports(struct json_object *ports, const char *device_dir)
+static void survey_interface(struct json_object *interface, const char *dir)
+{
+	const char *speed = read_text(dir, "speed") ?: "0";
+
+	refresh_statistics(dir);
+	add_text(interface, "name", printable(basename(dir)));
+	add_text(interface, "address", read_text(dir, "address"));
+	add(interface, "up", json_object_new_boolean(read_number(dir, "flags") & IFF_UP));
+	add(interface, "carrier", json_object_new_boolean(read_number(dir, "carrier")));
+	/* An unknown speed reads as -1. */
+	add_number(interface, "speed_mbps", MAX(atoi(speed), 0));
+	add_number(interface, "rx_crc_errors", read_number(dir, "statistics/rx_crc_errors"));
+}
+
+static void survey_port_type(struct json_object *port, const struct card *card, int number)
+{
+	const char *supported = read_text(card->pci_dir, format("hermon_port%d_supported", number));
+	struct port_state state = read_port_state(card, number);
+	const char *dir = interface_dir(card, number);
+
+	add_text(port, "type", state.type);
+	add_text(port, "requested_type", state.requested);
+	if (supported) {
+		add_text(port, "supported_types", supported);
+		add_text(port, "cable",
+			 read_text(card->pci_dir, format("hermon_port%d_cable", number)));
+	}
+	if (dir)
+		survey_interface(add(port, "interface", json_object_new_object()), dir);
+}
+
+static void survey_ports(struct json_object *ports, const struct card *card)
 {
 	for (int number = 1;; number++) {
-		const char *dir = format("%s/ports/%d", device_dir, number);
+		const char *dir = format("%s/ports/%d", card->rdma_dir, number);
 		struct json_object *port;
 
 		if (access(dir, F_OK))
@@ -88,6 +120,7 @@ static void survey_ports(struct json_object *ports, const char *device_dir)
 		add_text(port, "rate", read_text(dir, "rate"));
 		add_number(port, "lid", read_number(dir, "lid"));
 		add_number(port, "sm_lid", read_number(dir, "sm_lid"));
+		survey_port_type(port, card, number);
 	}
 }
 
@@ -143,7 +176,7 @@ static void survey_card(struct json_object *out, const struct card *card)
 	add_text(out, "board_id", read_text(dir, "board_id"));
 	add_text(out, "firmware", read_text(dir, "fw_ver"));
 	add_text(out, "description", read_text(dir, "node_desc"));
-	survey_ports(add(out, "ports", json_object_new_array()), dir);
+	survey_ports(add(out, "ports", json_object_new_array()), card);
 	if (!ours)
 		return;
 	add_number(out, "recoveries", read_number(dir, "hw_counters/recoveries"));

@@ -12,23 +12,11 @@ static bool is_bound_to(const char *pci_dir, const char *driver)
 	return !strcmp(driver_of(pci_dir) ?: "", driver);
 }
 
-/* Reads mlx4_core's file for the port's type, because the card may have no RDMA device to ask. */
-static bool runs_ethernet(const struct card *card, int port)
-{
-	const char *type = read_text(card->pci_dir, format("mlx4_port%d", port));
-
-	return type && strstr(type, "eth");
-}
-
 /* Prints what switching to @driver would interrupt. Returns true if that is nothing. */
 static bool check_unused(const struct card *card, const char *driver)
 {
 	const char *users = list_users(card);
 
-	for (int port = 1; port <= 2; port++)
-		if (runs_ethernet(card, port))
-			users = format("%s  Ethernet on port %d, which %s does not support\n",
-				       users ?: "", port, DRIVER);
 	if (card->driver && !is_bound_to(card->pci_dir, MLX4) &&
 	    !is_bound_to(card->pci_dir, DRIVER))
 		users = format("%s  whatever uses it through %s\n", users ?: "",
@@ -52,20 +40,31 @@ static bool rebind(const struct card *card, const char *driver)
 	return is_bound_to(card->pci_dir, driver);
 }
 
+/* mlx4 has its Ethernet in a module of its own, which nothing else may load. */
+static bool restore_ports_for(const struct card *card, const struct port_state *ports)
+{
+	if (is_bound_to(card->pci_dir, MLX4) && (ports[0].name || ports[1].name))
+		run_program(ARGV("modprobe", "mlx4_en"), NULL);
+	return restore_ports(card, ports);
+}
+
 /* If @driver does not take the card, gives it back to its old driver and returns false. */
 static bool switch_card(const struct card *card, const char *driver)
 {
 	const char *override = read_text(card->pci_dir, "driver_override") ?: "(null)";
+	const struct port_state ports[] = { read_port_state(card, 1), read_port_state(card, 2) };
 
 	if (is_bound_to(card->pci_dir, driver) || rebind(card, driver)) {
 		printf("%s: bound to %s.\n", card->address, driver);
-		return true;
+		return restore_ports_for(card, ports);
 	}
 	warnx("%s: %s failed to probe the card; dmesg says why", card->address, driver);
-	if (card->driver && rebind(card, card->driver))
+	if (card->driver && rebind(card, card->driver)) {
 		warnx("%s: bound to %s again", card->address, printable(card->driver));
-	else
+		restore_ports_for(card, ports);
+	} else {
 		warnx("%s: no driver is bound to the card", card->address);
+	}
 	write_text(card->pci_dir, "driver_override", strcmp(override, "(null)") ? override : "\n");
 	return false;
 }
