@@ -33,13 +33,14 @@ build/obj/tests/verbs/user/%.o: tests/verbs/user/%.c $(wildcard tests/verbs/user
 build/verbs-test: $(VERBS_OBJECTS)
 	$(CC) -no-pie -o $@ $^ -libverbs -lmlx4 -pthread
 
-build/ledger: tests/helpers/ledger.c
+build/frames build/timestamps: tests/helpers/packet-socket.h
+build/ledger build/frames build/timestamps: build/%: tests/helpers/%.c
 	$(CC) $(VERBS_FLAGS) -no-pie -o $@ $<
 
 build/each-verb: tests/helpers/each-verb.c
 	$(CC) $(VERBS_FLAGS) -no-pie -o $@ $< -libverbs
 
-guest-programs: build/verbs-test build/ledger build/each-verb
+guest-programs: build/verbs-test build/ledger build/frames build/timestamps build/each-verb
 
 # What iPXE boots. With -N it is one segment at 1 MiB, so its header is near the start of the file.
 guest-programs: build/ipxe/cksum

@@ -21,6 +21,12 @@ for driver in mlx4 hermon; do
 	guest "--driver $driver --icount --timeout 3600 --share $BENCH \
 		--emu '--record /share/$driver.record'" bench-paths
 done
+for driver in mlx4 hermon; do
+	guest "--driver $driver --icount --cards 1 --ethernet 1,2 --timeout 3600 --share $BENCH" \
+		bench-frames
+done
+guest "--driver none --cards 1 --cpus 16 --memory 4G --ethernet 1,2 --share $BENCH \
+	--append DRIVER=both --emu '--record /share/ethernet.record'" bench-interface
 for cpus in 64 16 2; do
 	guest "--driver none --cards 1 --cpus $cpus --memory 4G --share $BENCH \
 		--append 'DRIVER=both MACHINE=$cpus' --emu '--record /share/probe-$cpus.record'" bench-probe

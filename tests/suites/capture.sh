@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# tshark reads the packets of a ConnectX with INTx and an IOMMU.
+# tshark reads the packets of a ConnectX with INTx and an IOMMU, and Ethernet frames.
 
 capture_and_read() {
 	local dir
@@ -11,9 +11,24 @@ capture_and_read() {
 		--append 'pci=nomsi MACHINE=cx+iommu+intx' --emu '--capture /share/fabric.pcap' -- \
 		tests/guest/run tour
 	tap_run tshark tools/lab exec --packages tshark -- \
-		tests/host/dissect-capture "$dir/fabric.pcap"
+		tests/host/dissect-capture "$dir/fabric.pcap" 'SubnSet\(PortInfo' MCMemberRecord \
+		:arp :icmp 'CM: ConnectRequest' 'CM: ReadyToUse' ':nvme-rdma.*NVMe '{Write,Read}
 	rm -r "$dir"
 	tap_end
 }
 
+capture_ethernet() {
+	local dir
+
+	dir=$(mktemp -d build/capture.XXXXXX)
+	tap_start
+	tap_run "the guest" tools/lab run --cards 1 --ethernet 2 --nic --no-sm --iommu --share "$dir" \
+		--append MACHINE=iommu --emu '--capture /share/frames.pcap' -- tests/guest/run eth-traffic
+	tap_run tshark tools/lab exec --packages tshark -- \
+		tests/host/dissect-capture "$dir/frames.pcap" eth:ethertype:{arp,ip:icmp,ipv6:tcp,vlan}
+	rm -r "$dir"
+	tap_end
+}
+
+beside "a capture of Ethernet" capture_ethernet
 beside "a capture of IPoIB, the CM and NVMe-oF" capture_and_read

@@ -6,3 +6,4 @@ debug_guest "" fabric pingpong ipoib nvme reload
 debug_guest "" kunit kverbs
 debug_guest "" verbs
 debug_guest "" sysfs trace hermonctl rdma-tool devlink probe
+debug_guest "--cards 1 --ethernet 2 --nic --no-sm" eth-traffic port-types

@@ -8,3 +8,4 @@ for scenarios in recovery allocations error-paths "death aftermath removal" \
 	debug_guest "" $scenarios
 done
 debug_guest "--cpus 4" races
+debug_guest "--ethernet 2 --nic --append STRIDE=7" eth-sweeps

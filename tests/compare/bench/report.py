@@ -17,6 +17,8 @@ from typing import Callable, Iterator
 # For each of these, the case with the worst ratio to mlx4 must meet the goal.
 FAST_PATH_GOALS = {'post_send': .6, 'post_recv': .75, 'poll_cq': .6, 'irq_to_handler': .8,
                    'arm_cq': 1.}
+ETHERNET_GOALS = {'eth_tx': .75, 'eth_rx': .9}
+COUNTER_COMMANDS = 'DUMP_ETH_STATS', 'QUERY_IF_STAT'
 MIB = 1 << 20
 GIB = 1 << 30
 # ib_hermon's health poll and mlx4's both read this, whatever the load.
@@ -50,6 +52,9 @@ class Driver:
         self.figures = {words[0]: [int(word) for word in words[1:]] for words in lines}
         self.ops = read_record(directory / f'{name}.record')
         self.probe = read_record(directory / 'probe-16.record')[f'probe/{name}']
+        self.ethernet = {mark.split('/')[1]: [op[1] for op in ops if op[0] == 'command']
+                         for mark, ops in read_record(directory / 'ethernet.record').items()
+                         if mark.startswith(f'{name}/')}
 
     def names(self, prefix: str) -> list[str]:
         return [name for name in self.figures if name.startswith(prefix)]
@@ -80,6 +85,10 @@ class Driver:
     def mtts_for_gib(self) -> float:
         return next(GIB >> field(op, 'page_shift') for op in self.ops['register/huge']
                     if op[1].startswith('SW2HW_MPT') and field(op, 'length') == GIB)
+
+    def ifup_commands(self) -> int:
+        """mlx4_en reads its counters by the clock, which would count the time and not the work."""
+        return sum(not name.startswith(COUNTER_COMMANDS) for name in self.ethernet['ifup'])
 
     def icm_size(self) -> int:
         return next(field(op, 'in_param') for op in self.probe if 'SET_ICM_SIZE' in op[1])
@@ -122,7 +131,7 @@ def rows(ours: Driver, theirs: Driver) -> Iterator[Row]:
         return (ours.figures['fw_pages'][0] * 4096 + driver.icm_size() / 512) / MIB
 
     details = []
-    for key, goal in FAST_PATH_GOALS.items():
+    for key, goal in (FAST_PATH_GOALS | ETHERNET_GOALS).items():
         parts = instructions(key, goal)
         worst = max(parts, key=Row.ratio)
         yield Row(key, worst.unit, worst.hermon, worst.mlx4, goal, f' ({worst.key})')
@@ -132,6 +141,12 @@ def rows(ours: Driver, theirs: Driver) -> Iterator[Row]:
     yield row('probe_commands', 'commands', lambda d: sum(x[0] == 'command' for x in d.probe), .2)
     for key, card in ('recovery_time', 'cx3pro'), ('recovery_time/cx2', 'cx2'):
         yield row(key, 's', lambda d: mean(d.column(f'recovery/{card}/', 1)) / 1000, .4)
+    yield row('eth_tcp', 'instructions', lambda d: min(map(d.each, d.names('eth_tcp'))))
+    for key, most in ('eth_memory_down', .05), ('eth_memory_up', .55), ('eth_memory_up/9000', 1):
+        yield row(key, 'MiB', lambda d: d.figures[key][0] / 1024, most)
+    yield row('eth_ifup_commands', 'commands', Driver.ifup_commands, .7)
+    yield row('eth_idle_commands', 'commands a second',
+              lambda d: len(d.ethernet.get('idle', [])) / d.figures['eth_idle_seconds'][0], .001)
 
     yield from details
     yield from instructions('poll_among', 1)

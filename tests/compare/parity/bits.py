@@ -7,7 +7,7 @@ with the most similar one of its kind there.
 import collections
 from collections.abc import Callable, Set
 
-from ignored import BACKGROUND, ON_OCCASION, UNEVEN, WITH_IPOIB, fields_of, kind_of
+from ignored import BACKGROUND, ETHERNET, ON_OCCASION, UNEVEN, WITH_IPOIB, fields_of, kind_of
 from record import Fields, Operation, Record
 from table import Difference
 
@@ -15,6 +15,8 @@ from table import Difference
 def workload_of(op: Operation) -> str:
     if BACKGROUND.match(op.kind):
         return 'background'
+    if ETHERNET.match(op.workload):
+        return 'life/ethernet'
     return 'ipoib' if WITH_IPOIB.match(op.workload) else op.workload
 
 

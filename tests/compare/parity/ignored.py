@@ -13,9 +13,12 @@ ON_OCCASION = re.compile(rf'{QUERY}|command (UN)?MAP_ICM/|doorbell eq')
 
 # IPoIB's interfaces are up during these workloads, and send at any time.
 WITH_IPOIB = re.compile(r'ipoib|multicast/')
+# mlx4_en stops and starts its port for most settings, and reads its counters by the clock. So an
+# operation of these workloads is compared with those of all of them.
+ETHERNET = re.compile(r'eth/|life/ethernet')
 # These workloads do not give both drivers the same amount of work.
 UNEVEN = re.compile('|'.join([
-    WITH_IPOIB.pattern,
+    WITH_IPOIB.pattern, ETHERNET.pattern,
     # OpenSM sets the pace.
     r'subnet/', r'kverbs/datagram/multicast_reaches_the_members',
     # They go on up to a limit that the driver advertises.
@@ -32,8 +35,11 @@ INSIDE_THE_MAD = re.compile(r'\+0x..|\+0000|mad\..*')
 # QEMU answers reads of the BARs itself, so Linux finds no need to restore them on the card.
 BARS = re.compile(r'\+0x1[048c]')
 DATA_LENGTH = re.compile(r'sge\d+\.len')
+INLINE_LENGTH = re.compile(r'sge\d+\.inline')
 FIRST_MULTICAST_LID = 0xc000
-PSN_BITS = 0xffffff
+PSN_BITS = QPN_BITS = 0xffffff
+# Ethernet's mailboxes have QP numbers in fields that the record does not mark.
+QPN_FIELDS = {'RSS': ('+0x44', '+0x48', 'requester'), '1/1': ('+0000', '+0x14', '+0x18')}
 
 
 def kind_of(op: Operation) -> str:
@@ -60,6 +66,13 @@ def blur_packet(fields: dict[str, int]) -> None:
     fields['ud.av.dlid'] = min(fields.get('ud.av.dlid', 0), FIRST_MULTICAST_LID)
 
 
+def blur_frame(fields: dict[str, int]) -> None:
+    """As blur_packet(). That a frame is inline shows as one field."""
+    fields['size'] -= drop(fields, DATA_LENGTH)
+    if drop(fields, INLINE_LENGTH):
+        fields['inline'], fields['size'] = 1, 0
+
+
 def blur_mad(fields: dict[str, int]) -> None:
     """Timing decides which ports the SM addresses. The WQE's LID must still be the header's."""
     drop(fields, DATA_LENGTH)
@@ -76,6 +89,10 @@ def fields_of(op: Operation) -> Fields:
         blur_mad(fields)
     elif op.kind.startswith('send UD') and WITH_IPOIB.match(op.workload):
         blur_packet(fields)
+    elif op.kind.startswith('send ETH'):
+        blur_frame(fields)
+    elif op.command and (names := QPN_FIELDS.get(op.kind.partition('/')[2])):
+        fields.update((name, op[name] & ~QPN_BITS) for name in names)
     elif op.kind.startswith('config'):
         drop(fields, BARS)
     elif FROM_THE_SM.match(op.kind):

@@ -7,7 +7,7 @@
 
 # odd.report is as release 1.0 wrote it. Of query_hca, only the upper half describes the card: it is
 # the clock's rate. The lower half was that release's emulator echoing the driver's INIT_HCA.
-rows() { grep -vE '^(#|$)' "$1" | sed -E 's/^(query_hca +0c .{4}).*/\1/'; }
+rows() { grep -vE '^(#|$|hermon-report|port_types)' "$1" | sed -E 's/^(query_hca +0c .{4}).*/\1/'; }
 
 plays_the_card() {
 	shows "$A" hca_type=MT4099 hw_rev=1 board_id=MT_1090120019 fw_ver=2.36.5150
@@ -19,7 +19,7 @@ plays_the_card() {
 reports_it_again() {
 	hermonctl report -o /tmp/report "$A"
 	diff <(rows emu/tests/odd.report) <(rows /tmp/report)
-	# The rows above are those of release 1.0, so the version has to be in a comment.
+	contains "$(</tmp/report)" '^port_types +00 00000101 00000101 '
 	grep -Fx "# Written by $(hermonctl --version)" /tmp/report
 	contains "$(</tmp/report)" '^#   port 2: RDMA read: ok$'
 	contains "$(</tmp/report)" '^# Self-test result: passed$'

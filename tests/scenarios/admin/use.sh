@@ -74,20 +74,6 @@ keeps_a_choice() {
 	b_works
 }
 
-port_2_is() {
-	echo "$PCI_B" >/sys/bus/pci/drivers/mlx4_core/unbind
-	lab-emu port 1 2 "$1"
-	echo "$PCI_B" >/sys/bus/pci/drivers/mlx4_core/bind
-}
-
-refuses_ethernet() {
-	port_2_is eth
-	refused 'Ethernet on port 2' hermonctl use hermon "$PCI_B"
-	driver_is mlx4_core
-	port_2_is ib
-	b_works
-}
-
 bad_requests() {
 	refused 'use takes hermon or mlx4' hermonctl use
 	refused 'use takes hermon or mlx4' hermonctl use mlx5
@@ -101,5 +87,4 @@ check "one command gives the card back to mlx4" goes_back
 check "if ib_hermon declines the card, mlx4 has it again" undoes_a_failed_probe
 check "if ib_hermon cannot be loaded, nothing changes" needs_the_module
 check "--persist keeps and drops the choice" keeps_a_choice
-check "a card with an Ethernet port is refused" refuses_ethernet
 check "bad requests are refused with the reason" bad_requests

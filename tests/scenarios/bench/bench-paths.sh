@@ -43,12 +43,6 @@ count_fences() {
 	fast_path fences
 }
 
-# The uptime less the idle time. Under --icount, each nanosecond of it is one instruction.
-busy_ns() {
-	awk '/^now at/ && !now { now = $3 } /\.(idle|iowait)_sleeptime/ { idle += $3 }
-	     END { printf "%.0f\n", now - idle }' /proc/timer_list
-}
-
 cost_of_reads() {
 	local start
 

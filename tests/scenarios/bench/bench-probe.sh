@@ -5,15 +5,6 @@
 # shellcheck source=tests/scenarios/lib/bench.sh
 . tests/scenarios/lib/bench.sh
 
-settled_kib() {
-	local cache
-
-	sleep 1
-	# Free the empty slabs that each CPU keeps. A symbolic link is an alias of another cache.
-	for cache in /sys/kernel/slab/*; do [[ -L $cache ]] || echo 1 >"$cache/shrink"; done
-	spare_kib
-}
-
 # Destroying a queue waits for interrupt handlers, and a host with more CPUs has more of them.
 # --icount allows only one CPU, so the waits are counted here.
 count_waits() {

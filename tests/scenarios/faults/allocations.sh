@@ -22,7 +22,6 @@ triggered() {
 	((slab + pages < 2))
 }
 
-# 7 callers include DMA allocations, but not the hundreds of sysfs files that ib_core makes.
-aim_at_driver 7
+aim_at_driver
 echo 0 >$PAGES/min-order
 each_in_turn "a failed allocation"

@@ -96,11 +96,11 @@ tables_for_a_terabyte() {
 every_id_finds_the_driver() {
 	local id
 
-	for id in 6340 634A 6354 6732 673C 6746 1003 1007; do
+	for id in 6340 634A 6354 6732 673C 6746 1003 1007 6368 6372 6750 675A 6764 676E; do
 		contains "$(modprobe -R "pci:v000015B3d0000${id}sv00000000sd00000000bc02sc07i00")" ib_hermon
 	done
-	# A virtual function, and cards that have only Ethernet.
-	for id in 1002 1004 6750 676E; do
+	# Virtual functions.
+	for id in 1002 1004; do
 		[[ $(modprobe -R "pci:v000015B3d0000${id}sv00000000sd00000000bc02sc07i00") != *hermon* ]]
 	done
 }

@@ -13,7 +13,7 @@
 
 # Slab allocations are spared: with KASAN's red zones, an object of one page needs two.
 fragment() {
-	aim_at_driver 7
+	aim_at_driver
 	echo 1 >$PAGES/min-order
 	echo -1 >$PAGES/times
 	echo 100 >$PAGES/probability

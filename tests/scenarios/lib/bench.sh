@@ -8,6 +8,21 @@
 # figure NAME NUMBER...
 figure() { echo "$*" >>"/share/$DRIVER.$SCENARIO${MACHINE:+-$MACHINE}.figures"; }
 
+settled_kib() {
+	local cache
+
+	sleep 1
+	# Free the empty slabs that each CPU keeps. A symbolic link is an alias of another cache.
+	for cache in /sys/kernel/slab/*; do [[ -L $cache ]] || echo 1 >"$cache/shrink"; done
+	spare_kib
+}
+
+# The uptime less the idle time. Under --icount, each nanosecond of it is one instruction.
+busy_ns() {
+	awk '/^now at/ && !now { now = $3 } /\.(idle|iowait)_sleeptime/ { idle += $3 }
+	     END { printf "%.0f\n", now - idle }' /proc/timer_list
+}
+
 # user_case CASE: prints the figures of that case of tests/verbs/user/bench.c.
 user_case() {
 	local out second=$B

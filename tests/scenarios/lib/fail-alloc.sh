@@ -4,7 +4,8 @@
 
 readonly SLAB=/sys/kernel/debug/failslab PAGES=/sys/kernel/debug/fail_page_alloc
 
-# aim_at_driver DEPTH: fails only allocations with a function of the driver among their DEPTH callers.
+# Fails only allocations that have a function of the driver among their last callers. 8 callers
+# include the pages of dma_alloc_coherent(). For slabs, 7 leave out ib_core's many sysfs files.
 aim_at_driver() {
 	local start size kind
 
@@ -13,9 +14,10 @@ aim_at_driver() {
 	for kind in $SLAB $PAGES; do
 		echo "$start" >"$kind/require-start"
 		printf '%#x\n' $((start + size)) >"$kind/require-end"
-		echo "$1" >"$kind/stacktrace-depth"
 		echo N >"$kind/ignore-gfp-wait"
 		echo 0 >"$kind/verbose"
 	done
+	echo 7 >$SLAB/stacktrace-depth
+	echo 8 >$PAGES/stacktrace-depth
 	echo N >$PAGES/ignore-gfp-highmem
 }

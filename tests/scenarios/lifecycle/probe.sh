@@ -77,18 +77,23 @@ ethernet() {
 	local other=$((3 - $1))
 
 	rebind_b 'cap 1 0x37 2' "port 1 $1 eth" "port 1 $other ib"
-	equal "$(dmesg | grep -c Ethernet)" 1
-	contains "$(dmesg)" "$PCI_B: port $1 is set to Ethernet"
 	shows "$B" caps/{dpdp=1,num_ports=2} "ports/$1"/{link_layer=Ethernet,state='1: DOWN'}
 	lab-wait active
 	contains "$(ibstat "$B" $other)" 'State: Active'
 	round_trip_to $other
-	contains "$(hermonctl status "$B")" "^! $B: port $1 is set to Ethernet"
-	contains "$(hermonctl selftest "$B")" "^  port $1: not tested: it is set to Ethernet"
+	contains "$(hermonctl status "$B")" "^! $B: port $1 runs Ethernet, and eth0 is down"
+	contains "$(hermonctl selftest "$B")" "^  port $1: not tested: it runs Ethernet, and has no link"
 	modprobe ib_ipoib
-	netdev_of "$B" $other
-	not netdev_of "$B" "$1"
+	contains "$(netdev_of "$B" $other)" '^ib'
+	equal "$(netdev_of "$B" "$1")" eth0
 	ipoib_down
+}
+
+only_ethernet() {
+	rebind_b 'port 1 1 eth'
+	shows "$B" state=running caps/num_ports=2 usage/cur_qp=0 ports/{1,2}/link_layer=Ethernet
+	equal "$(netdev_of "$B" 1) $(netdev_of "$B" 2)" 'eth0 eth1'
+	contains "$(ibv_devinfo -d "$B")" PORT_DOWN
 }
 
 check "an entry size of 0 fails the probe, and the log names the field" impossible qpc_entry_size 'cap 1 0x82 0'
@@ -102,7 +107,6 @@ check "a card with only two EQs" two_eqs
 check "a card with one port" one_port
 check "port 2 works when port 1 is set to Ethernet" ethernet 1
 check "port 1 works when port 2 is set to Ethernet" ethernet 2
-check "a card with no InfiniBand port is declined" \
-	declined "every port is set to Ethernet" 'port 1 1 eth'
+check "a card with only Ethernet ports keeps its RDMA device's files" only_ethernet
 rebind_b 'port 1 1 ib' 'port 1 2 ib'
 lab-wait active

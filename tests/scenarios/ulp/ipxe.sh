@@ -4,12 +4,15 @@
 
 readonly WWW=/tmp/www FILE_BYTES=$((1 << 20))
 
+# With --ethernet the server is on the virtio NIC, and otherwise on this host's card.
 start_servers() {
-	local netdev
+	local netdev=eth0
 
-	assert_bound
-	modprobe ib_ipoib
-	netdev=$(netdev_of "$A")
+	if [[ -z $LAB_ETHERNET ]]; then
+		assert_bound
+		modprobe ib_ipoib
+		netdev=$(netdev_of "$A")
+	fi
 	ip address replace "$IP_A/24" dev "$netdev"
 	ip link set "$netdev" up
 	wait_carrier "$netdev"
@@ -42,10 +45,11 @@ is_refused_its_eq() {
 	provoked bad-command
 }
 
-if [[ $LAB_CARD == cx3 ]]; then
+if [[ $LAB_CARD == cx3 || $LAB_CARD == cx3en ]]; then
 	check "iPXE cannot start a ConnectX-3 that has SR-IOV switched on" is_refused_its_eq
 	# Without SR-IOV, real firmware keeps 2 UARs.
 	lab-emu cap "$LAB_CARDS" 0x48 0x20
 fi
-check "iPXE on $LAB_CARD gets a DHCP lease over IPoIB, and fetches 1 MiB with the right checksum" \
+link=${LAB_ETHERNET:+Ethernet}
+check "iPXE on $LAB_CARD gets a DHCP lease over ${link:-IPoIB}, and fetches 1 MiB unharmed" \
 	boots_from_the_network
