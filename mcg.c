@@ -4,9 +4,11 @@
  * computes the hash, and the driver maintains the chains. The driver keeps a copy of each
  * entry, so it never needs READ_MCG, and detaching a QP needs no memory.
  */
+#include <linux/etherdevice.h>
 #include <linux/sched/mm.h>
 
 #include "core/fw.h"
+#include "hw/eth.h"
 #include "mcg.h"
 
 /**
@@ -333,4 +335,36 @@ void hermon_mcg_replace(struct hermon_dev *dev, u32 old_qpn, u32 new_qpn)
 		}
 	}
 	mutex_unlock(&table->lock);
+}
+
+/**
+ * hermon_mcg_list_others() - list the Ethernet groups of a port that have other members than one QP
+ * @dev: the device
+ * @port: the port's number
+ * @qpn: that QP
+ * @macs: gets the groups' addresses
+ * @max: how many fit there
+ *
+ * Context: Sleeps.
+ * Return: How many it has listed.
+ */
+u32 hermon_mcg_list_others(struct hermon_dev *dev, u32 port, u32 qpn, u64 *macs, u32 max)
+{
+	struct hermon_mcg_table *table = dev->mcg;
+	struct hermon_mcg *group;
+	u32 count = 0, n;
+
+	mutex_lock(&table->lock);
+	for (n = 0; n < table->num_buckets; n++) {
+		list_for_each_entry(group, &table->buckets[n], chain) {
+			const struct hermon_b0_key *key = (const void *)group->entry->gid;
+			bool alone = group->members == 1 && hermon_mcg_find_member(group, qpn);
+
+			if (count < max && group->protocol == HERMON_MGM_ETHERNET &&
+			    key->port == port && !alone)
+				macs[count++] = ether_addr_to_u64(key->mac);
+		}
+	}
+	mutex_unlock(&table->lock);
+	return count;
 }

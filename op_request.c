@@ -62,6 +62,7 @@ static void hermon_serve_request(struct hermon_dev *dev)
 						ERR_PTR(err));
 		answer.in_mod = abs(err);
 		hermon_cmd(dev, &answer);
+		atomic_notifier_call_chain(&dev->events, HERMON_DEV_EVENT_GROUPS, NULL);
 	}
 	kfree(get.out);
 }

@@ -50,6 +50,7 @@ struct hermon_history {
  * @HERMON_DEV_EVENT_PORT_MGMT: the subnet manager has set an attribute of a port
  * @HERMON_DEV_EVENT_PRESSURE: hermon_reg_pressure() has crossed its threshold, either way
  * @HERMON_DEV_EVENT_OP_REQUIRED: firmware has a request for the host; see op_request.c
+ * @HERMON_DEV_EVENT_GROUPS: such a request has changed the multicast groups
  *
  * The port events come with a struct hermon_port_event. The chain is atomic: a
  * listener may be called in an interrupt handler, and must not sleep.
@@ -61,6 +62,7 @@ enum hermon_dev_event {
 	HERMON_DEV_EVENT_PORT_MGMT,
 	HERMON_DEV_EVENT_PRESSURE,
 	HERMON_DEV_EVENT_OP_REQUIRED,
+	HERMON_DEV_EVENT_GROUPS,
 };
 
 /**

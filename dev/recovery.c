@@ -142,8 +142,11 @@ static void hermon_rings_work(struct work_struct *work)
 {
 	struct hermon_card *card = container_of(work, struct hermon_card, rings_work.work);
 
-	if (!READ_ONCE(card->recovery_enabled))
+	/* An interface can be up before the probe has ended. A removal cancels this work item. */
+	if (!READ_ONCE(card->recovery_enabled)) {
+		queue_delayed_work(system_long_wq, &card->rings_work, HZ);
 		return;
+	}
 	/* If the last recovery has failed for want of memory, devlink would not try another. */
 	devlink_health_reporter_state_update(card->rings_reporter,
 					     DEVLINK_HEALTH_REPORTER_STATE_HEALTHY);

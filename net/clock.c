@@ -71,11 +71,11 @@ static int hermon_clock_gettime(struct ptp_clock_info *info, struct timespec64 *
 	struct hermon_clock *clock = to_clock(info);
 	u64 ns;
 
-	write_seqlock_bh(&clock->lock);
+	write_seqlock_irq(&clock->lock);
 	ptp_read_system_prets(system);
 	ns = hermon_clock_now(clock);
 	ptp_read_system_postts(system);
-	write_sequnlock_bh(&clock->lock);
+	write_sequnlock_irq(&clock->lock);
 	*ts = ns_to_timespec64(ns);
 	return 0;
 }
@@ -84,9 +84,9 @@ static int hermon_clock_settime(struct ptp_clock_info *info, const struct timesp
 {
 	struct hermon_clock *clock = to_clock(info);
 
-	write_seqlock_bh(&clock->lock);
+	write_seqlock_irq(&clock->lock);
 	hermon_clock_set(clock, timespec64_to_ns(ts));
-	write_sequnlock_bh(&clock->lock);
+	write_sequnlock_irq(&clock->lock);
 	return 0;
 }
 
@@ -94,10 +94,10 @@ static int hermon_clock_adjtime(struct ptp_clock_info *info, s64 delta)
 {
 	struct hermon_clock *clock = to_clock(info);
 
-	write_seqlock_bh(&clock->lock);
+	write_seqlock_irq(&clock->lock);
 	timecounter_adjtime(&clock->time, delta);
 	clock->offset += delta;
-	write_sequnlock_bh(&clock->lock);
+	write_sequnlock_irq(&clock->lock);
 	return 0;
 }
 
@@ -105,12 +105,12 @@ static int hermon_clock_adjfine(struct ptp_clock_info *info, long scaled_ppm)
 {
 	struct hermon_clock *clock = to_clock(info);
 
-	write_seqlock_bh(&clock->lock);
+	write_seqlock_irq(&clock->lock);
 	/* The cycles so far count at the old rate. */
 	hermon_clock_now(clock);
 	clock->scaled_ppm = scaled_ppm;
 	hermon_clock_set_rate(clock);
-	write_sequnlock_bh(&clock->lock);
+	write_sequnlock_irq(&clock->lock);
 	return 0;
 }
 
@@ -122,7 +122,7 @@ static long hermon_clock_keep_up(struct ptp_clock_info *info)
 	return READ_SECONDS * HZ;
 }
 
-/* The time in a CQE of a CQ that has timestamps. */
+/* The time in a CQE of a CQ that has timestamps. netpoll may call this in an interrupt. */
 ktime_t hermon_clock_cqe_time(struct hermon_clock *clock, const struct hermon_cqe *cqe)
 {
 	u16 low = cqe->clock_lo[0] << 8 | cqe->clock_lo[1];
@@ -171,7 +171,7 @@ int hermon_clock_attach(struct hermon_clock *clock, struct hermon_dev *dev)
 		ptp_schedule_worker(ptp, READ_SECONDS * HZ);
 	}
 
-	write_seqlock_bh(&clock->lock);
+	write_seqlock_irq(&clock->lock);
 	now = hermon_clock_now(clock);
 	clocks_calc_mult_shift(&clock->nominal_mult, &clock->cycles.shift, dev->caps.core_clock_khz,
 			       NSEC_PER_MSEC, MAX_UNREAD_SECONDS * MSEC_PER_SEC);
@@ -181,16 +181,16 @@ int hermon_clock_attach(struct hermon_clock *clock, struct hermon_dev *dev)
 	hermon_clock_set_rate(clock);
 	clock->dev = dev;
 	hermon_clock_set(clock, now);
-	write_sequnlock_bh(&clock->lock);
+	write_sequnlock_irq(&clock->lock);
 	return 0;
 }
 
 void hermon_clock_detach(struct hermon_clock *clock)
 {
-	write_seqlock_bh(&clock->lock);
+	write_seqlock_irq(&clock->lock);
 	hermon_clock_now(clock);
 	clock->dev = NULL;
-	write_sequnlock_bh(&clock->lock);
+	write_sequnlock_irq(&clock->lock);
 }
 
 void hermon_clock_cleanup(struct hermon_clock *clock)

@@ -100,11 +100,29 @@ static int hermon_net_create(struct hermon_eth *eth, u32 number)
 	return err;
 }
 
-/* Gives an interface its port on a new run of firmware, and its rings if it is up. */
-static int hermon_net_attach(struct hermon_net *net)
+/* Makes an interface's rings anew. If that fails, it is tried again later. */
+static int hermon_net_renew_rings(struct hermon_net *net)
+{
+	int err = 0;
+
+	WRITE_ONCE(net->wants_new_rings, false);
+	rtnl_lock();
+	if (net->rings)
+		err = hermon_rings_configure(net, &net->config);
+	else if (netif_running(net->netdev))
+		err = hermon_rings_up(net);
+	rtnl_unlock();
+	if (err && !hermon_has_fatal_error(net->port->dev)) {
+		hermon_net_log(warn, net, "cannot make the rings: %pe\n", ERR_PTR(err));
+		hermon_net_report(net, RETRY_DELAY);
+	}
+	return err;
+}
+
+/* Gives an interface its port on a new run of firmware. The card starts even if its rings fail. */
+static void hermon_net_attach(struct hermon_net *net)
 {
 	struct hermon_dev *dev = net->eth->dev;
-	int err = 0;
 
 	rtnl_lock();
 	if (!net->devlink_port) {
@@ -115,10 +133,8 @@ static int hermon_net_attach(struct hermon_net *net)
 	net->port = hermon_port(dev, net->number);
 	net->caps = dev->caps;
 	mutex_unlock(&net->lock);
-	if (netif_running(net->netdev))
-		err = hermon_rings_up(net);
 	rtnl_unlock();
-	return err;
+	hermon_net_renew_rings(net);
 }
 
 static void hermon_net_detach(struct hermon_net *net)
@@ -138,13 +154,15 @@ static int hermon_eth_event(struct notifier_block *listener, unsigned long event
 	struct hermon_net *net;
 	u32 i;
 
-	if (event != HERMON_DEV_EVENT_FATAL && event != HERMON_DEV_EVENT_PORT_UP &&
-	    event != HERMON_DEV_EVENT_PORT_DOWN)
-		return NOTIFY_DONE;
 	for (i = 0; i < HERMON_MAX_PORTS; i++) {
 		/* Pairs with hermon_net_create(). */
 		net = smp_load_acquire(&eth->nets[i]);
-		if (net && (!port_event || port_event->port == net->number))
+		if (!net || (port_event && port_event->port != net->number))
+			continue;
+		if (event == HERMON_DEV_EVENT_GROUPS)
+			hermon_filter_update_soon(net->netdev);
+		else if (event == HERMON_DEV_EVENT_FATAL || event == HERMON_DEV_EVENT_PORT_UP ||
+			 event == HERMON_DEV_EVENT_PORT_DOWN)
 			schedule_work(&net->link_work);
 	}
 	return NOTIFY_OK;
@@ -260,11 +278,14 @@ static bool hermon_wants_interface(const struct hermon_dev *dev, u32 number)
 
 static int hermon_eth_attach_port(struct hermon_eth *eth, u32 number)
 {
+	bool wanted = hermon_wants_interface(eth->dev, number);
 	struct hermon_net *net = eth->nets[number - 1];
 
-	if (hermon_wants_interface(eth->dev, number))
-		return net ? hermon_net_attach(net) : hermon_net_create(eth, number);
-	if (net)
+	if (!net)
+		return wanted ? hermon_net_create(eth, number) : 0;
+	if (wanted)
+		hermon_net_attach(net);
+	else
 		hermon_net_destroy(net);
 	return 0;
 }
@@ -301,19 +322,6 @@ int hermon_eth_attach(struct hermon_eth **ethp, struct hermon_dev *dev,
 		err = hermon_eth_attach_port(*ethp, number);
 	if (err)
 		hermon_eth_detach(*ethp);
-	return err;
-}
-
-static int hermon_net_renew_rings(struct hermon_net *net)
-{
-	int err;
-
-	WRITE_ONCE(net->wants_new_rings, false);
-	rtnl_lock();
-	err = hermon_rings_configure(net, &net->config);
-	rtnl_unlock();
-	if (err && net->port && !hermon_has_fatal_error(net->port->dev))
-		hermon_net_report(net, RETRY_DELAY);
 	return err;
 }
 

@@ -20,7 +20,7 @@ static int hermon_get_sset_count(struct net_device *netdev, int set)
 {
 	if (set == ETH_SS_STATS)
 		return hermon_count_stats(netdev_priv(netdev));
-	return set == ETH_SS_TEST ? HERMON_SELFTESTS : -EOPNOTSUPP;
+	return set == ETH_SS_TEST ? hermon_count_selftests(netdev_priv(netdev)) : -EOPNOTSUPP;
 }
 
 static void hermon_get_strings(struct net_device *netdev, u32 set, u8 *names)
@@ -28,7 +28,8 @@ static void hermon_get_strings(struct net_device *netdev, u32 set, u8 *names)
 	if (set == ETH_SS_STATS)
 		hermon_name_stats(netdev_priv(netdev), names);
 	else if (set == ETH_SS_TEST)
-		memcpy(names, hermon_selftest_names, sizeof(hermon_selftest_names));
+		memcpy(names, hermon_selftest_names,
+		       hermon_count_selftests(netdev_priv(netdev)) * ETH_GSTRING_LEN);
 }
 
 static u32 hermon_max_ring_size(const struct hermon_net *net)

@@ -145,12 +145,26 @@ static int hermon_b0_pass_all(struct hermon_net *net, bool unicast, bool on)
 	return err;
 }
 
+/* A frame that the MGM has an entry for never goes to the default QP, whoever made the entry. */
+static void hermon_b0_want_firmware_groups(struct hermon_net *net)
+{
+	u64 macs[HERMON_MAX_FW_GROUPS];
+	u32 n = hermon_mcg_list_others(net->port->dev, net->number, net->filter.qpn, macs,
+				       ARRAY_SIZE(macs));
+
+	while (n--)
+		if (!hermon_mac_is_unicast(macs[n]))
+			hermon_macs_add(&net->filter.wanted, macs[n]);
+}
+
 static int hermon_b0_update(struct hermon_net *net, bool all_unicast, bool all_multicast)
 {
 	const struct hermon_mac_list *wanted = &net->filter.wanted, *steered = &net->filter.steered;
 	u32 before = steered->unicast;
 	int err;
 
+	if (all_multicast)
+		hermon_b0_want_firmware_groups(net);
 	/* A unicast address leaves the MGM before the MAC table, and enters it afterwards. */
 	hermon_b0_prune(net);
 	if (steered->unicast != before || steered->unicast != wanted->unicast) {
@@ -239,8 +253,9 @@ static int hermon_filter_update_vlans(struct hermon_net *net)
 	memset(in, all ? 0xff : 0, sizeof(*in));
 	/* VLAN 0 is for frames that have a tag only for their priority. */
 	*last |= cpu_to_be32(BIT(0));
-	for_each_set_bit(vid, filter->vlans, VLAN_N_VID)
-		last[-(int)(vid / 32)] |= cpu_to_be32(BIT(vid % 32));
+	for (vid = 0; vid < VLAN_N_VID; vid++)
+		if (test_bit(vid, filter->vlans[0]) || test_bit(vid, filter->vlans[1]))
+			last[-(int)(vid / 32)] |= cpu_to_be32(BIT(vid % 32));
 	err = hermon_cmd_in(net->port->dev, HERMON_CMD_SET_VLAN_FLTR, net->number, in, sizeof(*in));
 	if (err)
 		atomic_set(&filter->vlans_changed, true);
@@ -338,11 +353,12 @@ void hermon_filter_update_soon(struct net_device *netdev)
 }
 
 /* A bridge adds thousands of VLANs at once. One command then covers many of them. */
-static int hermon_filter_assign_vlan(struct net_device *netdev, u16 vid, bool passes)
+static int hermon_filter_assign_vlan(struct net_device *netdev, __be16 protocol, u16 vid,
+				     bool passes)
 {
 	struct hermon_net *net = netdev_priv(netdev);
 
-	assign_bit(vid, net->filter.vlans, passes);
+	assign_bit(vid, net->filter.vlans[protocol == htons(ETH_P_8021AD)], passes);
 	/* This is an exchange, so that whoever sees the flag also sees the bit. */
 	atomic_xchg(&net->filter.vlans_changed, true);
 	hermon_filter_update_soon(netdev);
@@ -351,12 +367,12 @@ static int hermon_filter_assign_vlan(struct net_device *netdev, u16 vid, bool pa
 
 int hermon_filter_add_vlan(struct net_device *netdev, __be16 protocol, u16 vid)
 {
-	return hermon_filter_assign_vlan(netdev, vid, true);
+	return hermon_filter_assign_vlan(netdev, protocol, vid, true);
 }
 
 int hermon_filter_kill_vlan(struct net_device *netdev, __be16 protocol, u16 vid)
 {
-	return hermon_filter_assign_vlan(netdev, vid, false);
+	return hermon_filter_assign_vlan(netdev, protocol, vid, false);
 }
 
 void hermon_filter_init(struct hermon_net *net)

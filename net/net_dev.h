@@ -19,6 +19,8 @@
 #define HERMON_MAX_RING_SIZE	8192
 /* With more multicast addresses than this, the port takes all multicast frames. */
 #define HERMON_MAX_MCAST_MACS	256
+/* The most of firmware's own groups that a port joins when it takes all multicast frames. */
+#define HERMON_MAX_FW_GROUPS	32
 
 /**
  * struct hermon_eth - what a card's Ethernet interfaces share
@@ -103,14 +105,14 @@ struct hermon_ring_stats {
  */
 struct hermon_mac_list {
 	u32 unicast, count;
-	u64 macs[HERMON_ETH_TABLE_SIZE + HERMON_MAX_MCAST_MACS];
+	u64 macs[HERMON_ETH_TABLE_SIZE + HERMON_MAX_MCAST_MACS + HERMON_MAX_FW_GROUPS];
 };
 
 /**
  * struct hermon_filter - which frames an open port passes to the interface
  * @work: makes the port's filters follow the interface's
  * @filters_vlans: the feature rx-vlan-filter is on
- * @vlans: the VLANs that the stack uses; changed under rtnl
+ * @vlans: the VLANs that the stack uses with 802.1Q tags, and with 802.1ad tags; changed under rtnl
  * @vlans_changed: @vlans may differ from the port's filter
  * @all_vlans: the port's filter passes every VLAN
  * @qpn: the QP that the frames go to
@@ -125,7 +127,7 @@ struct hermon_mac_list {
 struct hermon_filter {
 	struct delayed_work work;
 	bool filters_vlans;
-	DECLARE_BITMAP(vlans, VLAN_N_VID);
+	unsigned long vlans[2][BITS_TO_LONGS(VLAN_N_VID)];
 	atomic_t vlans_changed;
 	bool all_vlans;
 	u32 qpn;

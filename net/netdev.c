@@ -189,7 +189,8 @@ static void hermon_netdev_set_features(struct hermon_net *net)
 	netdev->vlan_features = offloads | NETIF_F_HIGHDMA;
 	netdev->hw_features = offloads | NETIF_F_HW_VLAN_CTAG_TX | NETIF_F_HW_VLAN_CTAG_RX |
 			      NETIF_F_HW_VLAN_CTAG_FILTER;
-	netdev->features = netdev->hw_features | NETIF_F_HIGHDMA;
+	/* Some firmware filters and strips 802.1ad tags just as it does 802.1Q tags. */
+	netdev->features = netdev->hw_features | NETIF_F_HIGHDMA | NETIF_F_HW_VLAN_STAG_FILTER;
 	netdev->hw_features |= NETIF_F_LOOPBACK;
 	netdev->priv_flags |= IFF_UNICAST_FLT | IFF_LIVE_ADDR_CHANGE;
 }

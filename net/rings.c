@@ -29,6 +29,8 @@ static void hermon_rings_free(struct hermon_net *net, struct hermon_rings *rings
 
 static void hermon_rings_destroy(struct hermon_net *net, struct hermon_rings *rings)
 {
+	/* A poll arms its CQ after it has let napi_disable() return. */
+	synchronize_net();
 	hermon_rss_destroy(&rings->rss);
 	hermon_rings_free(net, rings);
 }

@@ -95,8 +95,9 @@ static __always_inline bool hermon_rx_describe(struct hermon_rx_ring *rx, struct
 	if (features & NETIF_F_RXHASH)
 		skb_set_hash(skb, be32_to_cpu(cqe->imm),
 			     is_l4 ? PKT_HASH_TYPE_L4 : PKT_HASH_TYPE_L3);
-	if ((cqe->qpn & cpu_to_be32(HERMON_CQE_CTAG)) && rx->strip_tags)
-		__vlan_hwaccel_put_tag(skb, htons(ETH_P_8021Q),
+	if ((cqe->qpn & cpu_to_be32(HERMON_CQE_CTAG | HERMON_CQE_STAG)) && rx->strip_tags)
+		__vlan_hwaccel_put_tag(skb, cqe->qpn & cpu_to_be32(HERMON_CQE_CTAG) ?
+					    htons(ETH_P_8021Q) : htons(ETH_P_8021AD),
 				       be32_get_bits(cqe->sl_slid, HERMON_CQE_TAG));
 	if (unlikely(rx->ring.timestamps))
 		skb_hwtstamps(skb)->hwtstamp = hermon_clock_cqe_time(&rx->ring.net->eth->clock,

@@ -73,13 +73,21 @@ static int hermon_test_command(struct hermon_net *net)
 	return hermon_cmd_imm(net->port->dev, HERMON_CMD_NOP, HERMON_NOP_AT_ONCE, 0);
 }
 
+/* The last test needs firmware that loops frames back by their address. */
+u32 hermon_count_selftests(const struct hermon_net *net)
+{
+	return HERMON_SELFTESTS - (net->caps.flags & HERMON_CAP_UC_LOOPBACK ? 0 : 1);
+}
+
 void hermon_selftest(struct net_device *netdev, struct ethtool_test *test, u64 *results)
 {
 	struct hermon_net *net = netdev_priv(netdev);
+	u32 count = hermon_count_selftests(net);
 
 	results[0] = -hermon_test_command(net);
 	results[1] = netif_carrier_ok(netdev) ? 0 : ENOLINK;
-	results[2] = -hermon_test_loopback(net);
-	if (results[0] || results[1] || results[2])
+	if (count == HERMON_SELFTESTS)
+		results[2] = -hermon_test_loopback(net);
+	if (memchr_inv(results, 0, count * sizeof(*results)))
 		test->flags |= ETH_TEST_FL_FAILED;
 }

@@ -9,6 +9,7 @@
 
 extern const char hermon_selftest_names[HERMON_SELFTESTS][ETH_GSTRING_LEN];
 
+u32 hermon_count_selftests(const struct hermon_net *net);
 void hermon_selftest(struct net_device *netdev, struct ethtool_test *test, u64 *results);
 
 #endif

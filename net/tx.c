@@ -182,7 +182,7 @@ static __always_inline int hermon_tx_post(struct hermon_tx_ring *tx, struct sk_b
 	}
 	ctrl->size = cpu_to_be32(size);
 	ctrl->flags = flags;
-	ctrl->imm = 0;
+	ctrl->imm = tx->imm;
 	if (is_long)
 		hermon_tx_copy_wqe(tx, wqebbs);
 
@@ -241,9 +241,13 @@ netdev_tx_t hermon_tx_xmit(struct sk_buff *skb, struct net_device *netdev)
 	return NETDEV_TX_OK;
 }
 
-/* Sends a frame on the first ring to its own port, and not to the cable. Consumes @skb. */
+/*
+ * Sends a frame that is addressed to its own port on the first ring. The HCA loops it back if the
+ * control segment repeats that address. Consumes @skb.
+ */
 int hermon_tx_loop_back(struct hermon_net *net, struct sk_buff *skb)
 {
+	u64 mac = ether_addr_to_u64(skb->data);
 	struct hermon_tx_ring *tx = net->tx[0];
 	__be32 flags = tx->flags;
 	bool full;
@@ -254,9 +258,11 @@ int hermon_tx_loop_back(struct hermon_net *net, struct sk_buff *skb)
 		kfree_skb(skb);
 	} else {
 		skb_set_queue_mapping(skb, 0);
-		tx->flags |= cpu_to_be32(HERMON_WQE_FORCE_LOOPBACK);
+		tx->flags |= be32_encode_bits(upper_32_bits(mac), HERMON_WQE_MAC_HIGH);
+		tx->imm = cpu_to_be32(lower_32_bits(mac));
 		netdev_start_xmit(skb, net->netdev, tx->txq, false);
 		tx->flags = flags;
+		tx->imm = 0;
 	}
 	__netif_tx_unlock_bh(tx->txq);
 	return full ? -EBUSY : 0;
@@ -418,8 +424,9 @@ static struct hermon_tx_ring *hermon_tx_alloc(struct hermon_net *net, u32 size, 
 		return NULL;
 	}
 	tx->txq = netdev_get_tx_queue(net->netdev, index);
+	/* NAPI may wake a queue just after it has filled up again, which lets one more WQE in. */
 	tx->capacity = size - hermon_sq_headroom(HERMON_WQEBB_SHIFT) -
-		       HERMON_MAX_TX_WQE / HERMON_WQEBB_SIZE;
+		       2 * HERMON_MAX_TX_WQE / HERMON_WQEBB_SIZE;
 	tx->lkey = cpu_to_be32(net->eth->mr.key);
 	tx->flags = cpu_to_be32(HERMON_WQE_SIGNAL | HERMON_WQE_NO_ICRC);
 	tx->ring.index = index;

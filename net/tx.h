@@ -38,9 +38,10 @@ struct hermon_tx_slot {
  * @watched_cons: @cons when hermon_tx_is_stuck() last looked
  * @stuck_seconds: for how long it has seen WQEs outstanding and none complete
  * @prod: how many have been posted
- * @capacity: how many may be outstanding while there is still room for any WQE
+ * @capacity: how many may be outstanding while there is still room for any two WQEs
  * @lkey: of every data segment
  * @flags: of every control segment
+ * @imm: likewise; 0 except in the self-test
  * @bounce: where a WQE of several WQEBBs is put together
  * @slots: one for each WQEBB
  */
@@ -53,7 +54,7 @@ struct hermon_tx_ring {
 
 	u32 prod ____cacheline_aligned_in_smp;
 	u32 capacity;
-	__be32 lkey, flags;
+	__be32 lkey, flags, imm;
 	u8 bounce[HERMON_MAX_TX_WQE] __aligned(sizeof(u64));
 	struct hermon_tx_slot slots[];
 };

@@ -12,6 +12,9 @@
 #include "emu/eth/frame.h"
 #include "hw/eth.h"
 
+/* What the management controller joins: the solicited-node group of its IPv6 address. */
+#define BMC_GROUP	0x3333ff000099ULL
+
 /* One of the QPs that every firmware reserves. */
 #define FIRMWARE_QPN	0x10
 
@@ -163,7 +166,7 @@ enum hermon_status cmd_get_op_req(struct card *card, struct command *cmd)
 		request->port = NULL;
 		return HERMON_STAT_OK;
 	}
-	key = b0_key(request->port, MAC_BROADCAST);
+	key = b0_key(request->port, BMC_GROUP);
 	out->type = to_be16(HERMON_OP_REQ_MCG);
 	group->members = to_be32(FIELD_PREP(HERMON_MGM_PROTOCOL, HERMON_MGM_ETHERNET) |
 				 (request->attach ? 0 : HERMON_OP_REQ_DETACH) | 1);

@@ -136,6 +136,14 @@ set_up_without_firmware() {
 	ethtool -G "$ETH" rx 1024
 }
 
+rings_fail_at_a_restart() {
+	lab-emu fail 0 SET_VLAN_FLTR 1
+	devlink dev reload "pci/$PCI_A"
+	contains "$(dmesg)" "$ETH: cannot make the rings"
+	eventually 20 is_running
+	answers
+}
+
 ethernet_up
 check "runts are counted and dropped" counted runt rx_errors
 check "frames that are too long are counted and dropped" counted giant rx_length_errors
@@ -148,6 +156,7 @@ check "the interface outlives a reload" outlives devlink dev reload "pci/$PCI_A"
 check "the interface outlives a function-level reset" outlives function_reset
 SKIP=${SKIP:-$([[ $LAB_SUSPEND == yes ]] || echo "this run cannot suspend")} \
 	check "the interface outlives a suspend" outlives lab-suspend
+check "if the rings fail after a restart, the card runs, and they come later" rings_fail_at_a_restart
 check "settings that are made without firmware reach the card later" set_up_without_firmware
 check "E4: if every doorbell is lost, the log names the ring, and rmmod works" lose_every_doorbell
 ethernet_down

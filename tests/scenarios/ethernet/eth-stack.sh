@@ -127,21 +127,23 @@ many_groups() {
 
 bmc_frames() { lab-emu bmc 0 "$PORT" frames; }
 
-# With B0 steering, a management controller gets broadcasts only if the driver serves its request.
-bmc_gets_a_broadcast() {
+# bmc_gets COUNT: of 20 frames for the management controller's group, which the host gets too.
+bmc_gets() {
 	local before
 
 	before=$(bmc_frames)
-	lab-emu frames 0 "$PORT" plain 1
-	(($(bmc_frames) > before))
+	arrive 20 33:33:ff:00:00:99 && (($(bmc_frames) == before + $1))
 }
 
+# With B0 steering, a management controller gets frames only if the driver serves its request.
 firmware_request() {
+	ip link set "$ETH" allmulticast on
 	lab-emu bmc 0 "$PORT" join
-	eventually 10 bmc_gets_a_broadcast
+	eventually 20 bmc_gets 20
 	answers
 	eventually 10 lab-emu bmc 0 "$PORT" leave
-	eventually 10 not bmc_gets_a_broadcast
+	eventually 20 bmc_gets 0
+	ip link set "$ETH" allmulticast off
 }
 
 start_nvme() {
