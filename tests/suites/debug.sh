@@ -6,4 +6,4 @@ debug_guest "" fabric pingpong ipoib nvme reload
 debug_guest "" kunit kverbs
 debug_guest "" verbs
 debug_guest "" sysfs trace hermonctl rdma-tool devlink probe
-debug_guest "--cards 1 --ethernet 2 --nic --no-sm --cpus 2" eth-traffic port-types
+debug_guest "--cards 1 --ethernet 2 --nic --no-sm --cpus 2" eth-traffic eth-faults port-types

@@ -89,16 +89,21 @@ crash() {
 
 configuration() { ip -o address show scope global; ip -o link show; }
 
-# outlives COMMAND...: with a VLAN on a bond on the interface, and a multicast address.
-outlives() {
-	local before packets
-
+bond_up() {
 	ip address flush dev "$ETH"
 	ip link set "$ETH" down
 	ip link add bond type bond mode active-backup miimon 100
 	ip link set "$ETH" master bond
 	port_up bond
-	vlan_up 100 bond
+}
+
+# outlives COMMAND...: with a multicast address, and a VLAN on a bond on the interface. The debug
+# kernel has no bonding, so there the VLAN is on the interface itself.
+outlives() {
+	local before packets parent=$ETH
+
+	[[ $LAB_KERNEL == debug ]] || { bond_up; parent=bond; }
+	vlan_up 100 "$parent"
 	ip maddress add 01:00:5e:01:02:03 dev "$ETH"
 	pings 56 10.2.0.2
 	before=$(configuration) packets=$(netdev_statistic tx_packets)
@@ -112,7 +117,7 @@ outlives() {
 	(($(netdev_statistic tx_packets) > packets)) || fail "the counters have started again"
 	ip maddress delete 01:00:5e:01:02:03 dev "$ETH"
 	vlan_down
-	ip link delete bond
+	[[ $parent != bond ]] || ip link delete bond
 	port_up "$ETH"
 }
 
