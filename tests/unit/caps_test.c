@@ -221,7 +221,8 @@ static void decodes_fw(struct kunit *test)
 static void decodes_port_and_function(struct kunit *test)
 {
 	struct hermon_query_port_out port = {
-		.type = 3, .mtu = 5, .log_gids_pkeys = 0x76, .vls = 8
+		.type = 3, .mtu = 5, .log_gids_pkeys = 0x76, .vls = 8,
+		.eth_mtu = cpu_to_be16(9900), .log_vlans_macs = 0x77,
 	};
 	struct hermon_query_func_out func = {
 		.rsvd_eqs = cpu_to_be16(28), .max_eqs = cpu_to_be16(156),
@@ -242,6 +243,11 @@ static void decodes_port_and_function(struct kunit *test)
 	hermon_decode_port(&caps, 1, &port);
 	expect_noted(test, &caps, "nothing");
 	KUNIT_EXPECT_FALSE(test, caps.ports[0].supports_ib);
+	KUNIT_EXPECT_EQ(test, caps.ports[0].macs, 128);
+	port.eth_mtu = 0;
+	hermon_decode_port(&caps, 1, &port);
+	expect_noted(test, &caps, "eth_mtu");
+	KUNIT_EXPECT_EQ(test, caps.ports[0].eth_mtu, 1500);
 
 	KUNIT_ASSERT_NULL(test, hermon_decode_func(&caps, &func).field);
 	KUNIT_EXPECT_EQ(test, caps.end_eq - caps.first_eq, 128);
