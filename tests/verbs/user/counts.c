@@ -301,10 +301,21 @@ const struct test_case cost_cases[] = {
 	{}
 };
 
+enum { COUNT = 20000 };
+
+/* DMA debugging prints a warning for each region whose page is in another region too. */
+static void *create_mr_apart(struct side *side, u32 n)
+{
+	static u8 *pages;
+
+	if (!pages)
+		pages = made(aligned_alloc(PAGE, (size_t)COUNT * PAGE));
+	return ibv_reg_mr(side->pd, pages + (size_t)n * PAGE, PAGE, FULL_ACCESS);
+}
+
 /* The scenario has made every allocation of more than a page fail. */
 static void twenty_thousand(long which)
 {
-	enum { COUNT = 20000 };
 	static void *objects[COUNT];
 	const struct kind *kind = &kinds[which];
 	double longest = 0;
@@ -312,7 +323,7 @@ static void twenty_thousand(long which)
 	for (u32 n = 0; n < COUNT; n++) {
 		double start = now();
 
-		objects[n] = made(kind->create(b, n));
+		objects[n] = made(which == MRS ? create_mr_apart(b, n) : kind->create(b, n));
 		longest = MAX(longest, now() - start);
 	}
 	printf("# the slowest %s took %.2f s\n", kind->name, longest);
