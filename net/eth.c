@@ -124,11 +124,11 @@ static void hermon_net_attach(struct hermon_net *net)
 {
 	struct hermon_dev *dev = net->eth->dev;
 
-	rtnl_lock();
 	if (!net->devlink_port) {
 		net->devlink_port = &net->eth->hooks.devlink_ports[net->number - 1];
 		hermon_compat_link_port(net->netdev, net->devlink_port);
 	}
+	rtnl_lock();
 	mutex_lock(&net->lock);
 	net->port = hermon_port(dev, net->number);
 	net->caps = dev->caps;
@@ -233,9 +233,7 @@ void hermon_eth_unlink_ports(struct hermon_eth *eth)
 
 		if (!net || !net->devlink_port)
 			continue;
-		rtnl_lock();
 		hermon_compat_unlink_port(net->netdev, net->devlink_port);
-		rtnl_unlock();
 		net->devlink_port = NULL;
 	}
 }

@@ -65,11 +65,12 @@ static inline void hermon_compat_link_pool(struct page_pool_params *params,
  * The kernel demands that a driver has no devlink ports in the middle of a reload, and provides
  * for linking a port only to an interface that is new. An interface that outlives the reload
  * must therefore be unlinked and linked again by hand, which older kernels have calls for.
+ * Either way takes rtnl.
  */
 #ifdef SET_NETDEV_DEVLINK_PORT
 static inline void hermon_compat_link_port(struct net_device *netdev, struct devlink_port *port)
 {
-	ASSERT_RTNL();
+	rtnl_lock();
 	/* This work item complains of a port that has had no type for an hour. */
 	cancel_delayed_work_sync(&port->type_warn_dw);
 	netdev->devlink_port = port;
@@ -81,15 +82,17 @@ static inline void hermon_compat_link_port(struct net_device *netdev, struct dev
 		strscpy(port->type_eth.ifname, netdev->name, sizeof(port->type_eth.ifname));
 	}
 	spin_unlock_bh(&port->type_lock);
+	rtnl_unlock();
 }
 
 static inline void hermon_compat_unlink_port(struct net_device *netdev, struct devlink_port *port)
 {
-	ASSERT_RTNL();
+	rtnl_lock();
 	netdev->devlink_port = NULL;
 	spin_lock_bh(&port->type_lock);
 	port->type = DEVLINK_PORT_TYPE_NOTSET;
 	spin_unlock_bh(&port->type_lock);
+	rtnl_unlock();
 }
 #else
 #define hermon_compat_link_port(netdev, port)	devlink_port_type_eth_set(port, netdev)

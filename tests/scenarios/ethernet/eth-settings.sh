@@ -109,20 +109,21 @@ pause() {
 	equal "$(pause_frames)" $((before + 7))
 }
 
+# Without "xfrm none", this ethtool sends a value that Linux 6.1 refuses.
 rss() {
 	local before
 
-	change -X hkey "$KEY"
+	change -X xfrm none hkey "$KEY"
 	shown -x "^$KEY$"
-	change -X equal 1
+	change -X xfrm none equal 1
 	before=$(ethtool_statistic rx1_packets)
 	grows ethtool_statistic rx0_packets 128 many_flows
 	equal "$(ethtool_statistic rx1_packets)" "$before"
-	not ethtool -X "$ETH" weight 1 3
-	change -X default hfunc xor
+	not ethtool -X "$ETH" xfrm none weight 1 3
+	change -X xfrm none default hfunc xor
 	shown -x 'xor: on'
 	grows ethtool_statistic rx1_packets 20 many_flows
-	change -X hfunc toeplitz
+	change -X xfrm none hfunc toeplitz
 }
 
 timestamps() {
@@ -182,7 +183,7 @@ changes_lose_nothing() {
 
 	changes=$(link_changes)
 	far ping -i 0.01 $ETH_IP >/tmp/pings &
-	for words in '-G rx 128 tx 128' '-L rx 4 tx 3' "-X hkey $KEY" '-K rxvlan off' '-K rxvlan on' \
+	for words in '-G rx 128 tx 128' '-L rx 4 tx 3' "-X xfrm none hkey $KEY" '-K rxvlan off' '-K rxvlan on' \
 		'-L rx 2 tx 2' '-G rx 1024 tx 1024'; do
 		# shellcheck disable=SC2086 # several words
 		ethtool ${words%% *} "$ETH" ${words#* }
