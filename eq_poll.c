@@ -177,12 +177,10 @@ static noinline bool hermon_schedule_deferred_eqs(struct hermon_irq *irq)
 	hlist_for_each_entry(eq, &irq->deferred_eqs, link) {
 		if (eq->state != HERMON_EQ_IDLE)
 			continue;
-		if (hermon_cursor_ready(&eq->eqes) || hermon_eq_next_has_type(eq) ||
-		    eq->lost_events) {
+		if (hermon_cursor_ready(&eq->eqes) || hermon_eq_next_has_type(eq)) {
 			eq->state = HERMON_EQ_POLLING;
 			found = true;
 		} else {
-			eq->empty_at = eq->eqes.cons_index;
 			hermon_eq_arm(eq);
 		}
 	}
@@ -263,8 +261,12 @@ void hermon_drain_async_events(struct hermon_dev *dev)
 		spin_lock_irq(&eq->irq->lock);
 		overrun = eq->state == HERMON_EQ_OVERRUN;
 		ready = !overrun && hermon_cursor_ready(&eq->eqes);
-		if (ready)
+		if (ready) {
 			hermon_eq_consume(eq);
+			/* Once entries have been read, the softirq must look for an overrun. */
+			eq->state = HERMON_EQ_POLLING;
+			irq_poll_sched(&eq->irq->iop);
+		}
 		spin_unlock_irq(&eq->irq->lock);
 	}
 	if (overrun)
