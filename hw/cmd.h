@@ -67,6 +67,9 @@
 	X(GET_OP_REQ,		0x059)	\
 	X(SET_NODE,		0x05a)	\
 	X(UPDATE_QP,		0x061)	\
+	X(FLOW_IB_QP_RANGE,	0x064)	\
+	X(FLOW_ATTACH,		0x065)	\
+	X(FLOW_DETACH,		0x066)	\
 	X(MAD_DEMUX,		0x203)	\
 	X(RUN_FW,		0xff6)	\
 	X(UNMAP_ICM,		0xff9)	\
@@ -195,12 +198,14 @@ static_assert(sizeof(struct hermon_query_fw_out) == 0x100);
 #define HERMON_CAP_ATOMIC		BIT_ULL(18)
 #define HERMON_CAP_AV_PORT_CHECK	BIT_ULL(20)
 #define HERMON_CAP_UD_MCAST		BIT_ULL(21)
+#define HERMON_CAP_ROCE			BIT_ULL(30)
 #define HERMON_CAP_UC_LOOPBACK		BIT_ULL(32)
 #define HERMON_CAP_KEEP_FCS		BIT_ULL(34)
 #define HERMON_CAP_UDP_RSS		BIT_ULL(40)
 #define HERMON_CAP_UC_STEERING		BIT_ULL(41)
 #define HERMON_CAP_MC_STEERING		BIT_ULL(42)
 #define HERMON_CAP_COUNTERS		BIT_ULL(48)
+#define HERMON_CAP_OLD_ETS		BIT_ULL(53)	/* before HERMON_DEV_CAP_ETS */
 #define HERMON_CAP_SENSE		BIT_ULL(55)
 #define HERMON_CAP_PORT_MGMT_EVENT	BIT_ULL(59)
 #define HERMON_CAP_EQE64		BIT_ULL(61)
@@ -252,7 +257,7 @@ struct hermon_query_dev_cap_out {
 	__u8	log_max_resp_rd;	/* 6 bits */
 	__u8	rsvd2c;
 	__u8	log_max_lso;		/* 5 bits; 0 means no LSO */
-	__u8	rss;
+	__u8	rss;			/* low nibble: log2 of the most members */
 #define HERMON_DEV_CAP_RSS_XOR		BIT(5)
 #define HERMON_DEV_CAP_RSS_TOEPLITZ	BIT(4)
 	__u8	rsvd2f[5];
@@ -299,7 +304,11 @@ struct hermon_query_dev_cap_out {
 #define HERMON_DEV_CAP_PAUSE_STATS	BIT(28)
 #define HERMON_DEV_CAP_SW_CQ_INIT	BIT(23)
 #define HERMON_DEV_CAP_UPDATE_QP	BIT(16)
-	__u8	rsvd74[4];
+	__u8	rsvd74[2];
+	__u8	steering;
+#define HERMON_DEV_CAP_MANAGED_STEERING	BIT(7)
+#define HERMON_DEV_CAP_COPY_RULES	BIT(5)	/* HERMON_RULE_COPY_UNICAST and _MCAST */
+	__u8	max_qps_per_rule;
 	__u8	events;			/* 0x78 */
 #define HERMON_DEV_CAP_SL2VL_EVENT	BIT(5)
 	__u8	rsvd79;
@@ -320,6 +329,8 @@ struct hermon_query_dev_cap_out {
 	__be32	reserved_lkey;
 	__be32	diagnostics;
 #define HERMON_DEV_CAP_CABLE_EVENT	BIT(7)
+#define HERMON_DEV_CAP_VXLAN		BIT(11)
+#define HERMON_DEV_CAP_ETS		BIT(13)
 #define HERMON_DEV_CAP_DIAG_PER_PORT	BIT(17)
 	__be64	max_icm_size;		/* 0xa0 */
 	__u8	rsvda8[8];
@@ -482,7 +493,22 @@ struct hermon_init_hca {
 	__u8	rsvd110[0x1a];
 	__u8	log_uars;		/* 0x12a */
 	__u8	log_uar_pages;
-	__u8	rsvd12c[0xd4];
+	__u8	rsvd12c[0xa4];
+	/* With HERMON_HCA_FLOW_STEERING, firmware keeps rules in the MGM, and these describe it. */
+	__be64	rules_base;		/* 0x1d0 */
+	__u8	rsvd1d8[0xb];
+	__u8	log_rule_size;
+	__u8	rsvd1e4[7];
+	__u8	log_rules;		/* 0x1eb */
+	__u8	rsvd1ec[4];
+	struct {
+		__u8	rsvd00;
+		__u8	protocols;
+#define HERMON_RULES_TCP_UDP		GENMASK(2, 1)
+		__be16	l2_addresses;
+#define HERMON_RULES_L2_ADDRESSES	8
+	} eth_rules, ipoib_rules;
+	__u8	rsvd1f8[8];
 };
 
 static_assert(offsetof(struct hermon_init_hca, mgm_base) == 0xc0);

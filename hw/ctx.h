@@ -120,9 +120,11 @@ enum hermon_mig_state {
 /* The bits of grh_path_bits, in a QP's path, an address vector and MAD_IFC's input. */
 #define HERMON_HAS_GRH			BIT(7)
 #define HERMON_PATH_BITS		GENMASK(6, 0)
+#define HERMON_PATH_SMAC_INDEX		GENMASK(6, 0)	/* in their place, in a RoCE path */
 
 /* The "flow" word of a path or an address vector. Only an address vector has its SL here. */
 #define HERMON_FLOW_SL			GENMASK(31, 28)
+#define HERMON_FLOW_PRIORITY		GENMASK(31, 29)	/* in its place, for RoCE */
 #define HERMON_FLOW_TCLASS		GENMASK(27, 20)
 #define HERMON_FLOW_LABEL		GENMASK(19, 0)
 
@@ -131,6 +133,7 @@ enum hermon_mig_state {
 struct hermon_path {
 	__u8	flags;
 #define HERMON_PATH_CHECK_MCAST_SOURCE	BIT(1)
+#define HERMON_PATH_HAS_VLAN		BIT(6)
 	__u8	control;
 #define HERMON_PATH_SOURCE_BY_COUNTER	BIT(7)
 	__u8	rsvd02;
@@ -140,6 +143,7 @@ struct hermon_path {
 	__be16	dlid;
 	__u8	timeout;
 #define HERMON_PATH_TIMEOUT		GENMASK(7, 3)
+#define HERMON_PATH_LINK_TYPE		GENMASK(2, 0)
 #define HERMON_PATH_LINK_ETHERNET	1
 	__u8	sgid_index;
 	__u8	static_rate;
@@ -149,9 +153,16 @@ struct hermon_path {
 	__u8	sched_queue;
 #define HERMON_SCHED_PORT2		BIT(6)
 #define HERMON_SCHED_SL			GENMASK(5, 2)
+#define HERMON_SCHED_PRIORITY		GENMASK(5, 3)	/* in its place, for RoCE */
 #define HERMON_SCHED_DATA		0x83
 #define HERMON_SCHED_QP0		0x3f
-	__u8	rsvd21[0xb];
+	__u8	vlan_index;		/* this and the rest are for RoCE */
+	__u8	force;
+#define HERMON_PATH_OWN_SMAC		BIT(7)	/* QP1: software writes the source MAC */
+#define HERMON_PATH_FORCE_PRIORITY	BIT(6)
+#define HERMON_PATH_FORCE_VLAN		BIT(3)
+	__u8	rsvd23[3];
+	__u8	dmac[6];
 };
 
 static_assert(sizeof(struct hermon_path) == 0x2c);
@@ -173,6 +184,7 @@ struct hermon_qpc {
 #define HERMON_QPC_LOG_WQES		GENMASK(6, 3)
 #define HERMON_QPC_LOG_STRIDE		GENMASK(2, 0)	/* in units of 16 bytes */
 	__u8	rlkey;
+#define HERMON_QPC_ROCE_VERSION		GENMASK(7, 6)
 #define HERMON_QPC_RESERVED_LKEY	BIT(4)
 	__be32	uar;
 	__be32	qpn;
@@ -188,7 +200,8 @@ struct hermon_qpc {
 	__u8	rsvd74[4];
 	__be32	send_psn;
 	__be32	send_cqn;
-	__u8	rsvd80[0x10];
+	__be16	udp_source_port;	/* RoCE v2 */
+	__u8	rsvd82[0xe];
 	__be32	responder;		/* 0x90; mlx4's params2 */
 #define HERMON_QPC_REMOTE_READ		BIT(15)
 #define HERMON_QPC_REMOTE_WRITE		BIT(14)

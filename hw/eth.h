@@ -30,6 +30,9 @@ enum hermon_eth_setting {
 	HERMON_ETH_MAC_TABLE	= 0x02,
 	HERMON_ETH_VLAN_TABLE	= 0x03,
 	HERMON_ETH_GID_TABLE	= 0x05,
+	HERMON_ETH_CLASSES	= 0x08,
+	HERMON_ETH_SCHEDULER	= 0x09,
+	HERMON_ETH_VXLAN	= 0x0b,
 	HERMON_ETH_ROCE_ADDRS	= 0x0d,
 };
 
@@ -173,6 +176,7 @@ struct hermon_rss {
 #define HERMON_RSS_IPV6			BIT(3)
 #define HERMON_RSS_TCP4			BIT(4)
 #define HERMON_RSS_IPV4			BIT(5)
+#define HERMON_RSS_INNER		GENMASK(7, 6)	/* hash a tunnel's inner headers */
 	__u8	key[HERMON_RSS_KEY_SIZE];
 	__be32	udp_members;		/* the first QP for UDP */
 };
@@ -257,6 +261,26 @@ struct hermon_eth_stats {
 
 static_assert(offsetof(struct hermon_eth_stats, tx_rows) == 0x598);
 static_assert(offsetof(struct hermon_eth_stats, rx_jabbers) == 0xb88);
+
+/* Enhanced transmission selection (ETS) sorts the priorities into as many traffic classes. */
+struct hermon_eth_classes {
+	__be32	by_priority;		/* a nibble each, with priority 0 in the top one */
+};
+
+struct hermon_eth_scheduler {
+	struct {
+		__be16	group;		/* a lower group is served first */
+#define HERMON_GROUP_ETS		7
+		__be16	percent;	/* its share of its group */
+		__be16	unit;
+#define HERMON_UNIT_100M		3
+#define HERMON_UNIT_1G			4
+		__be16	limit;
+#define HERMON_NO_LIMIT			0x00ff	/* with HERMON_UNIT_1G */
+	} classes[HERMON_PRIORITIES];
+};
+
+#define HERMON_ETH_VXLAN_SIZE		8
 
 /* Without PFC, every priority has the same counts. */
 struct hermon_pause_stats {

@@ -58,7 +58,8 @@ struct hermon_ctrl_seg {
 #define HERMON_WQE_OP			GENMASK(4, 0)
 	__be32	size;
 #define HERMON_WQE_BF_QPN		GENMASK(31, 8)
-#define HERMON_WQE_TAG			GENMASK(31, 16)	/* these three are for Ethernet */
+#define HERMON_WQE_TAG			GENMASK(31, 16)	/* these four are for Ethernet */
+#define HERMON_WQE_PRIORITY		GENMASK(31, 29)	/* of the tag; QP1 gives only this */
 #define HERMON_WQE_INSERT_STAG		BIT(15)
 #define HERMON_WQE_INSERT_CTAG		BIT(14)
 #define HERMON_WQE_FENCE		BIT(6)
@@ -111,6 +112,7 @@ struct hermon_mask_seg {
 
 struct hermon_av {
 	__be32	port_pd;
+#define HERMON_AV_HAS_VLAN		BIT(29)
 #define HERMON_AV_PORT			GENMASK(25, 24)
 	__u8	rsvd04;
 	__u8	grh_path_bits;
@@ -123,12 +125,18 @@ struct hermon_av {
 	__u8	dgid[16];
 };
 
+/* What a RoCE datagram needs beyond its address vector. All zeroes on InfiniBand. */
+struct hermon_ud_l2 {
+	__be16	tag;
+	__u8	dmac[6];
+};
+
 struct hermon_ud_seg {
 	struct hermon_av av;
 	__be32	qpn;
 	__be32	qkey;
 #define HERMON_QKEY_USE_OWN		BIT(31)
-	__be32	rsvd28[2];
+	struct hermon_ud_l2 l2;
 };
 
 static_assert(sizeof(struct hermon_ud_seg) == 48);
@@ -212,6 +220,9 @@ enum hermon_syndrome {
 	HERMON_SYN_RNR_EXCEEDED		= 0x16,
 	HERMON_SYN_REMOTE_ABORT		= 0x22,
 };
+
+/* A RoCE datagram has its source MAC here, over the SLID and ip_status. */
+#define HERMON_CQE_SMAC_OFFSET		0x0e
 
 struct hermon_cqe {
 	__be32	qpn;

@@ -201,7 +201,7 @@ static __always_inline void hermon_ib_add_ud_seg(struct hermon_ib_wqe *wqe,
 	seg->av = to_hah(wr->ah)->av;
 	seg->qpn = cpu_to_be32(wr->remote_qpn);
 	seg->qkey = cpu_to_be32(wr->remote_qkey);
-	memset(seg->rsvd28, 0, sizeof(seg->rsvd28));
+	seg->l2 = (struct hermon_ud_l2) {};
 }
 
 static __always_inline int hermon_ib_build_lso(struct hermon_ib_qp *qp, const struct ib_ud_wr *wr,

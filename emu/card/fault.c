@@ -74,7 +74,7 @@ void card_receive_odd_frame(struct eth_port *port, enum odd_frame kind)
 	if (!port->link.up)
 		return;
 	if (kind == FRAME_PAUSE) {
-		pkt = frame_pause(0);
+		pkt = frame_pause(0, 0);
 	} else {
 		pkt = frame_alloc(kind == FRAME_GIANT ? port->set.max_frame - ETH_FCS_LEN + 1 : 0);
 		store_be(pkt->data, ETH_ALEN, MAC_BROADCAST);

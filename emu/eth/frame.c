@@ -5,7 +5,8 @@
 
 #define MAX_TAGS	2
 #define MAC_PAUSE	0x0180c2000001
-#define PAUSE_OPCODE	1
+#define PAUSE_OPCODE	0x0001
+#define PFC_OPCODE	0x0101
 
 struct frame frame_parse(const u8 *data, u32 len)
 {
@@ -33,32 +34,42 @@ struct packet *frame_alloc(u32 len)
 	return pkt;
 }
 
-struct packet *frame_pause(u64 source)
+struct packet *frame_pause(u64 source, u8 priorities)
 {
 	struct packet *pkt = frame_alloc(0);
 
 	store_be(pkt->data, ETH_ALEN, MAC_PAUSE);
 	store_be(pkt->data + ETH_ALEN, ETH_ALEN, source);
 	store_be(pkt->data + FRAME_TYPE_AT, 2, ETH_P_PAUSE);
-	store_be(pkt->data + ETH_HLEN, 2, PAUSE_OPCODE);
-	store_be(pkt->data + ETH_HLEN + 2, 2, UINT16_MAX);
+	store_be(pkt->data + ETH_HLEN, 2, priorities ? PFC_OPCODE : PAUSE_OPCODE);
+	/* PFC has the mask where a plain pause has its time, and then a time for each priority. */
+	store_be(pkt->data + ETH_HLEN + 2, 2, priorities ?: UINT16_MAX);
+	for (int n = 0; n < 8; n++)
+		store_be(pkt->data + ETH_HLEN + 4 + 2 * n, 2, priorities & BIT(n) ? UINT16_MAX : 0);
 	return pkt;
 }
 
-/* The CRC register after one more bit has been shifted out of it, and after four. */
-#define CRC_BIT(crc)	((crc) >> 1 ^ ((crc) & 1 ? 0xedb88320 : 0))
-#define CRC_NIBBLE(crc)	CRC_BIT(CRC_BIT(CRC_BIT(CRC_BIT(crc))))
-#define CRC_ROW(n)	CRC_NIBBLE(n), CRC_NIBBLE((n) + 1), CRC_NIBBLE((n) + 2), CRC_NIBBLE((n) + 3)
-
-u32 frame_fcs(const u8 *data, u32 len)
+u8 frame_paused_priorities(const u8 *data)
 {
-	static const u32 table[] = { CRC_ROW(0U), CRC_ROW(4U), CRC_ROW(8U), CRC_ROW(12U) };
-	u32 crc = UINT32_MAX;
+	return load_be(data + ETH_HLEN, 2) == PFC_OPCODE ? data[ETH_HLEN + 3] : 0;
+}
 
-	while (len--) {
-		crc ^= *data++;
-		crc = crc >> 4 ^ table[crc & 0xf];
-		crc = crc >> 4 ^ table[crc & 0xf];
+#define CRC32_POLYNOMIAL	0xedb88320
+
+u32 crc32_add(u32 crc, const u8 *data, u32 len)
+{
+	static u32 table[256];
+
+	/* Entry N is what is left of N after its eight bits have been shifted out. */
+	for (u32 n = 0; !table[255]; n++) {
+		u32 rest = n;
+
+		for (int bit = 0; bit < 8; bit++)
+			rest = rest >> 1 ^ (rest & 1 ? CRC32_POLYNOMIAL : 0);
+		table[n] = rest;
 	}
+	crc = ~crc;
+	while (len--)
+		crc = crc >> 8 ^ table[(crc ^ *data++) & 0xff];
 	return ~crc;
 }

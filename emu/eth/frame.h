@@ -36,10 +36,22 @@ struct frame {
 struct frame frame_parse(const u8 *data, u32 len);
 /* A zeroed frame of @len bytes, or of the least length if that is more. */
 struct packet *frame_alloc(u32 len);
-/* A frame by which @source asks the far end of its cable to stop sending for a moment. */
-struct packet *frame_pause(u64 source);
-/* Ethernet's CRC-32, which is sent with its low byte first. */
-u32 frame_fcs(const u8 *data, u32 len);
+
+/*
+ * A frame by which @source asks the far end of its cable to stop sending for a moment. With a mask
+ * of @priorities it is a PFC frame for those alone. With 0 it is for all traffic.
+ */
+struct packet *frame_pause(u64 source, u8 priorities);
+/* Reverses that, for a frame of the type ETH_P_PAUSE. */
+u8 frame_paused_priorities(const u8 *data);
+/* Ethernet's CRC-32 of some bytes, continued over @len more. That of no bytes is 0. */
+u32 crc32_add(u32 crc, const u8 *data, u32 len);
+
+/* The FCS is sent with its low byte first. */
+static inline u32 frame_fcs(const u8 *data, u32 len)
+{
+	return crc32_add(0, data, len);
+}
 
 static inline u64 frame_destination(const u8 *data)
 {

@@ -2,9 +2,7 @@
 /* Building and parsing the GRH and the transport headers (IBA volume 1, chapters 5 and 9). */
 #include "emu/ib/headers.h"
 
-#define BTH_SIZE	12
 #define GRH_VERSION	6U
-#define GRH_NEXT_BTH	0x1b
 
 /* Headers that depend on the transport, not on the operation. These extend enum trait. */
 #define HAS_DETH	BIT(16)
@@ -153,6 +151,7 @@ void grh_build(u8 *grh, const struct headers *h, u32 payload_len)
 void grh_parse(const u8 *at, struct headers *h)
 {
 	h->grh = at;
+	h->grh_len = GRH_SIZE;
 	h->flow = load_be(at, 4) & GENMASK(27, 0);
 	h->hop_limit = at[7];
 	memcpy(h->sgid, at + 8, GID_SIZE);

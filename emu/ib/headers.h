@@ -11,6 +11,8 @@
 #define MAX_MTU			4096
 #define MAX_HEADERS		128
 #define GRH_SIZE		40
+#define GRH_NEXT_BTH		0x1b
+#define BTH_SIZE		12
 #define ICRC_SIZE		4
 #define GID_SIZE		16
 
@@ -79,7 +81,15 @@ enum trait {
  * @sl: LRH service level
  * @dlid: LRH destination
  * @slid: LRH source
- * @has_grh: there is a GRH
+ * @link: for RoCE, what takes the place of the LRH
+ * @link.dmac: the destination
+ * @link.smac: the source
+ * @link.tagged: there is a VLAN tag
+ * @link.tag: its priority and VLAN
+ * @link.v2: IP and UDP take the place of the GRH
+ * @link.udp_source: the UDP source port
+ * @link.udp_destination: the UDP destination port
+ * @has_grh: there is a GRH, or the IP header that stands for it
  * @flow: GRH traffic class and flow label
  * @hop_limit: GRH hop limit
  * @sgid: GRH source
@@ -107,7 +117,8 @@ enum trait {
  * @imm: immediate data, or the IETH's key to invalidate
  * @traits: what @opcode means, from enum trait
  * @multicast: the link-layer destination is a group
- * @grh: the GRH's bytes in the packet, or NULL
+ * @grh: the GRH's bytes in the packet, or NULL; over IPv4, the IP header's bytes
+ * @grh_len: how many those are
  * @payload: the payload's bytes in the packet
  * @len: of @payload, without padding
  *
@@ -117,6 +128,13 @@ enum trait {
 struct headers {
 	u8 vl, sl;
 	u16 dlid, slid;
+	struct {
+		u64 dmac, smac;
+		bool tagged;
+		u16 tag;
+		bool v2;
+		u16 udp_source, udp_destination;
+	} link;
 
 	bool has_grh;
 	u32 flow;
@@ -138,7 +156,7 @@ struct headers {
 	unsigned int traits;
 	bool multicast;
 	const u8 *grh, *payload;
-	u32 len;
+	u32 grh_len, len;
 };
 
 /* Returns the operation with exactly these traits. Leave out HAS_RETH and HAS_AETH. */

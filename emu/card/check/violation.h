@@ -62,6 +62,7 @@ struct card;
 	X(OP_REQUIRED_UNMAPPED, "op-required-unmapped") \
 	X(PORT_TYPE, "port-type") \
 	X(STEERING, "steering") \
+	X(ROCE_PATH, "roce-path") \
 	X(RSS_MEMBERS, "rss-members") \
 	X(SHORT_RECEIVE, "short-receive") \
 	X(STAMP_OVER_TAG, "timestamp-over-tag")

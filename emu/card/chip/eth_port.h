@@ -6,6 +6,7 @@
 #include "emu/base/loop.h"
 #include "emu/link/link.h"
 #include "hw/eth.h"
+#include "hw/roce.h"
 
 #define MCAST_FILTER_SIZE	1024
 #define DEFAULT_ENTRY_QPS	8
@@ -21,10 +22,15 @@ struct default_entry {
  * @max_frame: the longest frame, with its FCS; 0 until SET_PORT has given it
  * @rx_pause: pause frames from the far end are accepted
  * @tx_pause: the port sends pause frames when it runs out of receive WQEs
+ * @rx_pfc: the priorities for which PFC frames are accepted
+ * @tx_pfc: those for which the port sends them
+ * @roce_v2: the port speaks RoCE v2 as well as v1
  * @ignore_fcs: a frame with a bad FCS is delivered, and marked in its CQE
  * @stags: 802.1ad tags are treated as tags, and not as a frame's type
  * @a0: the destinations of A0 steering
  * @macs: the MAC table
+ * @vlan_table: the VLAN table
+ * @gids: the GID table, in whichever of its two forms it was given
  * @defaults: the default entries of B0 steering, for multicast and then for unicast
  * @filters_vlans: SET_VLAN_FLTR has been given; until then every VLAN passes
  * @vlans: its filter
@@ -35,16 +41,20 @@ struct default_entry {
  * @forced: negotiation is off
  * @beacon: the port's LED blinks
  * @stats: for DUMP_ETH_STATS
- * @rx_pauses: pause frames received
- * @tx_pauses: pause frames sent
+ * @rx_pauses: pause frames received, for each priority
+ * @tx_pauses: likewise those sent
  */
 struct eth_settings {
 	u16 max_frame;
 	bool rx_pause, tx_pause;
+	u8 rx_pfc, tx_pfc;
+	bool roce_v2;
 	bool ignore_fcs, stags;
 
 	struct hermon_eth_receive_qp a0;
 	struct hermon_mac_table macs;
+	struct hermon_vlan_table vlan_table;
+	struct hermon_roce_addr gids[HERMON_ETH_TABLE_SIZE];
 	struct default_entry defaults[2];
 	bool filters_vlans;
 	struct hermon_vlan_filter vlans;
@@ -57,7 +67,7 @@ struct eth_settings {
 	bool beacon;
 
 	struct hermon_eth_stats stats;
-	u64 rx_pauses, tx_pauses;
+	u64 rx_pauses[HERMON_PRIORITIES], tx_pauses[HERMON_PRIORITIES];
 };
 
 /**

@@ -88,6 +88,9 @@ struct firmware_request {
  * @holds_special_qps: the ICM pages of the special QPs' contexts are referenced
  * @holds_mcast_table: the ICM pages of the multicast table are referenced
  * @request: the request that the host has yet to answer
+ * @rules: those of managed steering, the newest first
+ * @num_rules: how many they are
+ * @last_handle: of the newest rule that there has been
  * @eqs: by number
  * @event_eq: the EQ that MAP_EQ chose for each type of event
  * @mapped_events: a bit for each valid entry of @event_eq
@@ -132,6 +135,9 @@ struct chip {
 	bool holds_mcast_table;
 	struct firmware_request request;
 
+	LIST_HEAD(, rule) rules;
+	u32 num_rules;
+	u64 last_handle;
 	struct eq *eqs[MAX_EQS];
 	u8 event_eq[HERMON_EVENT_TYPES];
 	u64 mapped_events;
@@ -258,6 +264,23 @@ static inline unsigned int card_num_ports(const struct card *card)
 static inline bool port_supports(const struct card *card, u32 number, u8 type)
 {
 	return number && number <= card_num_ports(card) && (card->port_caps[number].type & type);
+}
+
+/* A port that supports both types has none until the driver gives it SET_PORT. */
+static inline bool port_runs_ethernet(const struct card *card, u32 number)
+{
+	return card->port_types[number] == HERMON_PORT_CAN_ETH ||
+	       !port_supports(card, number, HERMON_PORT_CAN_IB);
+}
+
+static inline bool card_has_roce_v2(const struct card *card)
+{
+	return be32(card->cap.bmme_flags) & HERMON_BMME_ROCE_V2;
+}
+
+static inline bool has_managed_steering(const struct card *card)
+{
+	return be32(card->chip.hca.flags) & HERMON_HCA_FLOW_STEERING;
 }
 
 static inline struct eth_port *find_eth_port(struct card *card, u32 number)

@@ -22,6 +22,7 @@
 #include "emu/card/port/eth_settings.h"
 #include "emu/card/port/mcast.h"
 #include "emu/card/port/port.h"
+#include "emu/card/port/rules.h"
 #include "emu/card/port/steering.h"
 #include "emu/card/queue/cq.h"
 #include "emu/card/queue/eq.h"
@@ -134,6 +135,9 @@ static const struct command_info {
 	CMD(READ_MCG,		FW_READY,	cmd_read_mcg, 0, PAGE),
 	CMD(WRITE_MCG,		FW_READY,	cmd_write_mcg, PAGE),
 	MOD(WRITE_MCG, WRITE_MCG_DEFAULT, FW_READY, cmd_write_default_entry, PAGE),
+	CMD(FLOW_ATTACH,	FW_READY,	cmd_flow_attach, PAGE),
+	CMD(FLOW_DETACH,	FW_READY,	cmd_flow_detach),
+	CMD(FLOW_IB_QP_RANGE,	FW_READY,	cmd_flow_ib_qp_range),
 };
 
 int command_opcode(const char *name)
@@ -162,6 +166,8 @@ static u16 mailbox_length(const struct card *card, const struct command *cmd, u1
 		return MIN(max_len, cmd->in_mod * SIZE(map_entry));
 	case HERMON_CMD_WRITE_MTT:
 		return MIN(max_len, SIZE(write_mtt) + cmd->in_mod * sizeof(__be64));
+	case HERMON_CMD_FLOW_ATTACH:
+		return MIN(max_len, cmd->in_mod * sizeof(__be32));
 	case HERMON_CMD_READ_MCG:
 	case HERMON_CMD_WRITE_MCG:
 		return MIN(max_len, card->chip.tables[T_MGM].entry_size);
@@ -221,9 +227,11 @@ static enum hermon_status dispatch(struct card *card, struct command *cmd)
 }
 
 /* The violation that a refusal counts as, or VIOLATIONS if a correct driver can get that status. */
-static enum violation violation_for(enum hermon_status status)
+static enum violation violation_for(const struct command *cmd, enum hermon_status status)
 {
 	switch (status) {
+	case HERMON_STAT_OVER_LIMIT:
+		return cmd->opcode == HERMON_CMD_FLOW_ATTACH ? VIOLATIONS : V_BAD_COMMAND;
 	case HERMON_STAT_HAS_WINDOWS:
 	case HERMON_STAT_MAD_DROPPED:
 	case HERMON_STAT_TOO_SMALL:
@@ -247,11 +255,11 @@ static void report_refusal(struct card *card, const struct command *cmd, enum he
 		 command_name(cmd->opcode), cmd->opcode, cmd->op_mod, cmd->in_mod,
 		 status_text(status),
 		 *card->refusal_reason ? card->refusal_reason : "no reason is known");
-	if (violation_for(status) == VIOLATIONS)
+	if (violation_for(cmd, status) == VIOLATIONS)
 		log_limited(&card->refusal_log, card->loop, "card %u: refused %s", card->index,
 			    text);
 	else
-		violate(card, violation_for(status), "%s", text);
+		violate(card, violation_for(cmd, status), "%s", text);
 }
 
 enum hermon_status command_run(struct card *card, struct command *cmd)

@@ -11,6 +11,7 @@
 #include "hw/cmd.h"
 #include "hw/ctx.h"
 #include "hw/eth.h"
+#include "hw/flow.h"
 
 /* How the parameters of one command are traced. */
 struct command_layout {
@@ -64,6 +65,7 @@ static const struct trace_field qpc[] = {
 	VALUE(sq_size_stride), VALUE(rlkey), BITS_VARY(uar, uar, HERMON_24BIT),
 	BITS_VARY(qpn, qpn, HERMON_24BIT), BITS_VARY(remote_qpn, remote_qpn, HERMON_24BIT),
 	INNER(path, path), INNER(alt_path, path), VALUE(requester), VALUE(send_psn),
+	VARIES(udp_source_port),
 	BITS_VARY(send_cqn, send_cqn, HERMON_24BIT), VALUE(responder), VALUE(rnr_psn), VARIES(xrcd),
 	BITS_VARY(recv_cqn, recv_cqn, HERMON_24BIT), VARIES(db_addr), VALUE(qkey),
 	BITS_VARY(srqn, srqn, HERMON_24BIT), BITS(has_srq, srqn, GENMASK(31, 24)), VALUE(offloads),
@@ -91,6 +93,13 @@ static const struct trace_field mgm[] = { BITS_VARY(next, next,
 static const struct trace_field member[] = { { "qpn", 0, 4, HERMON_24BIT, true }, {} };
 
 #undef THIS
+#define THIS struct hermon_rule_header
+static const struct trace_field rule[] = {
+	VALUE(priority), VALUE(type), VALUE(flags), VALUE(port), BITS_VARY(qpn, qpn, HERMON_24BIT),
+	{}
+};
+
+#undef THIS
 #define THIS struct hermon_map_entry
 static const struct trace_field block_layout[] = {
 	BITS_VARY(icm_addr, icm_addr, PAGE_BITS), BITS_VARY(bus_addr, bus_addr, PAGE_BITS),
@@ -106,7 +115,8 @@ static const struct trace_field init_hca[] = {
 	VALUE(entry_sizes), VARIES(altc_base), VARIES(auxc_base), TABLE(eqc), VALUE(sys_eqs),
 	TABLE(rdmarc), VARIES(mgm_base), VALUE(log_mgm_size), VALUE(log_mgm_hash), VALUE(steering),
 	VALUE(log_mgms), VARIES(dmpt_base), VALUE(windows), VALUE(log_mpts), VARIES(mtt_base),
-	VARIES(cmpt_base), VALUE(log_uars), VALUE(log_uar_pages), {}
+	VARIES(cmpt_base), VALUE(log_uars), VALUE(log_uar_pages), VARIES(rules_base),
+	VALUE(log_rule_size), VALUE(log_rules), {}
 };
 
 #undef THIS
@@ -142,7 +152,8 @@ static const struct command_layout *command_layout(const struct command *cmd)
 		CMD(SW2HW_CQ, NUMBER, cqc), CMD(HW2SW_CQ, NUMBER), CMD(MODIFY_CQ, NUMBER, cqc),
 		CMD(SW2HW_SRQ, NUMBER, srqc), CMD(HW2SW_SRQ, NUMBER), CMD(QUERY_SRQ, NUMBER),
 		CMD(ARM_SRQ, NUMBER), CMD(CONF_SPECIAL_QP, NUMBER), CMD(QUERY_QP, NUMBER),
-		CMD(UPDATE_QP, NUMBER),
+		CMD(UPDATE_QP, NUMBER), CMD(FLOW_ATTACH, 0, rule),
+		CMD(FLOW_DETACH, .has_address = true), CMD(FLOW_IB_QP_RANGE, .has_address = true),
 		CMD(RST2INIT_QP, NUMBER, qp_layout), CMD(INIT2INIT_QP, NUMBER, qp_layout),
 		CMD(INIT2RTR_QP, NUMBER, qp_layout), CMD(RTR2RTS_QP, NUMBER, qp_layout),
 		CMD(RTS2RTS_QP, NUMBER, qp_layout), CMD(SQERR2RTS_QP, NUMBER, qp_layout),

@@ -98,7 +98,7 @@ enum hermon_status cmd_mod_stat_cfg(struct card *card, struct command *cmd)
 	return HERMON_STAT_OK;
 }
 
-/* CONFIG_DEV is for Ethernet. Only the RoCE UDP port is kept: mlx4 sets it even with IB ports. */
+/* Only the UDP port of RoCE v2 can be set. mlx4 sets it even if both ports run InfiniBand. */
 enum hermon_status cmd_config_dev(struct card *card, struct command *cmd)
 {
 	struct hermon_config_dev *config = (void *)cmd->mailbox;

@@ -10,6 +10,7 @@
 #include "emu/card/mem/table.h"
 #include "emu/card/port/mcast.h"
 #include "emu/card/port/port.h"
+#include "emu/card/port/rules.h"
 #include "emu/card/queue/cq.h"
 #include "emu/card/queue/eq.h"
 #include "emu/card/queue/srq.h"
@@ -65,6 +66,26 @@ static void read_tables(struct card *card, const struct hermon_init_hca *hca, st
 		be64(hca->mgm_base), BIT(hca->log_mgm_size & HERMON_LOG5),
 		BIT(hca->log_mgms & HERMON_LOG5),
 	};
+	if (be32(hca->flags) & HERMON_HCA_FLOW_STEERING)
+		t[T_MGM] = (struct table) {
+			be64(hca->rules_base), BIT(hca->log_rule_size), BIT(hca->log_rules),
+		};
+}
+
+/* mlx4 makes an entry large enough for as many QPs as firmware says that a rule can have. */
+static enum hermon_status check_managed_steering(struct card *card,
+						 const struct hermon_init_hca *hca)
+{
+	if (!(card->cap.steering & HERMON_DEV_CAP_MANAGED_STEERING))
+		return bad_param(card, "QUERY_DEV_CAP does not offer managed steering");
+	if (hca->steering || hca->log_mgm_hash)
+		return bad_param(card, "managed steering excludes steering and log_mgm_hash");
+	if (hca->log_rule_size > HERMON_PAGE_SHIFT ||
+	    BIT(hca->log_rule_size) < sizeof(struct hermon_mgm) + 4 * card->cap.max_qps_per_rule)
+		return bad_param(card, "log_rule_size is %u", hca->log_rule_size);
+	if (hca->log_rules > MAX_LOG_QUEUES)
+		return bad_param(card, "log_rules is %u", hca->log_rules);
+	return HERMON_STAT_OK;
 }
 
 static enum hermon_status check_settings(struct card *card, const struct hermon_init_hca *hca)
@@ -75,12 +96,12 @@ static enum hermon_status check_settings(struct card *card, const struct hermon_
 		return bad_param(card, "version is %u", hca->version);
 	if (hca->log_uar_pages)
 		return bad_param(card, "log_uar_pages is not 0");
-	if (be32(hca->flags) & HERMON_HCA_FLOW_STEERING)
-		return bad_param(card, "flags ask for flow steering, which is not implemented");
 	if ((sizes & HERMON_HCA_STRIDES) ||
 	    ((sizes & HERMON_HCA_CQE64) && !card_has(card, HERMON_CAP_CQE64)) ||
 	    ((sizes & HERMON_HCA_EQE64) && !card_has(card, HERMON_CAP_EQE64)))
 		return bad_param(card, "entry_sizes %#x is not supported", sizes);
+	if (be32(hca->flags) & HERMON_HCA_FLOW_STEERING)
+		return check_managed_steering(card, hca);
 	if ((hca->steering & HERMON_HCA_STEERING_B0) &&
 	    !(card_has(card, HERMON_CAP_UC_STEERING) && card_has(card, HERMON_CAP_MC_STEERING)))
 		return bad_param(card, "steering asks for B0, which QUERY_DEV_CAP does not offer");
@@ -201,6 +222,8 @@ enum hermon_status cmd_query_hca(struct card *card, struct command *cmd)
 		.mtt_base = given->mtt_base & base,
 		.log_uars = given->log_uars,
 		.log_uar_pages = given->log_uar_pages,
+		.log_rule_size = given->log_rule_size,
+		.log_rules = given->log_rules,
 	};
 	return HERMON_STAT_OK;
 }
@@ -217,6 +240,7 @@ void hca_stop(struct card *card)
 		eq_release_all(card);
 		mpt_release_all(card);
 		uar_release_all(card);
+		rules_release_all(card);
 		mcast_stop(card);
 		chip->stopping = false;
 		chip->state = FW_RUNNING;

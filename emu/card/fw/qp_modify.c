@@ -8,6 +8,7 @@
 #include "emu/card/mem/mpt.h"
 #include "emu/card/mem/mtt.h"
 #include "emu/card/mem/table.h"
+#include "emu/card/port/roce.h"
 #include "emu/card/queue/buffer.h"
 #include "emu/card/queue/cq.h"
 #include "emu/card/queue/prefetch.h"
@@ -28,6 +29,9 @@
 #define MAX_RQ_STRIDE		512
 /* iPXE sets this log_msg_max in every QP, although the card offers less. */
 #define LOG_MSG_UNLIMITED	31
+
+/* Not a bit of the hardware's: the end of the path, where an RSS QP has other fields. */
+#define OPT_ROCE_PATH		BIT(31)
 
 #define FROM(state)	BIT(HERMON_QP_##state)
 #define FROM_ANY	GENMASK(HERMON_QP_DRAINING, 0)
@@ -68,7 +72,10 @@ static const struct optional_field {
 	{ HERMON_OPT_PATH, AT(path.grh_path_bits), AT(path.timeout) - AT(path.grh_path_bits) },
 	{ HERMON_OPT_PATH, AT(path.sgid_index), AT(path.sched_queue) - AT(path.sgid_index) },
 	{ HERMON_OPT_SCHED, AT(path.sched_queue), 1 },
-	{ HERMON_OPT_TIMEOUT, AT(path.timeout), 1 },
+	{ HERMON_OPT_PATH, AT(path.flags), AT(path.rsvd02) - AT(path.flags) },
+	{ HERMON_OPT_PATH, AT(path.timeout), 4, HERMON_PATH_LINK_TYPE << 24 },
+	{ OPT_ROCE_PATH, AT(path.vlan_index), AT(alt_path) - AT(path.vlan_index) },
+	{ HERMON_OPT_TIMEOUT, AT(path.timeout), 4, HERMON_PATH_TIMEOUT << 24 },
 	{ HERMON_OPT_PKEY_INDEX, AT(path.pkey_index), 1 },
 	{ HERMON_OPT_COUNTER, AT(path.counter), 1 },
 	{ HERMON_OPT_QKEY, AT(qkey), 4 },
@@ -201,7 +208,6 @@ static enum hermon_status place_rings(struct qp *qp)
 	return HERMON_STAT_OK;
 }
 
-/* An MLX QP that is not a special QP is for Ethernet. */
 static enum hermon_status check_ethernet(struct qp *qp, const struct hermon_qpc *ctx)
 {
 	u32 offloads = HERMON_QPC_KEEP_TAGS;
@@ -243,7 +249,10 @@ static enum hermon_status qp_configure(struct qp *qp, const struct hermon_qpc *c
 	if (is_special && service != HERMON_ST_MLX)
 		return bad_param(card, "flags have the service type %u, and the QP is special",
 				 service);
-	qp->is_ethernet = service == HERMON_ST_MLX && !is_special;
+	/* mlx4 makes an ordinary MLX QP with QP1's MTU, to send QP1's packets in RoCE v2. */
+	qp->is_ethernet = service == HERMON_ST_MLX && !is_special &&
+			  !(card_has_roce_v2(card) &&
+			    FIELD_GET(HERMON_QPC_MTU, ctx->mtu_msg) == HERMON_MTU_4096);
 	qp->is_rss = be32(ctx->flags) & HERMON_QPC_RSS;
 	status = check_ethernet(qp, ctx);
 	if (status)
@@ -307,16 +316,24 @@ static enum hermon_status check_context(struct qp *qp, const struct hermon_qpc *
 static enum hermon_status qp_modify(struct qp *qp, const struct transition *t,
 				    const struct hermon_qp_mailbox *in)
 {
+	u32 options = (be32(in->opt_param_mask) | t->implied) & ~OPT_ROCE_PATH;
 	bool was_armed = qp_mig_state(qp) == HERMON_MIG_ARMED;
 	struct hermon_qpc ctx = qp->ctx;
 
-	merge_optional(&ctx, &in->qpc, be32(in->opt_param_mask) | t->implied);
+	if ((options & HERMON_OPT_PATH) && !qp->is_rss)
+		options |= OPT_ROCE_PATH;
+	merge_optional(&ctx, &in->qpc, options);
 	if (t->opcode == HERMON_CMD_INIT2RTR_QP) {
 		ctx.mtu_msg = in->qpc.mtu_msg;
 		ctx.remote_qpn = in->qpc.remote_qpn;
+		ctx.rlkey |= in->qpc.rlkey & HERMON_QPC_ROCE_VERSION;
 	}
+	if (t->opcode == HERMON_CMD_RTR2RTS_QP)
+		ctx.udp_source_port = in->qpc.udp_source_port;
 	if (t->to != HERMON_QP_INIT && check_context(qp, &ctx))
 		return HERMON_STAT_BAD_PARAM;
+	if (t->to != HERMON_QP_INIT && (options & HERMON_OPT_PATH) && !qp->is_ethernet)
+		roce_check_path(qp, &ctx);
 
 	qp->ctx = ctx;
 	if (t->opcode == HERMON_CMD_INIT2RTR_QP)

@@ -113,6 +113,13 @@ static bool mpt_find_valid(struct card *card, const struct accessor *who, u32 ke
 	       status_of(e) == HERMON_MPT_HW_OWNS;
 }
 
+bool key_is_physical(struct card *card, const struct accessor *who, u32 key)
+{
+	struct entry e;
+
+	return mpt_find_valid(card, who, key, &e) && mpt_has(&e, HERMON_MPT_PHYSICAL);
+}
+
 static bool covers(const struct entry *e, u64 addr, u64 len)
 {
 	u64 start = be64(e->mpt.start), length = be64(e->mpt.length);

@@ -36,6 +36,9 @@ command_handler cmd_sw2hw_mpt, cmd_hw2sw_mpt, cmd_sync_tpt;
 bool key_resolve(struct card *card, const struct accessor *who, u32 key, u64 addr, u64 len,
 		 u32 right, struct span *span);
 
+/* Whether the key is that of a region whose addresses are bus addresses. */
+bool key_is_physical(struct card *card, const struct accessor *who, u32 key);
+
 /* Each executes the work request of that name, and returns false if it fails. */
 bool key_fast_register(struct card *card, const struct accessor *who,
 		       const struct hermon_fast_reg_seg *seg);

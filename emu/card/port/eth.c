@@ -185,13 +185,33 @@ void eth_port_send(struct eth_port *port, struct packet *pkt)
 	free(pkt);
 }
 
-void eth_port_overflow(struct eth_port *port)
+/* A pause frame that is not PFC counts for every priority. */
+static void count_pause(u64 *counters, u8 priorities)
 {
+	for (int n = 0; n < HERMON_PRIORITIES; n++)
+		counters[n] += !!(priorities & BIT(n));
+}
+
+void eth_port_overflow(struct eth_port *port, const struct frame *frame)
+{
+	u8 pfc = port->set.tx_pfc & BIT(FIELD_GET(VLAN_PRIORITY, frame->tag));
+
 	count32(&port->set.stats.rx_overflow);
-	if (!port->set.tx_pause || !port->link.up)
+	if ((!port->set.tx_pause && !pfc) || !port->link.up)
 		return;
-	port->set.tx_pauses++;
-	link_send(&port->link, frame_pause(port->mac), LINK_CAPTURE);
+	count_pause(port->set.tx_pauses, pfc ?: UINT8_MAX);
+	link_send(&port->link, frame_pause(port->mac, pfc), LINK_CAPTURE);
+}
+
+static void accept_pause(struct eth_settings *set, const struct packet *pkt)
+{
+	u8 priorities = frame_paused_priorities(pkt->data);
+
+	count64(&set->stats.rx_control, 1);
+	if (priorities)
+		count_pause(set->rx_pauses, priorities & set->rx_pfc);
+	else if (set->rx_pause)
+		count_pause(set->rx_pauses, UINT8_MAX);
 }
 
 /* Counts a frame from the cable, and returns whether it is whole and for the host. */
@@ -209,8 +229,7 @@ static bool accept_frame(struct eth_port *port, const struct packet *pkt)
 		return port->set.ignore_fcs && pkt->len + ETH_FCS_LEN <= port->set.max_frame;
 	}
 	if (load_be(pkt->data + FRAME_TYPE_AT, 2) == ETH_P_PAUSE) {
-		count64(&stats->rx_control, 1);
-		port->set.rx_pauses += port->set.rx_pause;
+		accept_pause(&port->set, pkt);
 		return false;
 	}
 	if (count_frame(port, pkt, false))
@@ -224,7 +243,7 @@ static void link_receive(struct link_port *link, struct packet *pkt)
 {
 	struct eth_port *port = container_of(link, struct eth_port, link);
 
-	if (accept_frame(port, pkt))
+	if (pkt->looped || accept_frame(port, pkt))
 		port->card->receive_frame(port, pkt);
 	free(pkt);
 }
@@ -236,12 +255,12 @@ static enum hermon_status dump_pause_stats(struct eth_port *port, struct command
 	if (!(be32(port->card->cap.flags2) & HERMON_DEV_CAP_PAUSE_STATS))
 		return bad_param(port->card, "QUERY_DEV_CAP does not offer pause counters");
 	for (int priority = 0; priority < HERMON_PRIORITIES; priority++) {
-		out->priorities[priority].rx_frames = to_be64(port->set.rx_pauses);
-		out->priorities[priority].tx_frames = to_be64(port->set.tx_pauses);
+		out->priorities[priority].rx_frames = to_be64(port->set.rx_pauses[priority]);
+		out->priorities[priority].tx_frames = to_be64(port->set.tx_pauses[priority]);
 	}
 	if (cmd->in_mod & HERMON_STATS_CLEAR) {
-		port->set.rx_pauses = 0;
-		port->set.tx_pauses = 0;
+		memset(port->set.rx_pauses, 0, sizeof(port->set.rx_pauses));
+		memset(port->set.tx_pauses, 0, sizeof(port->set.tx_pauses));
 	}
 	return HERMON_STAT_OK;
 }

@@ -5,6 +5,7 @@
 
 #include "emu/card/chip/command.h"
 #include "emu/card/chip/state.h"
+#include "emu/eth/frame.h"
 #include "emu/link/link.h"
 #include "emu/link/packet.h"
 
@@ -20,6 +21,6 @@ void eth_port_describe(const struct eth_port *port, struct hermon_query_port_out
 /* Counts a frame and puts it on the cable, if it can go. The caller no longer owns @pkt. */
 void eth_port_send(struct eth_port *port, struct packet *pkt);
 /* Counts a frame that has found no receive WQE, and asks the far end to pause if that is on. */
-void eth_port_overflow(struct eth_port *port);
+void eth_port_overflow(struct eth_port *port, const struct frame *frame);
 
 #endif

@@ -5,10 +5,10 @@
 #include "emu/card/port/eth_settings.h"
 #include "emu/card/port/port.h"
 #include "emu/eth/frame.h"
+#include "emu/eth/roce.h"
 #include "emu/ib/headers.h"
 #include "hw/eth.h"
-
-#define ROCE_ADDR_SIZE	32
+#include "hw/roce.h"
 
 u16 eth_setting_size(u32 in_mod)
 {
@@ -20,11 +20,17 @@ u16 eth_setting_size(u32 in_mod)
 	case HERMON_ETH_MAC_TABLE:
 		return sizeof(struct hermon_mac_table);
 	case HERMON_ETH_VLAN_TABLE:
-		return HERMON_ETH_TABLE_SIZE * sizeof(__be32);
+		return sizeof(struct hermon_vlan_table);
 	case HERMON_ETH_GID_TABLE:
 		return HERMON_ETH_TABLE_SIZE * GID_SIZE;
 	case HERMON_ETH_ROCE_ADDRS:
-		return HERMON_ETH_TABLE_SIZE * ROCE_ADDR_SIZE;
+		return HERMON_ETH_TABLE_SIZE * sizeof(struct hermon_roce_addr);
+	case HERMON_ETH_CLASSES:
+		return sizeof(struct hermon_eth_classes);
+	case HERMON_ETH_SCHEDULER:
+		return sizeof(struct hermon_eth_scheduler);
+	case HERMON_ETH_VXLAN:
+		return HERMON_ETH_VXLAN_SIZE;
 	default:
 		return 0;
 	}
@@ -60,10 +66,16 @@ static enum hermon_status set_general(struct eth_port *port, const struct hermon
 
 	if (valid & HERMON_GENERAL_MAX_FRAME)
 		set->max_frame = max_frame;
-	if (valid & HERMON_GENERAL_RX_PAUSE)
+	if (valid & HERMON_GENERAL_RX_PAUSE) {
 		set->rx_pause = in->rx_pause & HERMON_PAUSE_ON;
-	if (valid & HERMON_GENERAL_TX_PAUSE)
+		set->rx_pfc = in->rx_pfc;
+	}
+	if (valid & HERMON_GENERAL_TX_PAUSE) {
 		set->tx_pause = in->tx_pause & HERMON_PAUSE_ON;
+		set->tx_pfc = in->tx_pfc;
+	}
+	if (valid & HERMON_GENERAL_ROCE_MODE)
+		set->roce_v2 = in->mode & HERMON_MODE_ROCE_V1_V2;
 	if (valid & HERMON_GENERAL_IGNORE_FCS)
 		set->ignore_fcs = in->mode & HERMON_MODE_IGNORE_FCS;
 	if (valid & HERMON_GENERAL_STAG)
@@ -74,13 +86,56 @@ static enum hermon_status set_general(struct eth_port *port, const struct hermon
 static enum hermon_status set_receive_qp(struct eth_port *port,
 					 const struct hermon_eth_receive_qp *in)
 {
-	if (port->card->chip.hca.steering & HERMON_HCA_STEERING_B0)
-		return bad_param(port->card, "INIT_HCA has chosen B0 steering");
+	if ((port->card->chip.hca.steering & HERMON_HCA_STEERING_B0) ||
+	    has_managed_steering(port->card))
+		return bad_param(port->card, "INIT_HCA has not chosen A0 steering");
 	if (in->vlan_bits || in->priority_bits)
 		return bad_param(port->card, "steering by VLAN or priority is not implemented");
 	if (BIT(MIN(in->mac_bits, 31)) > HERMON_ETH_TABLE_SIZE)
 		return bad_param(port->card, "mac_bits is %u", in->mac_bits);
 	port->set.a0 = *in;
+	return HERMON_STAT_OK;
+}
+
+/* mlx4 gives the newer form of the table exactly if the card has RoCE v2. */
+static enum hermon_status set_gids(struct eth_port *port, const u8 *in, size_t stride)
+{
+	struct hermon_roce_addr gids[HERMON_ETH_TABLE_SIZE] = {};
+	struct card *card = port->card;
+
+	if (!card_has(card, HERMON_CAP_ROCE) || card_has_roce_v2(card) != (stride > GID_SIZE))
+		return bad_param(card, "this firmware has no GID table of this form");
+	for (int i = 0; i < HERMON_ETH_TABLE_SIZE; i++) {
+		struct hermon_roce_addr *entry = memcpy(&gids[i], in + i * stride, stride);
+
+		/* mlx4 leaves the version in an entry that it has cleared. */
+		if (gid_is_zero(entry->gid))
+			continue;
+		if (entry->version != HERMON_ROCE_V1 && entry->version != HERMON_ROCE_V2)
+			return bad_param(card, "entry %d has the version %u", i, entry->version);
+		if (entry->is_ipv6 != (entry->version && !gid_is_ipv4(entry->gid)))
+			return bad_param(card, "is_ipv6 of entry %d does not suit its GID", i);
+	}
+	memcpy(port->set.gids, gids, sizeof(gids));
+	return HERMON_STAT_OK;
+}
+
+/* The emulator's links have no rate, so there is nothing to schedule, and ETS is only checked. */
+static enum hermon_status check_ets(struct card *card, const struct hermon_eth_classes *classes,
+				    const struct hermon_eth_scheduler *scheduler)
+{
+	if (!(be32(card->cap.diagnostics) & HERMON_DEV_CAP_ETS) &&
+	    !card_has(card, HERMON_CAP_OLD_ETS))
+		return bad_param(card, "QUERY_DEV_CAP does not offer ETS");
+	for (int n = 0; n < HERMON_PRIORITIES; n++) {
+		if (classes && (be32(classes->by_priority) >> 4 * n & 0xf) >= HERMON_PRIORITIES)
+			return bad_param(card, "by_priority names a class that does not exist");
+		if (scheduler && (be16(scheduler->classes[n].group) > HERMON_GROUP_ETS ||
+				  be16(scheduler->classes[n].percent) - 1U >= 100 ||
+				  be16(scheduler->classes[n].unit) < HERMON_UNIT_100M ||
+				  be16(scheduler->classes[n].unit) > HERMON_UNIT_1G))
+			return bad_param(card, "class %d has a bad group, percent or unit", n);
+	}
 	return HERMON_STAT_OK;
 }
 
@@ -104,9 +159,21 @@ enum hermon_status cmd_set_eth_port(struct card *card, struct command *cmd)
 	case HERMON_ETH_MAC_TABLE:
 		memcpy(&port->set.macs, in, sizeof(port->set.macs));
 		return HERMON_STAT_OK;
-	default:
-		/* mlx4 always fills these tables, but only RoCE and steering by VLAN read them. */
+	case HERMON_ETH_VLAN_TABLE:
+		memcpy(&port->set.vlan_table, in, sizeof(port->set.vlan_table));
 		return HERMON_STAT_OK;
+	case HERMON_ETH_GID_TABLE:
+		return set_gids(port, in, GID_SIZE);
+	case HERMON_ETH_ROCE_ADDRS:
+		return set_gids(port, in, sizeof(struct hermon_roce_addr));
+	case HERMON_ETH_CLASSES:
+		return check_ets(card, in, NULL);
+	case HERMON_ETH_SCHEDULER:
+		return check_ets(card, NULL, in);
+	default:
+		/* VXLAN. It does nothing without its UDP port, which CONFIG_DEV refuses to set. */
+		return be32(card->cap.diagnostics) & HERMON_DEV_CAP_VXLAN ? HERMON_STAT_OK :
+		       bad_param(card, "QUERY_DEV_CAP does not offer VXLAN");
 	}
 }
 

@@ -97,8 +97,15 @@ const struct hermon_mgm *mcast_find(struct card *card, const u8 *gid, u32 protoc
 	return NULL;
 }
 
+static enum hermon_status not_the_drivers(struct card *card)
+{
+	return refuse(card, HERMON_STAT_BAD_OP, "INIT_HCA has chosen managed steering");
+}
+
 enum hermon_status cmd_mgid_hash(struct card *card, struct command *cmd)
 {
+	if (has_managed_steering(card))
+		return not_the_drivers(card);
 	if (cmd->op_mod && !card_has(card, HERMON_CAP_MC_STEERING))
 		return refuse(card, HERMON_STAT_BAD_OP, "QUERY_DEV_CAP does not offer B0 steering");
 	cmd->out = hash(card, cmd->mailbox, cmd->op_mod == HERMON_MGID_HASH_ETHERNET);
@@ -109,6 +116,8 @@ enum hermon_status cmd_read_mcg(struct card *card, struct command *cmd)
 {
 	enum hermon_status status = table_check(card, T_MGM, cmd->in_mod);
 
+	if (has_managed_steering(card))
+		return not_the_drivers(card);
 	if (!status &&
 	    !icm_read(card, table_addr(card, T_MGM, cmd->in_mod), cmd->mailbox, entry_size(card)))
 		return HERMON_STAT_ICM_ERROR;
@@ -119,6 +128,8 @@ enum hermon_status cmd_write_mcg(struct card *card, struct command *cmd)
 {
 	enum hermon_status status = table_check(card, T_MGM, cmd->in_mod);
 
+	if (has_managed_steering(card))
+		return not_the_drivers(card);
 	if (status)
 		return status;
 	if (!fits(card, (void *)cmd->mailbox))

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Which QPs get an Ethernet frame. INIT_HCA chooses between two ways. A0 steering computes one QPN
- * from the MAC table. B0 steering looks the address up in the multicast table.
+ * Which QPs get an Ethernet frame. INIT_HCA chooses between three ways. A0 steering computes one
+ * QPN from the MAC table. B0 steering looks the address up in the multicast table. Managed
+ * steering is in rules.c.
  */
 #include "emu/card/check/violation.h"
 #include "emu/card/chip/command.h"
 #include "emu/card/chip/state.h"
 #include "emu/card/port/mcast.h"
+#include "emu/card/port/rules.h"
 #include "emu/card/port/steering.h"
 #include "emu/card/queue/eq.h"
 #include "emu/eth/frame.h"
@@ -23,7 +25,7 @@ static bool has_b0(const struct card *card)
 	return card->chip.hca.steering & HERMON_HCA_STEERING_B0;
 }
 
-static bool vlan_passes(const struct eth_settings *set, const struct frame *frame)
+bool vlan_passes(const struct eth_settings *set, const struct frame *frame)
 {
 	u32 vlan = frame->tag & VLAN_ID;
 
@@ -44,8 +46,7 @@ static bool multicast_passes(const struct eth_settings *set, u64 mac)
 	return false;
 }
 
-/* Returns -1 if the MAC table lacks the address. */
-static int mac_index(const struct eth_settings *set, u64 mac)
+int mac_index(const struct eth_settings *set, u64 mac)
 {
 	for (int i = 0; i < HERMON_ETH_TABLE_SIZE; i++)
 		if (be64(set->macs.macs[i]) == (mac | HERMON_MAC_VALID))
@@ -105,7 +106,7 @@ static unsigned int steer_b0(struct eth_port *port, u64 mac, u32 *qpns)
 	return count;
 }
 
-unsigned int steer(struct eth_port *port, const struct packet *pkt, u32 *qpns)
+unsigned int steer(struct eth_port *port, const struct packet *pkt, u32 sender, u32 *qpns)
 {
 	struct frame frame = frame_parse(pkt->data, pkt->len);
 	u64 mac = frame_destination(pkt->data);
@@ -113,6 +114,8 @@ unsigned int steer(struct eth_port *port, const struct packet *pkt, u32 *qpns)
 	if (!vlan_passes(&port->set, &frame) ||
 	    (mac_is_multicast(mac) && !multicast_passes(&port->set, mac)))
 		return 0;
+	if (has_managed_steering(port->card))
+		return rules_steer_frame(port, pkt, sender, qpns);
 	return has_b0(port->card) ? steer_b0(port, mac, qpns) : steer_a0(&port->set, mac, qpns);
 }
 

@@ -5,10 +5,9 @@
 
 #include "emu/card/chip/command.h"
 #include "emu/card/chip/state.h"
+#include "emu/card/port/rules.h"
+#include "emu/eth/frame.h"
 #include "emu/link/packet.h"
-
-/* As many QPs as the largest entry of the multicast table holds. */
-#define MAX_STEERED_QPS	((HERMON_PAGE_SIZE - sizeof(struct hermon_mgm)) / sizeof(__be32))
 
 command_handler cmd_write_default_entry, cmd_get_op_req;
 
@@ -16,11 +15,16 @@ command_handler cmd_write_default_entry, cmd_get_op_req;
  * steer() - pass a frame through a port's filters, and look up its destination
  * @port: the port
  * @pkt: the frame
+ * @sender: the QP that has looped it back, or 0
  * @qpns: receives the QP numbers; it has room for MAX_STEERED_QPS
  *
  * Return: how many QPs there are. 0 if the port does not want the frame.
  */
-unsigned int steer(struct eth_port *port, const struct packet *pkt, u32 *qpns);
+unsigned int steer(struct eth_port *port, const struct packet *pkt, u32 sender, u32 *qpns);
+
+bool vlan_passes(const struct eth_settings *set, const struct frame *frame);
+/* Returns -1 if the MAC table lacks the address. */
+int mac_index(const struct eth_settings *set, u64 mac);
 
 /**
  * steering_request() - have firmware ask the host to change who gets a port's broadcasts

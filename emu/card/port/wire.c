@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* InfiniBand framing for QPs: LIDs, SLs and VLs, P_Keys, loopback and the counter sets. */
+/* Framing for QPs: LIDs, SLs and VLs, P_Keys, loopback and the counter sets. roce.c has RoCE's. */
 #include "emu/card/check/violation.h"
 #include "emu/card/chip/state.h"
 #include "emu/card/mem/sg.h"
 #include "emu/card/port/port.h"
+#include "emu/card/port/roce.h"
 #include "emu/card/port/wire.h"
 #include "emu/card/queue/qp.h"
 #include "emu/card/queue/wqe.h"
+#include "emu/eth/roce.h"
 #include "emu/ib/headers.h"
 #include "emu/ib/lrh.h"
 #include "emu/ib/mad.h"
@@ -55,14 +57,21 @@ void wire_headers(const struct qp *qp, struct headers *h)
 		.pkey = qp_pkey(qp),
 		.dest_qp = be32(qp->ctx.remote_qpn),
 	};
-	if (path->grh_path_bits & HERMON_HAS_GRH)
+	if (qp_is_roce(qp))
+		roce_address_connection(qp, h);
+	else if (path->grh_path_bits & HERMON_HAS_GRH)
 		set_grh(port, h, path->sgid_index, path->hop_limit, path->flow, path->dgid);
 }
 
-void wire_address_datagram(const struct qp *qp, const struct hermon_av *av, struct headers *h)
+void wire_address_datagram(const struct qp *qp, const struct hermon_ud_seg *ud, struct headers *h)
 {
+	const struct hermon_av *av = &ud->av;
 	struct ib_port *port = qp_ib_port(qp);
 
+	if (qp_is_roce(qp)) {
+		roce_address_datagram(qp, ud, h);
+		return;
+	}
 	h->sl = FIELD_GET(HERMON_FLOW_SL, be32(av->flow));
 	h->vl = port_sl_to_vl(port, h->sl);
 	h->dlid = be16(av->dlid);
@@ -74,7 +83,7 @@ void wire_address_datagram(const struct qp *qp, const struct hermon_av *av, stru
 
 struct packet *wire_build(const struct qp *qp, const struct headers *h, u32 len, u8 **payload)
 {
-	return lrh_build(h, len, payload);
+	return qp_is_roce(qp) ? roce_build(h, len, payload) : lrh_build(h, len, payload);
 }
 
 static struct if_counter *qp_counter(struct qp *qp)
@@ -94,6 +103,10 @@ void wire_send(struct qp *qp, struct packet *pkt)
 	u16 dlid = packet_dlid(pkt);
 
 	wire_count_sent(qp, pkt);
+	if (qp_is_roce(qp)) {
+		roce_send(qp, pkt, false);
+		return;
+	}
 	/* The SM forbids an SL by mapping it to VL 15, and packets on it are discarded. */
 	if (packet_vl(pkt) == VL_MANAGEMENT && qp->service != HERMON_ST_MLX) {
 		port->counters[CTR_XMIT_DISCARDS]++;
@@ -121,6 +134,15 @@ enum hermon_syndrome wire_send_raw(struct qp *qp, const struct send_wqe *wqe)
 		return HERMON_SYN_LOCAL_LENGTH;
 	if (!sg_gather(qp->card, &qp->who, &wqe->data, 0, bytes, len))
 		return HERMON_SYN_LOCAL_PROT;
+	if (qp_is_roce(qp)) {
+		struct packet *pkt = roce_take_raw(qp, wqe, bytes, len);
+
+		if (!pkt)
+			return HERMON_SYN_LOCAL_QP_OP;
+		wire_count_sent(qp, pkt);
+		roce_send(qp, pkt, wqe->flags & HERMON_WQE_FORCE_LOOPBACK);
+		return HERMON_SYN_NONE;
+	}
 	if (load_be(bytes + 2, 2) != FIELD_GET(HERMON_WQE_MLX_DLID, be32(wqe->ctrl.imm)) ||
 	    (nibble_hi(bytes[0]) == VL_MANAGEMENT) != !!(wqe->flags & HERMON_WQE_MLX_VL15)) {
 		violate(qp->card, V_SPECIAL_QP, "a WQE of QP %#x and its LRH differ in DLID or VL",
@@ -155,18 +177,27 @@ int wire_check_pkey(struct qp *qp, const struct headers *h)
 
 void wire_report_bad_key(struct qp *qp, u16 trap, const struct headers *h)
 {
-	agent_bad_key(qp_ib_port(qp), trap, h);
+	if (!qp_is_roce(qp))
+		agent_bad_key(qp_ib_port(qp), trap, h);
 }
 
-bool wire_came_by(const struct hermon_path *path, unsigned int port, const struct headers *h)
+bool wire_came_by(const struct card *card, const struct hermon_path *path, unsigned int port,
+		  const struct headers *h)
 {
-	return path_port(path) == port && be16(path->dlid) == h->slid;
+	if (path_port(path) != port)
+		return false;
+	return port_runs_ethernet(card, port) ? !memcmp(path->dgid, h->sgid, GID_SIZE) :
+						be16(path->dlid) == h->slid;
 }
 
 void wire_describe_source(const struct qp *qp, const struct headers *h, struct hermon_cqe *cqe)
 {
 	u16 path_bits = h->dlid & port_lmc_mask(qp_ib_port(qp));
 
+	if (qp_is_roce(qp)) {
+		roce_describe_source(qp, h, cqe);
+		return;
+	}
 	cqe->source |= to_be32(FIELD_PREP(HERMON_CQE_PATH_BITS, path_bits));
 	cqe->sl_slid = to_be32(FIELD_PREP(HERMON_CQE_SL, h->sl) | h->slid);
 }

@@ -3,8 +3,7 @@
  * Framing: all that the transports need from the link layer of a QP's port.
  *
  * The transports deal in the BTH and what follows it, and reach the port only through these calls.
- * InfiniBand framing is the only kind so far. Another kind, such as RoCE, is chosen behind these
- * calls by the type of the port.
+ * Behind them, the type of the port chooses between InfiniBand and RoCE.
  */
 #ifndef EMU_CARD_PORT_WIRE_H
 #define EMU_CARD_PORT_WIRE_H
@@ -25,8 +24,8 @@
  */
 void wire_headers(const struct qp *qp, struct headers *h);
 
-/* Replaces the addresses in @h with those of a UD WQE's address vector. */
-void wire_address_datagram(const struct qp *qp, const struct hermon_av *av, struct headers *h);
+/* Replaces the addresses in @h with those of a UD WQE. */
+void wire_address_datagram(const struct qp *qp, const struct hermon_ud_seg *ud, struct headers *h);
 
 /**
  * wire_build() - build a packet for the QP's port, apart from its payload
@@ -47,12 +46,13 @@ enum hermon_syndrome wire_send_raw(struct qp *qp, const struct send_wqe *wqe);
 /* Parses a packet, passes it to card->receive if it is addressed to this port, and frees it. */
 void wire_receive(struct ib_port *port, struct packet *pkt);
 /* Whether a packet that arrived on @port came from the far end of @path. */
-bool wire_came_by(const struct hermon_path *path, unsigned int port, const struct headers *h);
+bool wire_came_by(const struct card *card, const struct hermon_path *path, unsigned int port,
+		  const struct headers *h);
 /* Returns the index of the P_Key that admits the packet to this QP, or -1. */
 int wire_check_pkey(struct qp *qp, const struct headers *h);
 /* Counts a bad key and tells the SM. @trap is TRAP_BAD_PKEY or TRAP_BAD_QKEY. */
 void wire_report_bad_key(struct qp *qp, u16 trap, const struct headers *h);
-/* Adds the packet's link-layer addresses to a receive CQE: SLID, SL and path bits. */
+/* Adds the packet's link-layer addresses to a receive CQE. */
 void wire_describe_source(const struct qp *qp, const struct headers *h, struct hermon_cqe *cqe);
 /* These add a packet to the QP's counter set. */
 void wire_count_sent(struct qp *qp, const struct packet *pkt);

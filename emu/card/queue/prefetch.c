@@ -168,15 +168,16 @@ void sq_look_ahead(struct qp *qp)
 
 /*
  * Two kinds of WQE are always taken from the ring. One has the flag for a long LSO header, which
- * tells the card to read it again. The other is an MLX WQE with a GRH: stock mlx4 overwrites the
- * stamp of its second WQEBB before it writes the data segment in that WQEBB.
+ * tells the card to read it again. The other is an MLX WQE with a GRH or for RoCE: stock mlx4
+ * overwrites the stamp of its second WQEBB before it writes the data segment in that WQEBB.
  */
 static bool ignores_prefetch(const struct qp *qp, const struct send_wqe *wqe)
 {
 	const u8 *lrh = wqe->bytes + sizeof(wqe->ctrl) + sizeof(__be32);
 
 	return (be32(wqe->ctrl.owner_op) & HERMON_WQE_BIG_LSO_HEADER) ||
-	       (qp->service == HERMON_ST_MLX && !qp->is_ethernet && (lrh[1] & 3) == 3);
+	       (qp->service == HERMON_ST_MLX && !qp->is_ethernet &&
+		(qp_is_roce(qp) || (lrh[1] & 3) == 3));
 }
 
 void sq_use_prefetch(struct qp *qp, struct send_wqe *wqe, u32 n)

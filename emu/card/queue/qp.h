@@ -179,6 +179,11 @@ static inline unsigned int qp_port(const struct qp *qp)
 	return path_port(&qp->ctx.path);
 }
 
+static inline bool qp_is_roce(const struct qp *qp)
+{
+	return !qp->is_ethernet && port_runs_ethernet(qp->card, qp_port(qp));
+}
+
 static inline u32 qp_mtu(const struct qp *qp)
 {
 	return mtu_bytes(FIELD_GET(HERMON_QPC_MTU, qp->ctx.mtu_msg));

@@ -26,7 +26,7 @@ static bool datagram_headers(struct qp *qp, const struct send_wqe *wqe, struct h
 
 	wire_headers(qp, h);
 	h->opcode |= wqe->op == HERMON_OP_SEND_IMM ? OP_SEND_ONLY_IMM : OP_SEND_ONLY;
-	wire_address_datagram(qp, av, h);
+	wire_address_datagram(qp, wqe->ud, h);
 	h->solicited = wqe->flags & HERMON_WQE_SOLICITED;
 	h->dest_qp = be32(wqe->ud->qpn);
 	h->src_qp = qp->qpn;
@@ -131,13 +131,14 @@ void datagram_receive(struct qp *qp, const struct headers *h, unsigned int pkey_
 	}
 	fits = GRH_SIZE + h->len <= wqe->data.len;
 	if (!fits ||
-	    (h->grh && !sg_scatter(qp->card, &wqe->who, &wqe->data, 0, h->grh, GRH_SIZE)) ||
+	    (h->grh && !sg_scatter(qp->card, &wqe->who, &wqe->data, GRH_SIZE - h->grh_len, h->grh,
+				   h->grh_len)) ||
 	    !sg_scatter(qp->card, &wqe->who, &wqe->data, GRH_SIZE, h->payload, h->len)) {
 		qp_fail(qp);
 		rq_fail(qp, wqe, fits ? HERMON_SYN_LOCAL_PROT : HERMON_SYN_LOCAL_LENGTH);
 		return;
 	}
-	if (qp->service == HERMON_ST_UD && h->len >= IPOIB_HEADER &&
+	if (qp->service == HERMON_ST_UD && !qp_is_roce(qp) && h->len >= IPOIB_HEADER &&
 	    (be32(qp->card->chip.hca.flags) & HERMON_HCA_IPOIB_CSUM))
 		cqe.ip_status = to_be32(offload_verify(load_be(h->payload, 2),
 						       h->payload + IPOIB_HEADER,

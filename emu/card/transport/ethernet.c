@@ -2,14 +2,17 @@
 /* QPs that send and receive Ethernet frames: tags, checksums, segmentation and loopback. */
 #include "emu/card/check/violation.h"
 #include "emu/card/chip/state.h"
+#include "emu/card/mem/mpt.h"
 #include "emu/card/mem/sg.h"
 #include "emu/card/port/eth.h"
+#include "emu/card/port/rules.h"
 #include "emu/card/port/steering.h"
 #include "emu/card/port/wire.h"
 #include "emu/card/queue/qp.h"
 #include "emu/card/queue/rq.h"
 #include "emu/card/transport/ethernet.h"
 #include "emu/card/transport/offload.h"
+#include "emu/card/transport/receive.h"
 #include "emu/card/transport/rss.h"
 #include "emu/eth/frame.h"
 #include "hw/eth.h"
@@ -69,11 +72,15 @@ static void deliver(struct qp *qp, struct eth_port *port, const struct packet *p
 	u32 len;
 
 	if (!wqe) {
-		eth_port_overflow(port);
+		eth_port_overflow(port, &frame);
 		return;
 	}
-	/* mlx4 leaves no room for the FCS of the longest frame, so that is not demanded. */
-	if (wqe->data.len + ETH_FCS_LEN < port->set.max_frame)
+	/*
+	 * mlx4 leaves no room for the FCS of the longest frame, so that is not demanded. Nor is
+	 * anything of a process, whose buffers are virtual: it is free to post short ones.
+	 */
+	if (wqe->data.len + ETH_FCS_LEN < port->set.max_frame &&
+	    key_is_physical(qp->card, &wqe->who, wqe->data.sges[0].lkey))
 		violate(qp->card, V_SHORT_RECEIVE,
 			"a WQE of QP %#x has %lu bytes, and its port accepts frames of %u",
 			qp->qpn, wqe->data.len, port->set.max_frame);
@@ -122,17 +129,28 @@ static void deliver_to_qpn(struct eth_port *port, u32 qpn, const struct packet *
 	if (qp_takes_frames(qp) && qp_port(qp) == port->number) {
 		if (!blocks_loopback(qp, sender, pkt))
 			deliver(qp, port, pkt, hash);
-	} else if (!qp || qp->state != HERMON_QP_ERR) {
+	} else if (!has_managed_steering(card) && (!qp || qp->state != HERMON_QP_ERR)) {
 		violate(card, V_STEERING, "port %u steers a frame to QP %#x, which cannot take it",
 			port->number, qpn);
 	}
+}
+
+/* Serves the rules of managed steering that get a copy of each frame of this @type. */
+static void deliver_copies(struct eth_port *port, enum hermon_rule_type type,
+			   const struct packet *pkt)
+{
+	u32 qpns[MAX_STEERED_QPS];
+	unsigned int count = rules_of_type(port, type, qpns);
+
+	for (unsigned int i = 0; i < count; i++)
+		deliver_to_qpn(port, qpns[i], pkt, NULL);
 }
 
 /* @sender is NULL for a frame from the cable. Returns whether any QP was named for the frame. */
 static bool receive(struct eth_port *port, const struct packet *pkt, const struct qp *sender)
 {
 	u32 qpns[MAX_STEERED_QPS];
-	unsigned int count = steer(port, pkt, qpns);
+	unsigned int count = steer(port, pkt, sender ? sender->qpn : 0, qpns);
 
 	for (unsigned int i = 0; i < count; i++)
 		deliver_to_qpn(port, qpns[i], pkt, sender);
@@ -141,6 +159,14 @@ static bool receive(struct eth_port *port, const struct packet *pkt, const struc
 
 void ethernet_receive(struct eth_port *port, const struct packet *pkt)
 {
+	bool multicast = mac_is_multicast(frame_destination(pkt->data));
+
+	if (!pkt->looped)
+		deliver_copies(port, HERMON_RULE_COPY_RECEIVED, pkt);
+	/* Only RoCE loops a packet back through the link, and then it is for no other QP. */
+	if (transport_receive_roce(port, pkt) || pkt->looped)
+		return;
+	deliver_copies(port, multicast ? HERMON_RULE_COPY_MCAST : HERMON_RULE_COPY_UNICAST, pkt);
 	receive(port, pkt, NULL);
 }
 
@@ -153,6 +179,8 @@ static void transmit(struct qp *qp, const struct send_wqe *wqe, struct packet *p
 	bool looped = false;
 
 	wire_count_sent(qp, pkt);
+	if (port->is_open && pkt->len + ETH_FCS_LEN <= port->set.max_frame)
+		deliver_copies(port, HERMON_RULE_COPY_SENT, pkt);
 	if (port->is_open && (forced || mac) && pkt->len + ETH_FCS_LEN <= port->set.max_frame)
 		looped = receive(port, pkt, qp);
 	if (forced || (looped && !mac_is_multicast(mac)))

@@ -4,63 +4,19 @@
 #include <netinet/in.h>
 
 #include "emu/card/transport/offload.h"
+#include "emu/eth/ip.h"
 #include "emu/ib/mad.h"
 #include "hw/ring.h"
 
-#define IPV4_HEADER	20
-#define IPV6_HEADER	40
-#define TCP_HEADER	20
-#define UDP_HEADER	8
 #define TCP_FIN_PUSH	0x09
 #define TCP_CWR		0x80
 
-bool ip_dissect(u16 type, const u8 *bytes, u32 len, struct ip_packet *ip)
-{
-	u32 total;
-
-	if (len < IPV4_HEADER)
-		return false;
-	if (type == ETH_P_IP && nibble_hi(bytes[0]) == 4) {
-		*ip = (struct ip_packet) {
-			.fragment = load_be(bytes + 6, 2) & 0x3fff, .protocol = bytes[9],
-			.addresses = 12, .addresses_len = 8, .header_len = nibble_lo(bytes[0]) * 4,
-		};
-		total = load_be(bytes + 2, 2);
-	} else if (type == ETH_P_IPV6 && nibble_hi(bytes[0]) == 6) {
-		*ip = (struct ip_packet) {
-			.v6 = true, .protocol = bytes[6],
-			.addresses = 8, .addresses_len = 32, .header_len = IPV6_HEADER,
-		};
-		total = IPV6_HEADER + load_be(bytes + 4, 2);
-	} else {
-		return false;
-	}
-	if (ip->header_len < IPV4_HEADER || total < ip->header_len || total > len)
-		return false;
-
-	ip->payload_len = total - ip->header_len;
-	if (!ip->fragment && ((ip->protocol == IPPROTO_TCP && ip->payload_len >= TCP_HEADER) ||
-			      (ip->protocol == IPPROTO_UDP && ip->payload_len >= UDP_HEADER)))
-		ip->l4 = ip->header_len;
-	return true;
-}
-
-static u16 sum(const u8 *data, u32 len, u32 total)
-{
-	for (u32 i = 0; i + 1 < len; i += 2)
-		total += data[i] << 8 | data[i + 1];
-	if (len % 2)
-		total += data[len - 1] << 8;
-	while (total >> 16)
-		total = (total & UINT16_MAX) + (total >> 16);
-	return total;
-}
-
 static u16 payload_sum(const u8 *bytes, const struct ip_packet *ip)
 {
-	u16 pseudo = sum(bytes + ip->addresses, ip->addresses_len, ip->protocol + ip->payload_len);
+	u16 pseudo = ip_sum(bytes + ip->addresses, ip->addresses_len,
+			    ip->protocol + ip->payload_len);
 
-	return sum(bytes + ip->l4, ip->payload_len, pseudo);
+	return ip_sum(bytes + ip->l4, ip->payload_len, pseudo);
 }
 
 void offload_checksum(u16 type, u8 *bytes, u32 len, bool l3, bool l4)
@@ -73,7 +29,7 @@ void offload_checksum(u16 type, u8 *bytes, u32 len, bool l3, bool l4)
 	if (l3 && !ip.v6) {
 		field = bytes + 10;
 		store_be(field, 2, 0);
-		store_be(field, 2, ~sum(bytes, ip.header_len, 0));
+		store_be(field, 2, ~ip_sum(bytes, ip.header_len, 0));
 	}
 	if (l4 && ip.l4) {
 		field = bytes + ip.l4 + (ip.protocol == IPPROTO_TCP ? 16 : 6);
@@ -116,7 +72,7 @@ u32 offload_verify(u16 type, const u8 *bytes, u32 len, u16 *l4_sum)
 	status = ip.v6 ? HERMON_CQE_IPV6 : HERMON_CQE_IPV4;
 	if (ip.l4)
 		status |= ip.protocol == IPPROTO_TCP ? HERMON_CQE_TCP : HERMON_CQE_UDP;
-	if (!ip.v6 && sum(bytes, ip.header_len, 0) != UINT16_MAX)
+	if (!ip.v6 && ip_sum(bytes, ip.header_len, 0) != UINT16_MAX)
 		return status;
 	if (ip.l4)
 		*l4_sum = payload_sum(bytes, &ip);

@@ -11,27 +11,6 @@
 /* A WQE's packets are all built at once, so limit them. TCP's smallest MSS stays below this. */
 #define MAX_LSO_PACKETS	8192
 
-/**
- * struct ip_packet - the layout of an IP packet
- * @v6: it is IPv6, and not IPv4
- * @fragment: it is a fragment of an IPv4 packet
- * @protocol: of its payload. IPv6 extension headers are not skipped.
- * @addresses: the offset of the source address, which the destination follows
- * @addresses_len: the length of both
- * @header_len: the length of the IP header
- * @payload_len: the length of the rest, by that header
- * @l4: the offset of a whole TCP or UDP header; 0 for fragments and other protocols
- */
-struct ip_packet {
-	bool v6, fragment;
-	u8 protocol;
-	u32 addresses, addresses_len;
-	u32 header_len, payload_len;
-	u32 l4;
-};
-
-/* False unless the bytes are a whole IP packet. */
-bool ip_dissect(u16 type, const u8 *bytes, u32 len, struct ip_packet *ip);
 /* Fills in the IPv4 header checksum if @l3 is set, and the TCP or UDP checksum if @l4 is. */
 void offload_checksum(u16 type, u8 *bytes, u32 len, bool l3, bool l4);
 /* Adjusts a copy of an LSO WQE's headers for segment number @index. False unless it is TCP. */

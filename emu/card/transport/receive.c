@@ -2,6 +2,8 @@
 /* Finding the QPs that a received packet is for, and checking its path and keys. */
 #include "emu/card/chip/state.h"
 #include "emu/card/port/mcast.h"
+#include "emu/card/port/roce.h"
+#include "emu/card/port/rules.h"
 #include "emu/card/port/wire.h"
 #include "emu/card/queue/eq.h"
 #include "emu/card/queue/qp.h"
@@ -9,6 +11,7 @@
 #include "emu/card/transport/receive.h"
 #include "emu/card/transport/requester.h"
 #include "emu/card/transport/responder.h"
+#include "emu/eth/roce.h"
 #include "emu/ib/headers.h"
 #include "emu/ib/mad.h"
 #include "emu/link/packet.h"
@@ -21,13 +24,13 @@
 static bool check_path(struct qp *qp, unsigned int port, const struct headers *h)
 {
 	if (qp_mig_state(qp) == HERMON_MIG_ARMED && h->mig_req) {
-		if (!wire_came_by(&qp->ctx.alt_path, port, h)) {
+		if (!wire_came_by(qp->card, &qp->ctx.alt_path, port, h)) {
 			event_for_queue(qp->card, HERMON_EV_MIGRATION_FAILED, qp->qpn);
 			return false;
 		}
 		qp_migrate(qp);
 	}
-	if (!wire_came_by(&qp->ctx.path, port, h))
+	if (!wire_came_by(qp->card, &qp->ctx.path, port, h))
 		return false;
 	if (qp_mig_state(qp) == HERMON_MIG_REARM && !h->mig_req)
 		qp_set_mig_state(qp, HERMON_MIG_ARMED);
@@ -64,23 +67,39 @@ static void deliver(struct qp *qp, unsigned int port, const struct packet *pkt,
 		requester_receive(qp, h);
 }
 
-static void deliver_multicast(struct card *card, unsigned int port, const struct packet *pkt,
-			      const struct headers *h)
+/* Fills @members as the multicast table has them, whichever kind of steering there is. */
+static unsigned int find_members(struct card *card, unsigned int port, const u8 *mgid, u32 *members)
 {
 	u64 buf[HERMON_PAGE_SIZE / sizeof(u64)];
 	const struct hermon_mgm *group;
+	unsigned int count = 0;
 
-	if (!h->has_grh || h->dest_qp != QPN_MULTICAST)
-		return;
-	group = mcast_find(card, h->dgid, HERMON_MGM_INFINIBAND, buf);
-	for (u32 i = 0; group && i < (be32(group->members) & HERMON_24BIT); i++) {
-		u32 member = be32(group->qpn[i]), qpn = member & HERMON_24BIT;
+	if (has_managed_steering(card))
+		return rules_find_members(card, port, mgid, members);
+	group = mcast_find(card, mgid, HERMON_MGM_INFINIBAND, buf);
+	for (; group && count < (be32(group->members) & HERMON_24BIT); count++)
+		members[count] = be32(group->qpn[count]);
+	return count;
+}
+
+static bool deliver_multicast(struct card *card, unsigned int port, const struct packet *pkt,
+			      const struct headers *h)
+{
+	u32 members[MAX_STEERED_QPS];
+	unsigned int count;
+
+	if (card->chip.state != FW_READY || !h->has_grh || h->dest_qp != QPN_MULTICAST)
+		return false;
+	count = find_members(card, port, h->dgid, members);
+	for (unsigned int i = 0; i < count; i++) {
+		u32 qpn = members[i] & HERMON_24BIT;
 		struct qp *qp = qp_find(card, qpn);
 
 		if (qp && qp->service == HERMON_ST_UD &&
-		    !(pkt->looped && qpn == h->src_qp && (member & HERMON_MGM_NO_LOOPBACK)))
+		    !(pkt->looped && qpn == h->src_qp && (members[i] & HERMON_MGM_NO_LOOPBACK)))
 			deliver(qp, port, pkt, h);
 	}
+	return count;
 }
 
 static struct qp *find_destination(struct card *card, unsigned int port, const struct headers *h)
@@ -100,6 +119,23 @@ void transport_receive(struct card *card, unsigned int port, const struct packet
 {
 	if (!h->multicast)
 		deliver(find_destination(card, port, h), port, pkt, h);
-	else if (card->chip.state == FW_READY)
+	else
 		deliver_multicast(card, port, pkt, h);
+}
+
+bool transport_receive_roce(struct eth_port *port, const struct packet *pkt)
+{
+	struct card *card = port->card;
+	struct headers h;
+
+	if (!roce_accept(port, pkt, &h))
+		return false;
+	if (!roce_icrc_is_good(pkt))
+		return true;
+	if (h.multicast)
+		return deliver_multicast(card, port->number, pkt, &h);
+	/* RoCE has no QP0. */
+	if (h.dest_qp)
+		deliver(find_destination(card, port->number, &h), port->number, pkt, &h);
+	return true;
 }

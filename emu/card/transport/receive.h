@@ -19,4 +19,7 @@
 void transport_receive(struct card *card, unsigned int port, const struct packet *pkt,
 		       const struct headers *h);
 
+/* Returns false if the frame is no RoCE packet for this port, and is to be steered as any other. */
+bool transport_receive_roce(struct eth_port *port, const struct packet *pkt);
+
 #endif

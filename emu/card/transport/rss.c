@@ -5,13 +5,12 @@
 #include "emu/card/check/violation.h"
 #include "emu/card/chip/command.h"
 #include "emu/card/queue/qp.h"
-#include "emu/card/transport/offload.h"
 #include "emu/card/transport/rss.h"
 #include "emu/eth/frame.h"
+#include "emu/eth/ip.h"
 #include "hw/eth.h"
 
 #define PORTS_SIZE	4
-#define RSS_FIELDS	GENMASK(5, 0)
 
 static const struct hermon_rss *rss_context(const struct qp *qp)
 {
@@ -29,9 +28,12 @@ enum hermon_status rss_check(struct qp *qp)
 	u32 first = be32(rss->members) & HERMON_24BIT;
 	struct card *card = qp->card;
 
-	if (rss->function > HERMON_RSS_TOEPLITZ || (rss->fields & ~RSS_FIELDS))
-		return bad_param(card, "the RSS function %u or fields %#x are not implemented",
-				 rss->function, rss->fields);
+	if (rss->function > HERMON_RSS_TOEPLITZ)
+		return bad_param(card, "the RSS function %u is not implemented", rss->function);
+	/* No frame has inner headers here, because CONFIG_DEV refuses to set VXLAN's port. */
+	if ((rss->fields & HERMON_RSS_INNER) &&
+	    !(be32(card->cap.diagnostics) & HERMON_DEV_CAP_VXLAN))
+		return bad_param(card, "QUERY_DEV_CAP does not offer RSS by inner headers");
 	if ((rss->fields & (HERMON_RSS_UDP4 | HERMON_RSS_UDP6)) &&
 	    !card_has(card, HERMON_CAP_UDP_RSS))
 		return bad_param(card, "QUERY_DEV_CAP does not offer RSS for UDP");
