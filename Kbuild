@@ -18,8 +18,8 @@ ib_hermon-y += core/resources.o core/buf.o core/cursor.o core/irq.o
 
 # The card's objects, with no RDMA type in them
 ib_hermon-y += hca_caps.o event.o eq_poll.o eq_overrun.o eq.o
-ib_hermon-y += cq.o srq.o qp.o mr.o port.o port_type.o mcg.o op_request.o
-ib_hermon-$(CONFIG_INFINIBAND_HERMON_ETH) += port_eth.o
+ib_hermon-y += cq.o srq.o qp.o mr.o port.o port_type.o rule.o mcg_rules.o mcg.o op_request.o
+ib_hermon-$(CONFIG_INFINIBAND_HERMON_ETH) += port_eth.o port_tables.o
 
 # ib/: the RDMA device
 ib_hermon-y += ib/ucontext.o ib/umem.o ib/pd.o ib/ah.o ib/verbs_mr.o
@@ -28,12 +28,15 @@ ib_hermon-y += ib/qp_event.o ib/verbs_qp.o ib/qp_modify.o ib/post_sqp.o ib/post.
 ib_hermon-y += ib/dispatch.o ib/smp.o ib/verbs_port.o ib/trap.o ib/mad.o
 ib_hermon-y += ib/query_device.o ib/sysfs.o ib/stats.o ib/restrack.o
 ib_hermon-y += ib/flush.o ib/netns.o ib/verbs.o ib/device.o
+ib_hermon-$(CONFIG_INFINIBAND_HERMON_ETH) += ib/roce_path.o ib/roce_port.o ib/roce_gid.o
+ib_hermon-$(CONFIG_INFINIBAND_HERMON_ETH) += ib/raw_wq.o ib/raw_rss.o ib/raw_flow.o
 
 # net/: the Ethernet interfaces, beside ib/
 ib_hermon-$(CONFIG_INFINIBAND_HERMON_ETH) += net/clock.o net/ring.o net/tx.o net/rx.o net/rss.o
 ib_hermon-$(CONFIG_INFINIBAND_HERMON_ETH) += net/filter.o net/link.o net/stats.o net/rings.o
 ib_hermon-$(CONFIG_INFINIBAND_HERMON_ETH) += net/netdev.o net/selftest.o net/ethtool_link.o
 ib_hermon-$(CONFIG_INFINIBAND_HERMON_ETH) += net/ethtool_stats.o net/ethtool.o net/eth.o
+ib_hermon-$(CONFIG_INFINIBAND_HERMON_ETH) += net/ntuple.o net/dcb.o
 
 # dev/: a card's life, from probe to removal
 ib_hermon-y += dev/hca.o dev/health.o dev/devlink_resources.o dev/devlink_ports.o dev/card.o
@@ -75,6 +78,7 @@ hermon-features := \
 	$(call hermon-has,QUEUE_NAPI,netif_queue_set_napi,linux/netdevice.h) \
 	$(call hermon-has,QUEUE_STATS,netdev_stat_ops,net/netdev_queues.h) \
 	$(call hermon-has,RDMA_ITER,rdma_umem_for_each,rdma/iter.h) \
+	$(call hermon-has,REPORT_PORT_EVENT,report_port_event,rdma/ib_verbs.h) \
 	$(call hermon-has,RESIZE_USER_CQ,resize_user_cq,rdma/ib_verbs.h) \
 	$(call hermon-has,RXFH_PARAM,ethtool_rxfh_param,linux/ethtool.h) \
 	$(call hermon-has,RX_RING_COUNT,get_rx_ring_count,linux/ethtool.h) \

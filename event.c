@@ -45,7 +45,7 @@ u64 hermon_dev_event_mask(const struct hermon_dev *dev)
 		events |= EV(PORT_MGMT);
 	if (dev->caps.cable_event)
 		events |= EV(CABLE);
-	if (dev->profile.b0_steering)
+	if (dev->profile.steering == HERMON_STEERING_B0)
 		events |= EV(OP_REQUIRED);
 	return events;
 }

@@ -94,6 +94,11 @@ static const struct hermon_field hermon_dev_fields[] = {
 	CAP(beacon,		beacon,		HERMON_DEV_CAP_BEACON, ANY),
 	CAP(ptys,		eth_flags,	HERMON_DEV_CAP_PTYS, ANY),
 	CAP(pause_stats,	flags2,		HERMON_DEV_CAP_PAUSE_STATS, ANY),
+	CAP(ets,		diagnostics,	HERMON_DEV_CAP_ETS, ANY),
+	CAP(managed_steering,	steering,	HERMON_DEV_CAP_MANAGED_STEERING, ANY),
+	CAP(copy_rules,		steering,	HERMON_DEV_CAP_COPY_RULES, ANY),
+	CAP(max_qps_per_rule,	max_qps_per_rule, ALL, ANY),
+	CAP(max_rss_members,	rss,		LO, LOG, 1, BIT(15)),
 	CAP(ack_delay,		ack_delay,	LOG5, ANY),
 	CAP(min_page_size,	log_min_page,	ALL, VITAL | LOG, 1, HERMON_PAGE_SIZE),
 	CAP(max_msg_size,	log_max_msg,	LOG5, LOG, 1, BIT(31)),
@@ -164,6 +169,7 @@ static const struct hermon_field hermon_ib_port_fields[] = {
 static const struct hermon_field hermon_eth_port_fields[] = {
 	PORT(eth_mtu,	eth_mtu,	ALL, PLAIN, ETH_DATA_LEN, HERMON_MAX_ETH_MTU),
 	PORT(macs,	log_vlans_macs,	LO, LOG, 2, HERMON_ETH_TABLE_SIZE),
+	PORT(vlans,	log_vlans_macs,	HI, LOG, 1, HERMON_ETH_TABLE_SIZE),
 };
 
 static void hermon_note_clamped(struct hermon_caps *caps, const char *field, u64 reported)
@@ -335,6 +341,8 @@ struct hermon_bad_cap hermon_decode_dev_cap(struct hermon_caps *caps,
 	caps->max_icm_size = be64_to_cpu(raw->max_icm_size);
 	if (!(caps->flags & HERMON_CAP_COUNTERS))
 		caps->max_counters = 0;
+	if (caps->flags & HERMON_CAP_OLD_ETS)
+		caps->ets = true;
 	/* A logarithm of 0 means that the card has no LSO. */
 	if (caps->max_lso_size == 1)
 		caps->max_lso_size = 0;

@@ -9,7 +9,8 @@
 
 #include "core/fw.h"
 #include "hw/eth.h"
-#include "mcg.h"
+#include "mcg_rules.h"
+#include "rule.h"
 
 /**
  * struct hermon_mcg - a multicast group
@@ -42,6 +43,7 @@ int hermon_mcg_init(struct hermon_dev *dev)
 	if (!dev->mcg)
 		return -ENOMEM;
 	mutex_init(&dev->mcg->lock);
+	INIT_LIST_HEAD(&dev->mcg->rules);
 	dev->mcg->num_buckets = n;
 	while (n--)
 		INIT_LIST_HEAD(&dev->mcg->buckets[n]);
@@ -75,6 +77,7 @@ void hermon_mcg_cleanup(struct hermon_dev *dev)
 	for (n = 0; n < dev->mcg->num_buckets; n++)
 		list_for_each_entry_safe(group, next, &dev->mcg->buckets[n], chain)
 			hermon_mcg_free(dev, group);
+	hermon_mcg_rules_cleanup(dev);
 	kvfree(dev->mcg);
 }
 
@@ -210,11 +213,18 @@ static int hermon_mcg_add_member(struct hermon_dev *dev, struct list_head *bucke
 int hermon_mcg_attach(struct hermon_dev *dev, const struct hermon_mcg_key *key, u32 qpn,
 		      bool block_loopback)
 {
-	struct list_head *bucket = hermon_mcg_bucket(dev, key);
+	struct list_head *bucket;
 	struct hermon_mcg *group;
 	unsigned int noio_flags;
 	int err = 0;
 
+	if (hermon_has_managed_steering(dev)) {
+		mutex_lock(&dev->mcg->lock);
+		err = hermon_mcg_rules_attach(dev, key, qpn, block_loopback);
+		mutex_unlock(&dev->mcg->lock);
+		return err;
+	}
+	bucket = hermon_mcg_bucket(dev, key);
 	if (IS_ERR(bucket))
 		return PTR_ERR(bucket);
 	/* Reclaim's I/O may wait for IPoIB, which needs the lock to leave a group. */
@@ -294,6 +304,8 @@ int hermon_mcg_detach(struct hermon_dev *dev, const struct hermon_mcg_key *key, 
 	u32 n;
 
 	mutex_lock(&table->lock);
+	if (hermon_has_managed_steering(dev))
+		err = hermon_mcg_rules_detach(dev, key, qpn);
 	/* Search every bucket, because MGID_HASH fails after a fatal error. */
 	for (n = 0; n < table->num_buckets; n++) {
 		group = hermon_mcg_find(&table->buckets[n], key);
@@ -312,7 +324,7 @@ int hermon_mcg_detach(struct hermon_dev *dev, const struct hermon_mcg_key *key, 
  * @old_qpn: the QP to detach
  * @new_qpn: a QP that is in no group
  *
- * Each group changes with one command, so each packet goes to exactly one of the two QPs.
+ * Each MGM entry changes with one command, so each packet goes to exactly one of the two QPs.
  *
  * Context: Sleeps. Allocates no memory.
  */
@@ -324,6 +336,7 @@ void hermon_mcg_replace(struct hermon_dev *dev, u32 old_qpn, u32 new_qpn)
 	__be32 *member;
 
 	mutex_lock(&table->lock);
+	hermon_mcg_rules_replace(dev, old_qpn, new_qpn);
 	for (bucket = table->buckets; bucket < table->buckets + table->num_buckets; bucket++) {
 		list_for_each_entry(group, bucket, chain) {
 			member = hermon_mcg_find_member(group, old_qpn);

@@ -11,10 +11,12 @@
  * struct hermon_mcg_key - what the HCA finds a group by
  * @mgid: an MGID, or for Ethernet a struct hermon_b0_key
  * @protocol: HERMON_MGM_INFINIBAND or HERMON_MGM_ETHERNET
+ * @port: the port of the QP that is to be attached, or 0; only managed steering needs it
  */
 struct hermon_mcg_key {
 	u8 mgid[HERMON_MGID_SIZE];
 	u8 protocol;
+	u8 port;
 };
 
 /**
@@ -22,12 +24,14 @@ struct hermon_mcg_key {
  * @lock: protects every group and both counts; held across commands
  * @groups: how many groups exist; may be read without @lock
  * @members: how many QPs are attached to them, in all; likewise
+ * @rules: under managed steering, the members; the buckets then stay empty
  * @num_buckets: how many of the MGM's first entries are hash buckets
  * @buckets: for each bucket, its groups in the order of the HCA's chain
  */
 struct hermon_mcg_table {
 	struct mutex lock;		/* protects the groups */
 	atomic_t groups, members;
+	struct list_head rules;
 	u32 num_buckets;
 	struct list_head buckets[];
 };

@@ -98,7 +98,7 @@ int hermon_op_requests_init(struct hermon_dev *dev)
 {
 	struct hermon_op_requests *requests;
 
-	if (!dev->profile.b0_steering)
+	if (dev->profile.steering != HERMON_STEERING_B0)
 		return 0;
 	requests = kzalloc(sizeof(*requests), GFP_KERNEL);
 	if (!requests)

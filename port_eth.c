@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The commands of a port that runs Ethernet. The port's consumer keeps the state that they set. */
+#include <linux/ethtool.h>
+
+#include "core/fw.h"
 #include "port_eth.h"
+#include "rule.h"
 
 /* A LID-routed SMP, with only the fields that the Get of a module's EEPROM needs. */
 struct hermon_module_smp {
@@ -40,29 +44,55 @@ int hermon_port_set_eth(struct hermon_port *port, enum hermon_eth_setting settin
  * hermon_port_set_frames() - set the longest frame, and the use of pause frames
  * @port: the port, which may be open; it cannot be opened before this
  * @mtu: the interface's MTU
- * @rx_pause: stop sending when the far end asks for it
- * @tx_pause: ask the far end to stop when a receive ring is empty
+ * @control: the use of pause frames
  *
  * Context: Sleeps.
  * Return: As hermon_cmd().
  */
-int hermon_port_set_frames(struct hermon_port *port, u32 mtu, bool rx_pause, bool tx_pause)
+int hermon_port_set_frames(struct hermon_port *port, u32 mtu,
+			   const struct hermon_flow_control *control)
 {
 	struct hermon_eth_general in = {
 		.valid = cpu_to_be32(HERMON_GENERAL_MAX_FRAME | HERMON_GENERAL_RX_PAUSE |
 				     HERMON_GENERAL_TX_PAUSE),
 		.max_frame = cpu_to_be16(mtu + HERMON_ETH_OVERHEAD),
-		.rx_pause = rx_pause ? HERMON_PAUSE_ON : 0,
-		.tx_pause = tx_pause ? HERMON_PAUSE_ON : 0,
+		.rx_pause = control->rx_pause ? HERMON_PAUSE_ON : 0,
+		.tx_pause = control->tx_pause ? HERMON_PAUSE_ON : 0,
+		.rx_pfc = control->pfc,
+		.tx_pfc = control->pfc,
 	};
 
+	if (hermon_has_roce_v2(&port->dev->caps)) {
+		in.valid |= cpu_to_be32(HERMON_GENERAL_ROCE_MODE);
+		in.mode = HERMON_MODE_ROCE_V1_V2;
+	}
 	return hermon_port_set_eth(port, HERMON_ETH_GENERAL, &in, sizeof(in));
 }
 
+static int hermon_port_set_default_rule(struct hermon_port *port, bool unicast, u32 qpn)
+{
+	struct hermon_rule rule = hermon_new_rule(unicast ? HERMON_RULE_ALL_DEFAULT :
+							    HERMON_RULE_MCAST_DEFAULT,
+						  0, port->number, qpn, HERMON_RULE_LOOPBACK);
+	u64 old_handle = port->default_rules[unicast].handle;
+	int err;
+
+	if (qpn) {
+		err = hermon_rule_attach(port->dev, &rule, &port->default_rules[unicast].handle);
+		if (err)
+			return err;
+	}
+	if (port->default_rules[unicast].attached)
+		hermon_rule_detach(port->dev, old_handle);
+	port->default_rules[unicast].attached = qpn;
+	return 0;
+}
+
 /**
- * hermon_port_set_default_qp() - choose the QP for the frames that B0 steering does not find
- * @port: the port
- * @unicast: for unicast frames, and otherwise for multicast frames
+ * hermon_port_set_default_qp() - choose the QP for the frames that steering does not find
+ * @port: a port with B0 or managed steering
+ * @unicast: for unicast frames, and otherwise for multicast frames. Under managed steering,
+ *	     the QP for unicast frames gets the multicast frames too, if there is none for those.
  * @qpn: the QP, or 0 to have those frames dropped
  *
  * Context: Sleeps.
@@ -81,6 +111,8 @@ int hermon_port_set_default_qp(struct hermon_port *port, bool unicast, u32 qpn)
 		.in_len = sizeof(words),
 	};
 
+	if (hermon_has_managed_steering(port->dev))
+		return hermon_port_set_default_rule(port, unicast, qpn);
 	entry->members = cpu_to_be32(FIELD_PREP(HERMON_MGM_PROTOCOL, HERMON_MGM_ETHERNET) |
 				     (qpn ? 1 : 0));
 	entry->qpn[0] = cpu_to_be32(qpn);
@@ -214,6 +246,49 @@ int hermon_port_read_module(struct hermon_port *port, struct hermon_module_info 
 		return -EINVAL;
 	default:
 		return smp.status ? -EIO : 0;
+	}
+}
+
+/**
+ * hermon_port_query() - ask how a port's link is
+ * @port: the port
+ * @out: gets the answer
+ *
+ * Context: Sleeps.
+ * Return: As hermon_cmd().
+ */
+int hermon_port_query(struct hermon_port *port, struct hermon_query_port_out *out)
+{
+	return hermon_cmd_out(port->dev, HERMON_CMD_QUERY_PORT, port->number, out, sizeof(*out));
+}
+
+/**
+ * hermon_port_speed() - the speed of an Ethernet link
+ * @out: the answer to hermon_port_query()
+ *
+ * Context: Any.
+ * Return: Mb/s, or SPEED_UNKNOWN.
+ */
+u32 hermon_port_speed(const struct hermon_query_port_out *out)
+{
+	if (!(out->type & HERMON_PORT_LINK_UP))
+		return SPEED_UNKNOWN;
+	switch (out->eth_speed & HERMON_SPEED_MASK) {
+	case HERMON_SPEED_100M:
+		return SPEED_100;
+	case HERMON_SPEED_1G:
+		return SPEED_1000;
+	case HERMON_SPEED_10G_XAUI:
+	case HERMON_SPEED_10G_XFI:
+		return SPEED_10000;
+	case HERMON_SPEED_20G:
+		return SPEED_20000;
+	case HERMON_SPEED_40G:
+		return SPEED_40000;
+	case HERMON_SPEED_56G:
+		return SPEED_56000;
+	default:
+		return SPEED_UNKNOWN;
 	}
 }
 

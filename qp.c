@@ -43,6 +43,22 @@ int hermon_qp_alloc(struct hermon_dev *dev, struct hermon_qp *qp, bool xrc_targe
 }
 
 /**
+ * hermon_qp_alloc_blueflame() - give a number to an Ethernet QP that may send by BlueFlame
+ * @dev: the device
+ * @qp: the QP, which starts in RESET
+ *
+ * BlueFlame writes the QPN over the field that asks for a VLAN tag, so bits 7 and 6 must be 0.
+ *
+ * Context: Sleeps.
+ * Return: As hermon_pool_alloc().
+ */
+int hermon_qp_alloc_blueflame(struct hermon_dev *dev, struct hermon_qp *qp)
+{
+	qp->dev = dev;
+	return hermon_pool_alloc_in_windows(dev, &dev->qps, BIT(8), BIT(6), &qp->queue.number);
+}
+
+/**
  * hermon_qp_alloc_special() - give a QP the number that makes it a port's QP0 or QP1
  * @dev: the device
  * @qp: the QP, which starts in RESET
@@ -242,7 +258,8 @@ int hermon_qp_modify(struct hermon_qp *qp, enum hermon_qp_state from, enum hermo
 	if (from == HERMON_QP_RST)
 		hermon_qp_fill_initial(qp, &box->qpc);
 	/* The last counter set is a sink. On a card with no counters, the index wraps to 0xff. */
-	if (to == HERMON_QP_RTR || qp->ethernet)
+	if ((to == HERMON_QP_RTR || qp->ethernet) &&
+	    !(box->opt_param_mask & cpu_to_be32(HERMON_OPT_COUNTER)))
 		box->qpc.path.counter = qp->dev->caps.max_counters - 1;
 	return hermon_cmd(qp->dev, &cmd);
 }

@@ -34,7 +34,7 @@ struct hermon_wq {
  * @uar: the UAR through which its doorbell is rung
  * @no_prefetch: the consumer does not stamp the send queue, so the HCA must not prefetch
  * @privileged: it may use the reserved L_Key and fast registration
- * @ethernet: it sends or receives Ethernet frames, and no InfiniBand packets
+ * @ethernet: it is an interface's QP or an RSS QP, and its context has no transport fields
  */
 struct hermon_qp {
 	struct hermon_queue queue;
@@ -57,6 +57,28 @@ struct hermon_qp {
 static inline u32 hermon_sq_headroom(u32 wqe_shift)
 {
 	return (HERMON_SQ_PREFETCH >> wqe_shift) + 1;
+}
+
+/* The counter set of the RoCE and raw packet QPs on a port. mlx4 uses the same. */
+static inline u32 hermon_verbs_counter(u32 port)
+{
+	return HERMON_MAX_PORTS + port - 1;
+}
+
+/* The last set is the sink, and so does not count. */
+static inline bool hermon_has_verbs_counters(const struct hermon_dev *dev)
+{
+	return dev->caps.max_counters > hermon_verbs_counter(HERMON_MAX_PORTS) + 1;
+}
+
+/* For the transition to RTR of a QP on an Ethernet port. */
+static inline void hermon_qp_count_for_verbs(const struct hermon_dev *dev, u32 port,
+					     struct hermon_qp_mailbox *box)
+{
+	if (!hermon_has_verbs_counters(dev))
+		return;
+	box->qpc.path.counter = hermon_verbs_counter(port);
+	box->opt_param_mask |= cpu_to_be32(HERMON_OPT_COUNTER);
 }
 
 /* The address of WQE @n in a queue of a kernel QP. */
@@ -109,6 +131,7 @@ static __always_inline bool hermon_qp_find_polled(struct hermon_dev *dev, u32 qp
 }
 
 int hermon_qp_alloc(struct hermon_dev *dev, struct hermon_qp *qp, bool xrc_target);
+int hermon_qp_alloc_blueflame(struct hermon_dev *dev, struct hermon_qp *qp);
 int hermon_qp_alloc_special(struct hermon_dev *dev, struct hermon_qp *qp, u32 port, u32 qpn);
 void hermon_qp_start_events(struct hermon_qp *qp);
 void hermon_qp_stop_events(struct hermon_qp *qp);

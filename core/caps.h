@@ -36,9 +36,10 @@ struct hermon_bar_addr {
  * @gids: entries in the GID table
  * @pkeys: entries in the P_Key table
  * @vls: data virtual lanes
- * @supports_eth: the port can run Ethernet; if not, the next three members are zero
+ * @supports_eth: the port can run Ethernet; if not, the next four members are zero
  * @eth_mtu: the largest MTU for Ethernet, in bytes
  * @macs: entries in the MAC table
+ * @vlans: entries in the VLAN table
  * @mac: the permanent MAC address, in the low 48 bits
  * @suggests_eth: of the two types, firmware would have the port start as Ethernet
  * @default_sense: firmware would have the port take the type of its cable
@@ -53,6 +54,7 @@ struct hermon_port_caps {
 	u32 supports_eth;
 	u32 eth_mtu;
 	u32 macs;
+	u32 vlans;
 	u64 mac;
 
 	bool suggests_eth, default_sense;
@@ -100,6 +102,11 @@ struct hermon_bad_cap {
  * @beacon: a port's LED can be made to blink
  * @ptys: link modes can be read and set, through the PTYS register
  * @pause_stats: pause frames are counted
+ * @ets: priorities can be sorted into traffic classes, and those scheduled
+ * @managed_steering: firmware can steer by rules
+ * @copy_rules: rules can copy all unicast or all multicast frames
+ * @max_qps_per_rule: the most QPs that equal rules may name
+ * @max_rss_members: the most QPs over which RSS spreads frames
  * @num_ports: 1 or 2
  * @ack_delay: the local CA ACK delay, as verbs encode it
  * @min_page_size: the smallest page of a region
@@ -175,6 +182,7 @@ struct hermon_caps {
 	u32 bmme_flags, reserved_lkey, static_rates;
 	u32 timestamps, user_clock, mad_demux, sl2vl_event, blueflame, diag_per_port;
 	u32 cable_event, sw_cq_init, rss_toeplitz, rss_xor, beacon, ptys, pause_stats;
+	u32 ets, managed_steering, copy_rules, max_qps_per_rule, max_rss_members;
 	u32 num_ports, ack_delay, min_page_size, max_msg_size, max_lso_size;
 	u32 max_qps, max_srqs, max_cqs, max_eqs, max_mpts, max_pds, max_xrcds, max_mcgs, sys_eqs;
 	u32 reserved_qps, reserved_srqs, reserved_cqs, reserved_eqs, reserved_mtts;
@@ -207,6 +215,11 @@ struct hermon_caps {
 static inline bool hermon_has_windows(const struct hermon_caps *caps)
 {
 	return (caps->flags & HERMON_CAP_MW) || (caps->bmme_flags & HERMON_BMME_MW_TYPE2);
+}
+
+static inline bool hermon_has_roce_v2(const struct hermon_caps *caps)
+{
+	return caps->bmme_flags & HERMON_BMME_ROCE_V2;
 }
 
 #endif

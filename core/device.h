@@ -51,6 +51,7 @@ struct hermon_history {
  * @HERMON_DEV_EVENT_PRESSURE: hermon_reg_pressure() has crossed its threshold, either way
  * @HERMON_DEV_EVENT_OP_REQUIRED: firmware has a request for the host; see op_request.c
  * @HERMON_DEV_EVENT_GROUPS: such a request has changed the multicast groups
+ * @HERMON_DEV_EVENT_CARRIER: the carrier of an Ethernet port's interface has changed
  *
  * The port events come with a struct hermon_port_event. The chain is atomic: a
  * listener may be called in an interrupt handler, and must not sleep.
@@ -63,6 +64,7 @@ enum hermon_dev_event {
 	HERMON_DEV_EVENT_PRESSURE,
 	HERMON_DEV_EVENT_OP_REQUIRED,
 	HERMON_DEV_EVENT_GROUPS,
+	HERMON_DEV_EVENT_CARRIER,
 };
 
 /**
@@ -104,6 +106,7 @@ enum hermon_dev_event {
  * @ports: the ports, from port 1
  * @mcg: the multicast groups
  * @op_requests: serves firmware's requests to edit those
+ * @flows: how many rules of managed steering users have
  */
 struct hermon_dev {
 	struct hermon_pci *pci;
@@ -137,6 +140,7 @@ struct hermon_dev {
 	struct hermon_port *ports;
 	struct hermon_mcg_table *mcg;
 	struct hermon_op_requests *op_requests;
+	atomic_t flows;
 };
 
 static inline bool hermon_has_fatal_error(const struct hermon_dev *dev)

@@ -77,7 +77,7 @@ static u8 hermon_no_mailbox_op_mod(enum hermon_command op)
 /**
  * hermon_cmd_destroy() - take an object or a piece of memory back from the HCA
  * @dev: the device
- * @op: one of HW2SW_*, 2RST_QP, UNMAP_* and CLOSE_HCA
+ * @op: one of HW2SW_*, 2RST_QP, FLOW_DETACH, UNMAP_* and CLOSE_HCA
  * @in_mod: the input modifier
  * @in_param: the immediate input
  *

@@ -177,6 +177,32 @@ int hermon_pool_alloc_lowest(struct hermon_dev *dev, struct hermon_pool *pool, u
 }
 
 /**
+ * hermon_pool_alloc_in_windows() - allocate a number that is near the start of a block
+ * @dev: the device
+ * @pool: one of its pools
+ * @block: the numbers count as blocks of this many, a power of two
+ * @window: only this many at the start of each block will do
+ * @number: gets the number
+ *
+ * Context: Sleeps.
+ * Return: As hermon_pool_alloc().
+ */
+int hermon_pool_alloc_in_windows(struct hermon_dev *dev, struct hermon_pool *pool, u32 block,
+				 u32 window, u32 *number)
+{
+	int n = -ENOSPC;
+	u32 start;
+
+	for (start = 0; n == -ENOSPC && start < pool->end; start += block)
+		n = ida_alloc_range(&pool->numbers, max(start, pool->first),
+				    min(start + window, pool->end) - 1, GFP_KERNEL);
+	if (n < 0)
+		return -ENOMEM;
+	*number = n;
+	return hermon_pool_map_icm(dev, pool, n);
+}
+
+/**
  * hermon_pool_claim() - allocate a given number, and map its ICM
  * @dev: the device
  * @pool: one of its pools

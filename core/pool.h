@@ -101,6 +101,8 @@ int hermon_pool_enable_lookup(struct hermon_pool *pool);
 void hermon_pool_cleanup(struct hermon_pool *pool);
 int hermon_pool_alloc(struct hermon_dev *dev, struct hermon_pool *pool, u32 *number);
 int hermon_pool_alloc_lowest(struct hermon_dev *dev, struct hermon_pool *pool, u32 *number);
+int hermon_pool_alloc_in_windows(struct hermon_dev *dev, struct hermon_pool *pool, u32 block,
+				 u32 window, u32 *number);
 int hermon_pool_alloc_range(struct hermon_dev *dev, struct hermon_pool *pool, u32 count,
 			    u32 *first);
 void hermon_pool_free_range(struct hermon_dev *dev, struct hermon_pool *pool, u32 count,

@@ -138,6 +138,11 @@ static void hermon_size_tables(struct hermon_profile *p, const struct hermon_cap
 	p->mcast_groups = mgms / 2;
 	p->qps_per_group = min_t(u32, caps->max_qps_per_mcg,
 				 (mgm_entry_size - sizeof(struct hermon_mgm)) / sizeof(__be32));
+	p->mcast_members = p->mcast_groups * p->qps_per_group;
+	if (p->steering == HERMON_STEERING_MANAGED) {
+		p->qps_per_group = min(p->qps_per_group, caps->max_qps_per_rule);
+		p->mcast_members = p->mcast_groups;
+	}
 
 	hermon_set_table(p, HERMON_QPC, caps->qpc_entry_size, qps, caps->reserved_qps);
 	hermon_set_table(p, HERMON_ALTC, caps->altc_entry_size, qps, caps->reserved_qps);
@@ -221,6 +226,14 @@ int hermon_make_profile(struct hermon_profile *profile, const struct hermon_caps
 			return -ERANGE;
 	}
 	profile->minimal = params->minimal;
+	profile->steering = HERMON_STEERING_A0;
+	if (params->managed_steering && caps->managed_steering) {
+		profile->steering = HERMON_STEERING_MANAGED;
+		/* Firmware may put as many QPs in an entry as it has said that a rule can have. */
+		mgm_entry_size = max_t(u32, HERMON_MIN_MGM_ENTRY_SIZE,
+				       roundup_pow_of_two(sizeof(struct hermon_mgm) +
+							  caps->max_qps_per_rule * sizeof(__be32)));
+	}
 	for (halvings = 0; halvings < BITS_PER_TYPE(u32); halvings++) {
 		for (id = 0; id < ARRAY_SIZE(count); id++)
 			count[id] = hermon_choose_size(caps, params, id, ram_bytes, halvings);
@@ -236,6 +249,27 @@ EXPORT_SYMBOL_IF_KUNIT(hermon_make_profile);
 static __be64 hermon_base_and_log(const struct hermon_table_layout *t)
 {
 	return cpu_to_be64(t->base | ilog2(t->entries));
+}
+
+static void hermon_describe_mgm(const struct hermon_profile *profile, struct hermon_init_hca *hca)
+{
+	const struct hermon_table_layout *mgm = &profile->tables[HERMON_MGM];
+
+	if (profile->steering == HERMON_STEERING_MANAGED) {
+		hca->flags |= cpu_to_be32(HERMON_HCA_FLOW_STEERING);
+		hca->rules_base = cpu_to_be64(mgm->base);
+		hca->log_rule_size = ilog2(mgm->entry_size);
+		hca->log_rules = ilog2(mgm->entries);
+		hca->eth_rules.protocols = HERMON_RULES_TCP_UDP;
+		hca->eth_rules.l2_addresses = cpu_to_be16(HERMON_RULES_L2_ADDRESSES);
+		hca->ipoib_rules = hca->eth_rules;
+		return;
+	}
+	hca->mgm_base = cpu_to_be64(mgm->base);
+	hca->log_mgm_size = ilog2(mgm->entry_size);
+	hca->log_mgm_hash = ilog2(mgm->reserved);
+	hca->log_mgms = ilog2(mgm->entries);
+	hca->steering = profile->steering == HERMON_STEERING_B0 ? HERMON_HCA_STEERING_B0 : 0;
 }
 
 /**
@@ -278,11 +312,6 @@ void hermon_profile_to_init_hca(const struct hermon_profile *profile,
 		.auxc_base = cpu_to_be64(t[HERMON_AUXC].base),
 		.rdmarc_base_log = cpu_to_be64(t[HERMON_RDMARC].base |
 					       ilog2(profile->reads_per_qp)),
-		.mgm_base = cpu_to_be64(t[HERMON_MGM].base),
-		.log_mgm_size = ilog2(t[HERMON_MGM].entry_size),
-		.log_mgm_hash = ilog2(t[HERMON_MGM].reserved),
-		.steering = profile->b0_steering ? HERMON_HCA_STEERING_B0 : 0,
-		.log_mgms = ilog2(t[HERMON_MGM].entries),
 		.dmpt_base = cpu_to_be64(t[HERMON_DMPT].base),
 		.windows = hermon_has_windows(caps) ? HERMON_HCA_WINDOWS : 0,
 		.log_mpts = ilog2(t[HERMON_DMPT].entries),
@@ -290,5 +319,6 @@ void hermon_profile_to_init_hca(const struct hermon_profile *profile,
 		.cmpt_base = cpu_to_be64(t[HERMON_CMPT].base),
 		.log_uars = ilog2(caps->uar_mib) + ilog2(SZ_1M) - HERMON_PAGE_SHIFT,
 	};
+	hermon_describe_mgm(profile, hca);
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_profile_to_init_hca);

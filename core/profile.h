@@ -43,6 +43,9 @@ struct hermon_table_layout {
 	u32 pinned;
 };
 
+/* How the HCA finds the QPs for an Ethernet frame. net/filter.c describes the three. */
+enum hermon_steering { HERMON_STEERING_A0, HERMON_STEERING_B0, HERMON_STEERING_MANAGED };
+
 /**
  * struct hermon_profile - the layout of ICM, and the limits that follow from it
  * @tables: by enum hermon_table_id
@@ -51,8 +54,9 @@ struct hermon_table_layout {
  * @special_qpn: the first of the HERMON_SPECIAL_QPS numbers that hold QP0 and QP1
  * @mcast_groups: how many multicast groups fit, however their MGIDs hash
  * @qps_per_group: how many QPs fit in an MGM entry
+ * @mcast_members: how many QPs fit in all groups together
  * @minimal: this is the minimal profile
- * @b0_steering: the MGM also steers Ethernet frames; the caller of hermon_make_profile() sets it
+ * @steering: managed or A0; the caller of hermon_make_profile() may make the latter B0
  */
 struct hermon_profile {
 	struct hermon_table_layout tables[HERMON_TABLES];
@@ -61,18 +65,21 @@ struct hermon_profile {
 	u32 special_qpn;
 	u32 mcast_groups;
 	u32 qps_per_group;
+	u32 mcast_members;
 	bool minimal;
-	bool b0_steering;
+	enum hermon_steering steering;
 };
 
 /**
  * struct hermon_profile_params - what an administrator has set through devlink
  * @minimal: use small defaults and one completion vector, as for a kdump kernel
+ * @managed_steering: steer by rules, if the card can
  * @entries: the size of each table that has a hermon_table_range(); 0 for the default
  * @mgm_entry_size: bytes in an MGM entry; 0 for the default
  */
 struct hermon_profile_params {
 	bool minimal;
+	bool managed_steering;
 	u32 entries[HERMON_MGM + 1];
 	u32 mgm_entry_size;
 };

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The devlink parameters that size the tables. A new value takes effect at the next reload. */
+/* The devlink parameters that size the tables and choose the steering. Each takes a reload. */
 #include "dev/compat.h"
 #include "dev/devlink_params.h"
 
 #define PARAM_MINIMAL		(DEVLINK_PARAM_GENERIC_ID_MAX + 1)
 #define PARAM_MGM_ENTRY_SIZE	(PARAM_MINIMAL + 1)
-#define PARAM_ENTRIES		(PARAM_MINIMAL + 2)	/* plus the table's id */
+#define PARAM_MANAGED_STEERING	(PARAM_MINIMAL + 2)
+#define PARAM_ENTRIES		(PARAM_MINIMAL + 3)	/* plus the table's id */
 
 /*
  * Tries the size together with those that the card runs with now. If it clashes with another
@@ -48,12 +49,23 @@ static int hermon_validate_mgm_entry_size(u32 size, struct netlink_ext_ack *exta
 	return -EINVAL;
 }
 
+static int hermon_validate_steering(struct hermon_card *card, bool managed,
+				    struct netlink_ext_ack *extack)
+{
+	if (!managed || !card->dev || card->dev->caps.managed_steering)
+		return 0;
+	NL_SET_ERR_MSG_MOD(extack, "this card's firmware has no managed steering");
+	return -EOPNOTSUPP;
+}
+
 int hermon_validate_param(struct devlink *devlink, u32 id, union devlink_param_value *value,
 			  struct netlink_ext_ack *extack)
 {
 	switch (id) {
 	case PARAM_MINIMAL:
 		return 0;
+	case PARAM_MANAGED_STEERING:
+		return hermon_validate_steering(devlink_priv(devlink), value->vbool, extack);
 	case PARAM_MGM_ENTRY_SIZE:
 		return hermon_validate_mgm_entry_size(value->vu32, extack);
 	default:
@@ -75,6 +87,7 @@ static const struct devlink_param hermon_params[] = {
 	PARAM(PARAM_ENTRIES + HERMON_MTT, "mtt_entries", U32),
 	PARAM(PARAM_ENTRIES + HERMON_MGM, "mgm_entries", U32),
 	PARAM(PARAM_MGM_ENTRY_SIZE, "mgm_entry_size", U32),
+	PARAM(PARAM_MANAGED_STEERING, "managed_steering", BOOL),
 };
 
 /* Copies the values that an administrator has set to card->params. */
@@ -92,6 +105,8 @@ void hermon_devlink_params_read(struct hermon_card *card)
 			continue;
 		if (id == PARAM_MINIMAL)
 			card->params.minimal = value.vbool;
+		else if (id == PARAM_MANAGED_STEERING)
+			card->params.managed_steering = value.vbool;
 		else if (id == PARAM_MGM_ENTRY_SIZE)
 			card->params.mgm_entry_size = value.vu32;
 		else

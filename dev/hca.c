@@ -60,19 +60,16 @@ err_stop:
 static bool hermon_wants_b0_steering(const struct hermon_dev *dev)
 {
 	const u64 needed = HERMON_CAP_UC_STEERING | HERMON_CAP_MC_STEERING;
-	u32 number;
 
-	for (number = 1; number <= dev->caps.num_ports; number++)
-		if (hermon_port_is_eth(dev, number))
-			return (dev->caps.flags & needed) == needed;
-	return false;
+	return hermon_has_eth_port(dev) && (dev->caps.flags & needed) == needed;
 }
 
 static int hermon_plan_icm(struct hermon_dev *dev, const struct hermon_profile_params *params)
 {
 	int err = hermon_make_profile(&dev->profile, &dev->caps, params, hermon_ram_bytes());
 
-	dev->profile.b0_steering = hermon_wants_b0_steering(dev);
+	if (dev->profile.steering == HERMON_STEERING_A0 && hermon_wants_b0_steering(dev))
+		dev->profile.steering = HERMON_STEERING_B0;
 	if (err == -ERANGE)
 		hermon_err(dev, "a table size that was set with devlink is out of this card's range\n");
 	else if (err)

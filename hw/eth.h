@@ -282,6 +282,11 @@ struct hermon_eth_scheduler {
 
 #define HERMON_ETH_VXLAN_SIZE		8
 
+/* CONGESTION_CTRL is about QCN, for the port and the priorities that its input modifier names. */
+#define HERMON_QCN_PORT			GENMASK(7, 0)
+#define HERMON_QCN_SETTINGS_SIZE	256
+#define HERMON_QCN_COUNTERS_SIZE	64
+
 /* Without PFC, every priority has the same counts. */
 struct hermon_pause_stats {
 	struct {

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Address handles. Each UD WQE carries a copy of the address vector, so they take no command. */
+#include <linux/etherdevice.h>
+#include <linux/if_vlan.h>
+#include <rdma/ib_cache.h>
+
 #include "ib/ah.h"
 #include "ib/pd.h"
 
@@ -55,21 +59,62 @@ void hermon_ib_decode_av(const struct hermon_av *av, struct rdma_ah_attr *attr)
 	memcpy(&rdma_ah_retrieve_grh(attr)->dgid, av->dgid, sizeof(av->dgid));
 }
 
+/* Turns @attr, which has been decoded as for InfiniBand, into RoCE's. */
+void hermon_ib_decode_roce(u8 priority, const u8 *dmac, struct rdma_ah_attr *attr)
+{
+	attr->type = RDMA_AH_ATTR_TYPE_ROCE;
+	memcpy(attr->roce.dmac, dmac, ETH_ALEN);
+	rdma_ah_set_sl(attr, priority);
+}
+
+/* The address vector is as rdma-core's provider makes it, which real cards are known to tag. */
+static int hermon_ib_encode_roce_ah(struct hermon_ib_ah *ah, const struct rdma_ah_attr *attr)
+{
+	u8 priority = rdma_ah_get_sl(attr) & FIELD_MAX(HERMON_FLOW_PRIORITY);
+	u16 vid;
+	int err;
+
+	err = rdma_read_gid_l2_fields(rdma_ah_read_grh(attr)->sgid_attr, &vid, ah->smac);
+	if (err)
+		return err;
+	memcpy(ah->l2.dmac, attr->roce.dmac, ETH_ALEN);
+	ah->av.flow &= ~cpu_to_be32(HERMON_FLOW_SL);
+	ah->av.flow |= be32_encode_bits(priority, HERMON_FLOW_PRIORITY);
+	/* The HCA knows a multicast packet by its LID, even though it sends none. */
+	if (is_multicast_ether_addr(attr->roce.dmac))
+		ah->av.dlid = IB_MULTICAST_LID_BASE;
+	if (vid < VLAN_N_VID) {
+		ah->av.port_pd |= cpu_to_be32(HERMON_AV_HAS_VLAN);
+		ah->l2.tag = cpu_to_be16(priority << VLAN_PRIO_SHIFT | vid);
+	}
+	return 0;
+}
+
 int hermon_ib_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct ib_udata *udata)
 {
-	struct hermon_av *av = &to_hah(ibah)->av;
+	u32 port = rdma_ah_get_port_num(init->ah_attr);
+	struct hermon_ib_ah *ah = to_hah(ibah);
+	int err;
 
-	if (!rdma_protocol_ib(ibah->device, rdma_ah_get_port_num(init->ah_attr)))
-		return -EINVAL;
-	hermon_ib_count(ibah->device, HERMON_USED_AHS, 1);
-	hermon_ib_encode_av(to_hdev(ibah->device), init->ah_attr, av);
-	av->port_pd |= cpu_to_be32(to_hpd(ibah->pd)->pdn);
-	return 0;
+	hermon_ib_encode_av(to_hdev(ibah->device), init->ah_attr, &ah->av);
+	ah->av.port_pd |= cpu_to_be32(to_hpd(ibah->pd)->pdn);
+	if (ibah->type == RDMA_AH_ATTR_TYPE_ROCE && rdma_protocol_roce(ibah->device, port))
+		err = hermon_ib_encode_roce_ah(ah, init->ah_attr);
+	else
+		err = rdma_protocol_ib(ibah->device, port) ? 0 : -EINVAL;
+	if (!err)
+		hermon_ib_count(ibah->device, HERMON_USED_AHS, 1);
+	return err;
 }
 
 int hermon_ib_query_ah(struct ib_ah *ibah, struct rdma_ah_attr *attr)
 {
-	hermon_ib_decode_av(&to_hah(ibah)->av, attr);
+	const struct hermon_ib_ah *ah = to_hah(ibah);
+
+	hermon_ib_decode_av(&ah->av, attr);
+	if (ibah->type == RDMA_AH_ATTR_TYPE_ROCE)
+		hermon_ib_decode_roce(be32_get_bits(ah->av.flow, HERMON_FLOW_PRIORITY), ah->l2.dmac,
+				      attr);
 	return 0;
 }
 

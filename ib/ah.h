@@ -9,10 +9,14 @@
  * struct hermon_ib_ah - an address handle of a kernel consumer
  * @ibah: ib_core's part
  * @av: the address vector, ready to be copied into a WQE
+ * @l2: likewise for RoCE's tag and destination MAC
+ * @smac: for RoCE, the source MAC; only QP1 can choose one
  */
 struct hermon_ib_ah {
 	struct ib_ah ibah;
 	struct hermon_av av;
+	struct hermon_ud_l2 l2;
+	u8 smac[ETH_ALEN];
 };
 
 #define to_hah(p)	container_of(p, struct hermon_ib_ah, ibah)
@@ -23,5 +27,6 @@ int hermon_ib_destroy_ah(struct ib_ah *ibah, u32 flags);
 void hermon_ib_encode_av(const struct hermon_dev *dev, const struct rdma_ah_attr *attr,
 			 struct hermon_av *av);
 void hermon_ib_decode_av(const struct hermon_av *av, struct rdma_ah_attr *attr);
+void hermon_ib_decode_roce(u8 priority, const u8 *dmac, struct rdma_ah_attr *attr);
 
 #endif

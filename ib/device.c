@@ -24,6 +24,7 @@ static int hermon_ib_dev_event(struct notifier_block *listener, unsigned long ev
 	case HERMON_DEV_EVENT_PORT_UP:
 	case HERMON_DEV_EVENT_PORT_DOWN:
 	case HERMON_DEV_EVENT_PORT_MGMT:
+	case HERMON_DEV_EVENT_CARRIER:
 		hermon_ib_port_event(idev, event, data);
 		return NOTIFY_OK;
 	default:
@@ -117,7 +118,7 @@ static struct hermon_ib_dev *hermon_ib_alloc(struct hermon_dev *dev,
 
 /**
  * hermon_ib_add() - register an RDMA device for an HCA
- * @dev: a running HCA; its Ethernet ports will show as down
+ * @dev: a running HCA, whose Ethernet ports have their interfaces
  * @identity: what the card's last RDMA device has left, or zeroes; must outlive the new one
  *
  * Context: Sleeps. Kernel consumers such as IPoIB attach before this returns.

@@ -7,7 +7,7 @@
 #include "ib/cq_event.h"
 #include "ib/dispatch.h"
 #include "ib/flush.h"
-#include "ib/verbs_qp.h"
+#include "ib/qp_event.h"
 #include "port.h"
 
 static void hermon_ib_flush_cq(struct hermon_queue *queue, void *unused)
@@ -21,7 +21,7 @@ static void hermon_ib_flush_cq(struct hermon_queue *queue, void *unused)
 /* A consumer with an SRQ waits for this event before it destroys a QP. */
 static void hermon_ib_raise_last_wqe(struct hermon_queue *queue, void *unused)
 {
-	if (hermon_ib_queue_to_qp(queue)->ibqp.srq)
+	if (hermon_ib_owns_qp(queue) && hermon_ib_queue_to_qp(queue)->ibqp.srq)
 		queue->event(queue, HERMON_EV_LAST_WQE);
 }
 

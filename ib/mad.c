@@ -5,6 +5,7 @@
  * the driver passes it to firmware with MAD_IFC, and ib_core sends the answer.
  */
 #include "ib/mad.h"
+#include "ib/roce_port.h"
 #include "ib/smp.h"
 #include "ib/trap.h"
 
@@ -127,6 +128,9 @@ int hermon_ib_process_mad(struct ib_device *ibdev, int flags, u32 number, const 
 	struct hermon_ib_dev *idev = to_idev(ibdev);
 	struct hermon_dev *dev = idev->dev;
 
+	/* What comes over RoCE is for the CM. Only ib_core itself asks for the counters. */
+	if (hermon_port_is_eth(dev, number))
+		return wc ? IB_MAD_RESULT_SUCCESS : hermon_ib_eth_process_mad(dev, number, in, out);
 	if (!hermon_port_is_ib(dev, number))
 		return IB_MAD_RESULT_FAILURE;
 	/* Firmware hands its own traps to QP0 or QP1, as if they came from LID 0. */

@@ -3,6 +3,8 @@
  * Polling and arming the CQs of kernel consumers. Nothing here sleeps, allocates or runs a
  * command. Each number in a CQE is checked before it is used as an index.
  */
+#include <linux/if_vlan.h>
+
 #include "core/trace.h"
 #include "ib/poll.h"
 #include "ib/verbs_qp.h"
@@ -122,6 +124,17 @@ static __always_inline bool hermon_ib_checksum_is_good(const struct hermon_cqe *
 		cqe->checksum == cpu_to_be16(U16_MAX));
 }
 
+static __always_inline void hermon_ib_fill_roce_wc(const struct hermon_cqe *cqe, struct ib_wc *wc)
+{
+	u16 tag = be32_get_bits(cqe->sl_slid, HERMON_CQE_TAG);
+
+	wc->slid = 0;
+	wc->sl = tag >> VLAN_PRIO_SHIFT;
+	wc->vlan_id = cqe->qpn & cpu_to_be32(HERMON_CQE_CTAG) ? tag & VLAN_VID_MASK : U16_MAX;
+	memcpy(wc->smac, (const void *)cqe + HERMON_CQE_SMAC_OFFSET, ETH_ALEN);
+	wc->wc_flags |= IB_WC_WITH_VLAN | IB_WC_WITH_SMAC;
+}
+
 static __always_inline void hermon_ib_fill_recv_wc(const struct hermon_ib_qp *qp,
 						   const struct hermon_cqe *cqe, struct ib_wc *wc)
 {
@@ -136,8 +149,14 @@ static __always_inline void hermon_ib_fill_recv_wc(const struct hermon_ib_qp *qp
 	wc->slid = FIELD_GET(HERMON_CQE_SLID, sl_slid);
 	wc->sl = FIELD_GET(HERMON_CQE_SL, sl_slid);
 	wc->pkey_index = be32_get_bits(cqe->imm, HERMON_PKEY_INDEX);
-	if (source & HERMON_CQE_GRH)
+	/* Every RoCE datagram has a GRH, so InfiniBand's usual packets pay nothing for the test. */
+	if (source & HERMON_CQE_GRH) {
 		wc->wc_flags |= IB_WC_GRH;
+		if (hermon_ib_qp_is_roce(qp)) {
+			hermon_ib_fill_roce_wc(cqe, wc);
+			return;
+		}
+	}
 	if (qp->hw.service == HERMON_ST_UD && hermon_ib_checksum_is_good(cqe))
 		wc->wc_flags |= IB_WC_IP_CSUM_OK;
 }

@@ -19,11 +19,12 @@
  * @size: bytes so far
  * @op: the opcode, for the control segment
  * @flags: the flags, likewise
+ * @size_bits: what the segment's size word has beside the size
  */
 struct hermon_ib_wqe {
 	struct hermon_ctrl_seg *ctrl;
 	size_t size;
-	__be32 op, flags;
+	__be32 op, flags, size_bits;
 };
 
 #define OP(name)	cpu_to_be32(HERMON_OP_##name)
@@ -194,14 +195,14 @@ static __always_inline int hermon_ib_build_connected(struct hermon_ib_qp *qp,
 }
 
 static __always_inline void hermon_ib_add_ud_seg(struct hermon_ib_wqe *wqe,
-						 const struct ib_ud_wr *wr)
+						 const struct ib_ud_wr *wr, bool roce)
 {
 	struct hermon_ud_seg *seg = hermon_ib_add_seg(wqe, sizeof(*seg));
 
 	seg->av = to_hah(wr->ah)->av;
 	seg->qpn = cpu_to_be32(wr->remote_qpn);
 	seg->qkey = cpu_to_be32(wr->remote_qkey);
-	seg->l2 = (struct hermon_ud_l2) {};
+	seg->l2 = roce ? to_hah(wr->ah)->l2 : (struct hermon_ud_l2) {};
 }
 
 static __always_inline int hermon_ib_build_lso(struct hermon_ib_qp *qp, const struct ib_ud_wr *wr,
@@ -236,14 +237,13 @@ static __always_inline int hermon_ib_build_drain(struct hermon_ib_qp *qp,
 	return wr->opcode == IB_WR_RDMA_WRITE && READ_ONCE(qp->state) == IB_QPS_ERR ? 0 : -EINVAL;
 }
 
-static __always_inline int hermon_ib_build_datagram(struct hermon_ib_qp *qp,
-						    const struct ib_send_wr *wr,
-						    struct hermon_ib_wqe *wqe)
+static __always_inline int hermon_ib_build_ud(struct hermon_ib_qp *qp, const struct ib_send_wr *wr,
+					      struct hermon_ib_wqe *wqe, bool roce)
 {
 	const struct ib_ud_wr *ud = ud_wr(wr);
 	enum ib_wr_opcode opcode = wr->opcode;
 
-	if (likely(opcode == IB_WR_SEND) || opcode == IB_WR_LSO) {
+	if (likely(opcode == IB_WR_SEND) || (opcode == IB_WR_LSO && !roce)) {
 		wqe->op = OP(SEND);
 	} else if (opcode == IB_WR_SEND_WITH_IMM) {
 		wqe->op = OP(SEND_IMM);
@@ -251,13 +251,28 @@ static __always_inline int hermon_ib_build_datagram(struct hermon_ib_qp *qp,
 	} else {
 		return hermon_ib_build_drain(qp, wr, wqe);
 	}
-	if (wr->send_flags & IB_SEND_IP_CSUM)
+	if ((wr->send_flags & IB_SEND_IP_CSUM) && !roce)
 		wqe->flags |= cpu_to_be32(HERMON_WQE_IP_CSUM | HERMON_WQE_L4_CSUM);
-	hermon_ib_add_ud_seg(wqe, ud);
-	if (opcode == IB_WR_LSO)
+	hermon_ib_add_ud_seg(wqe, ud, roce);
+	if (opcode == IB_WR_LSO && !roce)
 		return hermon_ib_build_lso(qp, ud, wqe);
 	hermon_ib_add_data(wqe, wr);
 	return 0;
+}
+
+static __always_inline int hermon_ib_build_datagram(struct hermon_ib_qp *qp,
+						    const struct ib_send_wr *wr,
+						    struct hermon_ib_wqe *wqe)
+{
+	return hermon_ib_build_ud(qp, wr, wqe, false);
+}
+
+/* LSO and checksums are for IPoIB, which does not run over RoCE. */
+static __always_inline int hermon_ib_build_roce_datagram(struct hermon_ib_qp *qp,
+							 const struct ib_send_wr *wr,
+							 struct hermon_ib_wqe *wqe)
+{
+	return hermon_ib_build_ud(qp, wr, wqe, true);
 }
 
 /* Returns the segment's length dword, for hermon_ib_seal_inline() once its WQEBB is complete. */
@@ -299,7 +314,8 @@ static int hermon_ib_build_sqp(struct hermon_ib_qp *qp, const struct ib_send_wr 
 		return err;
 	wqe->op = OP(SEND);
 	wqe->flags = (wqe->flags & cpu_to_be32(HERMON_WQE_SIGNAL)) | cpu_to_be32(headers.wqe_flags);
-	wqe->ctrl->imm = be32_encode_bits(headers.dlid, HERMON_WQE_MLX_DLID);
+	wqe->size_bits |= cpu_to_be32(headers.wqe_size);
+	wqe->ctrl->imm = cpu_to_be32(headers.wqe_imm);
 
 	first = min(headers.len, room);
 	hermon_ib_seal_inline(hermon_ib_add_inline(wqe, headers.bytes, first), first);
@@ -343,7 +359,7 @@ static __always_inline int hermon_ib_post_one(struct hermon_ib_qp *qp, const str
 	struct hermon_ib_wq_entry *entry = hermon_ib_wq_entry(sq, n);
 	struct hermon_ctrl_seg *ctrl = entry->wqe;
 	struct hermon_ib_ctrl_bits bits = qp->ctrl_bits[wr->send_flags & HERMON_IB_SEND_FLAGS];
-	struct hermon_ib_wqe wqe = { ctrl, sizeof(*ctrl), .flags = bits.flags };
+	struct hermon_ib_wqe wqe = { ctrl, sizeof(*ctrl), 0, bits.flags, bits.size };
 	int err;
 
 	lockdep_assert_held(&sq->lock);
@@ -363,7 +379,7 @@ static __always_inline int hermon_ib_post_one(struct hermon_ib_qp *qp, const str
 	 */
 	smp_store_release(&sq->head, n + 1);
 	ctrl->flags = wqe.flags;
-	ctrl->size = bits.size | cpu_to_be32(wqe.size / HERMON_SEG_SIZE);
+	ctrl->size = wqe.size_bits | cpu_to_be32(wqe.size / HERMON_SEG_SIZE);
 	/* The whole WQE must be written before the owner bit gives it to the HCA. */
 	dma_wmb();
 	WRITE_ONCE(ctrl->owner_op,
@@ -418,9 +434,29 @@ static noinline int hermon_ib_post_datagrams(struct hermon_ib_qp *qp, const stru
 	return hermon_ib_post_chain(qp, wr, bad_wr, hermon_ib_build_datagram);
 }
 
+static noinline int hermon_ib_post_roce_datagrams(struct hermon_ib_qp *qp,
+						  const struct ib_send_wr *wr,
+						  const struct ib_send_wr **bad_wr)
+{
+	return hermon_ib_post_chain(qp, wr, bad_wr, hermon_ib_build_roce_datagram);
+}
+
+static bool hermon_ib_is_for_roce_v2(const struct ib_send_wr *wr)
+{
+	const struct ib_gid_attr *gid;
+
+	if (!wr || (wr->opcode != IB_WR_SEND && wr->opcode != IB_WR_SEND_WITH_IMM))
+		return false;
+	gid = ud_wr(wr)->ah->sgid_attr;
+	return gid && hermon_ib_gid_version(gid) == HERMON_ROCE_V2;
+}
+
+/* The first request chooses between QP1 and its twin. The MAD layer posts no chains. */
 static noinline int hermon_ib_post_sqp(struct hermon_ib_qp *qp, const struct ib_send_wr *wr,
 				       const struct ib_send_wr **bad_wr)
 {
+	if (qp->gsi_v2 && hermon_ib_is_for_roce_v2(wr))
+		qp = to_hqp(qp->gsi_v2);
 	return hermon_ib_post_chain(qp, wr, bad_wr, hermon_ib_build_sqp);
 }
 
@@ -429,11 +465,13 @@ int hermon_ib_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 {
 	struct hermon_ib_qp *qp = to_hqp(ibqp);
 
-	if (qp->hw.service == HERMON_ST_UD)
+	if (qp->poster == HERMON_POST_DATAGRAMS)
 		return hermon_ib_post_datagrams(qp, wr, bad_wr);
-	if (unlikely(qp->hw.service == HERMON_ST_MLX))
-		return hermon_ib_post_sqp(qp, wr, bad_wr);
-	return hermon_ib_post_connected(qp, wr, bad_wr);
+	if (likely(qp->poster == HERMON_POST_CONNECTED))
+		return hermon_ib_post_connected(qp, wr, bad_wr);
+	if (qp->poster == HERMON_POST_ROCE_DATAGRAMS)
+		return hermon_ib_post_roce_datagrams(qp, wr, bad_wr);
+	return hermon_ib_post_sqp(qp, wr, bad_wr);
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_ib_post_send);
 

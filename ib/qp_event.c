@@ -118,6 +118,12 @@ void hermon_ib_qp_await(struct hermon_ib_qp *qp, enum hermon_event type, bool aw
 	assign_bit(type, &qp->awaited_events, awaited);
 }
 
+/* The other queues among the QPs are WQs. */
+bool hermon_ib_owns_qp(const struct hermon_queue *queue)
+{
+	return queue->event == hermon_ib_qp_event;
+}
+
 void hermon_ib_qp_init_events(struct hermon_ib_qp *qp)
 {
 	INIT_WORK(&qp->event_work, hermon_ib_qp_event_work);

@@ -4,6 +4,7 @@
 #include "ib/ah.h"
 #include "ib/qp_event.h"
 #include "ib/qp_modify.h"
+#include "ib/raw_wq.h"
 #include "ib/ucontext.h"
 #include "port.h"
 
@@ -56,6 +57,7 @@ static const struct {
  * @port: its port afterwards, whether this call sets it or not
  * @resp_depth: likewise its max_dest_rd_atomic
  * @access: likewise its access flags
+ * @roce_path: the path on a RoCE port that this call gives it, or zeroes
  */
 struct hermon_ib_transition {
 	const struct ib_qp_attr *attr;
@@ -63,15 +65,39 @@ struct hermon_ib_transition {
 	enum ib_qp_state from, to;
 	u32 port, resp_depth;
 	int access;
+	struct hermon_ib_roce_path roce_path;
 };
 
 /* An attribute's value, or zero if transition @t does not set it. */
 #define GIVEN(t, bit, member)	((t)->mask & (bit) ? (t)->attr->member : 0)
 
-static bool hermon_ib_pkey_is_valid(const struct hermon_ib_qp *qp, u32 port, u16 index)
+/* Whether the QP can use that port, with the P_Key at @index. An Ethernet port has just one. */
+static bool hermon_ib_port_suits(const struct hermon_ib_qp *qp, u32 port, u16 index)
 {
-	return rdma_is_port_valid(qp->ibqp.device, port) &&
-	       index < qp->hw.dev->caps.ports[port - 1].pkeys;
+	const struct hermon_dev *dev = qp->hw.dev;
+
+	if (!rdma_is_port_valid(qp->ibqp.device, port))
+		return false;
+	if (hermon_ib_qp_is_raw(qp))
+		return hermon_port_is_eth(dev, port);
+	if (hermon_port_is_ib(dev, port))
+		return index < dev->caps.ports[port - 1].pkeys;
+	return hermon_port_is_roce(dev, port) && !index;
+}
+
+/* Once a QP has a path, only InfiniBand can move it to another port. */
+static bool hermon_ib_keeps_link_layer(const struct hermon_ib_qp *qp,
+				       const struct hermon_ib_transition *t)
+{
+	const struct hermon_dev *dev = qp->hw.dev;
+
+	if ((t->mask & (IB_QP_ALT_PATH | IB_QP_PATH_MIG_STATE)) && !hermon_port_is_ib(dev, t->port) &&
+	    ((t->mask & IB_QP_ALT_PATH) || t->attr->path_mig_state != IB_MIG_MIGRATED))
+		return false;
+	if (!(t->mask & IB_QP_PORT) || t->port == qp->port || qp->state == IB_QPS_RESET)
+		return true;
+	return qp->state == IB_QPS_INIT ? !qp->rss :
+	       hermon_port_is_ib(dev, qp->port) && hermon_port_is_ib(dev, t->port);
 }
 
 static bool hermon_ib_transition_is_valid(const struct hermon_ib_qp *qp,
@@ -90,11 +116,14 @@ static bool hermon_ib_transition_is_valid(const struct hermon_ib_qp *qp,
 	if (t->from != qp->state && (t->from == IB_QPS_RESET || qp->state == IB_QPS_RESET))
 		return false;
 	if ((t->mask & (IB_QP_PORT | IB_QP_PKEY_INDEX)) &&
-	    !hermon_ib_pkey_is_valid(qp, t->port, GIVEN(t, IB_QP_PKEY_INDEX, pkey_index)))
+	    !hermon_ib_port_suits(qp, t->port, GIVEN(t, IB_QP_PKEY_INDEX, pkey_index)))
+		return false;
+	/* An RSS QP has no send side. */
+	if (!hermon_ib_keeps_link_layer(qp, t) || (qp->rss && t->to == IB_QPS_RTS))
 		return false;
 	if ((t->mask & IB_QP_ALT_PATH) &&
 	    (!(dev->caps.flags & HERMON_CAP_APM) ||
-	     !hermon_ib_pkey_is_valid(qp, attr->alt_port_num, attr->alt_pkey_index)))
+	     !hermon_ib_port_suits(qp, attr->alt_port_num, attr->alt_pkey_index)))
 		return false;
 	if ((t->mask & IB_QP_PATH_MTU) &&
 	    (attr->path_mtu < IB_MTU_256 || attr->path_mtu > IB_MTU_4096))
@@ -218,6 +247,43 @@ static u32 hermon_ib_encode_responder(const struct hermon_ib_transition *t)
 	       (access & IB_ACCESS_REMOTE_ATOMIC ? HERMON_QPC_REMOTE_ATOMIC : 0);
 }
 
+static void hermon_ib_encode_roce(const struct hermon_ib_qp *qp,
+				  const struct hermon_ib_transition *t, struct hermon_qp_mailbox *box)
+{
+	struct hermon_qpc *ctx = &box->qpc;
+	u8 version = t->roce_path.version;
+
+	if (t->roce_path.port) {
+		hermon_ib_roce_encode_path(&t->roce_path,
+					   t->mask & IB_QP_AV ? &t->attr->ah_attr : NULL, &ctx->path);
+		box->opt_param_mask |= cpu_to_be32(HERMON_OPT_PATH);
+	}
+	if (t->to == IB_QPS_RTR) {
+		if (qp->ibqp.qp_type == IB_QPT_GSI)
+			ctx->path.force = HERMON_PATH_OWN_SMAC;
+		if (qp->create_flags & HERMON_IB_QP_CREATE_GSI_V2)
+			version = HERMON_ROCE_V2;
+		ctx->rlkey = FIELD_PREP(HERMON_QPC_ROCE_VERSION, version);
+		hermon_qp_count_for_verbs(qp->hw.dev, t->port, box);
+	}
+	/* Switches spread connections over their links by this. Both ends choose the same. */
+	if (t->from == IB_QPS_RTR && t->to == IB_QPS_RTS && hermon_has_roce_v2(&qp->hw.dev->caps))
+		ctx->udp_source_port = cpu_to_be16(rdma_get_udp_sport(0, qp->hw.queue.number,
+								      qp->dest_qpn));
+}
+
+static void hermon_ib_encode_raw(const struct hermon_ib_qp *qp, const struct hermon_ib_transition *t,
+				 struct hermon_qp_mailbox *box)
+{
+	hermon_ib_raw_encode(qp->hw.dev, t->port, hermon_ib_hw_states[t->from],
+			     hermon_ib_hw_states[t->to], qp->create_flags & IB_QP_CREATE_SCATTER_FCS,
+			     box);
+	if (qp->rss && t->from == IB_QPS_RESET) {
+		*(struct hermon_rss *)((void *)&box->qpc + HERMON_RSS_OFFSET) = *qp->rss;
+		box->qpc.flags |= cpu_to_be32(HERMON_QPC_RSS);
+	}
+}
+
 /* Fills in what comes from the attributes. hermon_qp_modify() adds the rest of the context. */
 static void hermon_ib_encode_attrs(const struct hermon_ib_qp *qp,
 				   const struct hermon_ib_transition *t,
@@ -242,6 +308,10 @@ static void hermon_ib_encode_attrs(const struct hermon_ib_qp *qp,
 	for (i = 0; i < ARRAY_SIZE(hermon_ib_opt_params); i++)
 		if (t->mask & hermon_ib_opt_params[i].attr_mask)
 			box->opt_param_mask |= cpu_to_be32(hermon_ib_opt_params[i].opt_params);
+	if (hermon_ib_qp_is_raw(qp))
+		hermon_ib_encode_raw(qp, t, box);
+	else if (hermon_ib_qp_is_roce(qp))
+		hermon_ib_encode_roce(qp, t, box);
 }
 
 /* Keeps what later transitions, the recheck after an EQ overrun, and QP0 and QP1 need. */
@@ -254,7 +324,9 @@ static void hermon_ib_cache_attrs(struct hermon_ib_qp *qp, const struct hermon_i
 	qp->resp_depth = t->resp_depth;
 	qp->access = t->access;
 	if (t->mask & IB_QP_PORT)
-		WRITE_ONCE(qp->port, t->port);
+		hermon_ib_qp_set_port(qp, t->port);
+	if (t->mask & IB_QP_DEST_QPN)
+		qp->dest_qpn = attr->dest_qp_num & HERMON_24BIT;
 	if (t->mask & IB_QP_AV)
 		WRITE_ONCE(qp->sl, rdma_ah_get_sl(&attr->ah_attr));
 	if (t->mask & IB_QP_ALT_PATH) {
@@ -319,12 +391,54 @@ static int hermon_ib_modify_hw_qp(struct hermon_ib_qp *qp, const struct hermon_i
 	return err;
 }
 
-/* Any transition but to RESET. */
-static int hermon_ib_transition(struct hermon_ib_qp *qp, const struct hermon_ib_transition *t)
+static int hermon_ib_modify_roce_qp(struct hermon_ib_qp *qp, struct hermon_ib_transition *t)
+{
+	struct hermon_ib_port *port = hermon_ib_port(to_idev(qp->ibqp.device), t->port);
+	int err = 0;
+
+	/* Only a connected QP can have been given an address. */
+	if ((t->mask & IB_QP_AV) && !hermon_ib_is_datagram(qp))
+		err = hermon_ib_roce_get_path(&t->roce_path, port, &t->attr->ah_attr);
+	else if (t->mask & IB_QP_AV)
+		err = -EINVAL;
+	else if (t->to == IB_QPS_RTR && qp->hw.service == HERMON_ST_UD)
+		hermon_ib_roce_get_datagram_path(&t->roce_path, port, qp->user);
+	/* The HCA takes the version only on the way to RTR. */
+	if (t->roce_path.port && t->to != IB_QPS_RTR &&
+	    t->roce_path.version != qp->roce_path.version)
+		err = -EINVAL;
+	if (!err)
+		err = hermon_ib_modify_hw_qp(qp, t);
+	if (!err && t->roce_path.port)
+		swap(qp->roce_path, t->roce_path);
+	hermon_ib_roce_put_path(&t->roce_path);
+	return err;
+}
+
+static int hermon_ib_start_rss_qp(struct hermon_ib_qp *qp, const struct hermon_ib_transition *t)
 {
 	int err;
 
+	err = hermon_ib_wqs_join(qp->ibqp.rwq_ind_tbl, t->port);
+	if (err)
+		return err;
 	err = hermon_ib_modify_hw_qp(qp, t);
+	if (err)
+		hermon_ib_wqs_leave(qp->ibqp.rwq_ind_tbl);
+	return err;
+}
+
+/* Any transition but to RESET. */
+static int hermon_ib_transition(struct hermon_ib_qp *qp, struct hermon_ib_transition *t)
+{
+	int err;
+
+	if (hermon_ib_qp_is_roce(qp))
+		err = hermon_ib_modify_roce_qp(qp, t);
+	else if (hermon_ib_qp_is_raw(qp) && qp->rss && t->from == IB_QPS_RESET)
+		err = hermon_ib_start_rss_qp(qp, t);
+	else
+		err = hermon_ib_modify_hw_qp(qp, t);
 	if (err)
 		return err;
 	hermon_ib_cache_attrs(qp, t);
@@ -339,6 +453,39 @@ static int hermon_ib_transition(struct hermon_ib_qp *qp, const struct hermon_ib_
 	if (qp->ibqp.qp_type == IB_QPT_SMI && t->to == IB_QPS_ERR)
 		hermon_port_close(hermon_port(qp->hw.dev, qp->port));
 	return 0;
+}
+
+/* If the QP is connected from @gid, which is being removed, it fails as after a fatal error. */
+void hermon_ib_qp_lose_gid(struct hermon_ib_qp *qp, const struct ib_gid_attr *gid)
+{
+	static const struct ib_qp_attr no_attrs;
+	struct hermon_ib_transition t = { .attr = &no_attrs, .to = IB_QPS_ERR };
+
+	mutex_lock(&qp->lock);
+	if (qp->roce_path.gid == gid && qp->state != IB_QPS_ERR) {
+		t.from = qp->state;
+		t.port = qp->port;
+		t.access = qp->access;
+		t.resp_depth = qp->resp_depth;
+		/* This comes first, as it would from the HCA: before the last-WQE event. */
+		qp->hw.queue.event(&qp->hw.queue, HERMON_EV_QP_FATAL);
+		hermon_ib_transition(qp, &t);
+	}
+	mutex_unlock(&qp->lock);
+}
+
+/*
+ * After a send error the MAD layer moves QP1 from SQE to RTS. It cannot know which of the two QPs
+ * has had the error, and only that one can make the transition.
+ */
+static int hermon_ib_modify_gsi_v2(struct hermon_ib_qp *qp, struct ib_qp_attr *attr, int mask,
+				   int qp1_err)
+{
+	bool after_error = (mask & IB_QP_CUR_STATE) && attr->cur_qp_state == IB_QPS_SQE;
+
+	if (after_error ? !qp1_err : qp1_err)
+		return qp1_err;
+	return ib_modify_qp(qp->gsi_v2, attr, mask);
 }
 
 int hermon_ib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
@@ -364,7 +511,7 @@ int hermon_ib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 	else
 		err = hermon_ib_transition(qp, &t);
 	mutex_unlock(&qp->lock);
-	return err;
+	return qp->gsi_v2 ? hermon_ib_modify_gsi_v2(qp, attr, mask, err) : err;
 }
 
 /* Reverses one of the tables above: returns the index at which it has @hw_value, or -1. */
@@ -423,8 +570,12 @@ static int hermon_ib_decode_attrs(struct hermon_ib_qp *qp, const struct hermon_q
 	attr->max_rd_atomic = BIT(FIELD_GET(HERMON_QPC_LOG_RD, requester));
 	attr->max_dest_rd_atomic = BIT(FIELD_GET(HERMON_QPC_LOG_RD, responder));
 	attr->port_num = qp->port;
-	if (!hermon_ib_is_datagram(qp) && state != IB_QPS_INIT)
-		hermon_ib_decode_paths(ctx, attr);
+	if (hermon_ib_is_datagram(qp) || state == IB_QPS_INIT)
+		return 0;
+	hermon_ib_decode_paths(ctx, attr);
+	if (qp->roce)
+		hermon_ib_decode_roce(FIELD_GET(HERMON_SCHED_PRIORITY, ctx->path.sched_queue),
+				      ctx->path.dmac, &attr->ah_attr);
 	return 0;
 }
 
@@ -435,6 +586,9 @@ int hermon_ib_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 	struct hermon_qp_mailbox box;
 	int err = 0;
 
+	/* An RSS QP's context has other fields in the place of most attributes. */
+	if (qp->rss)
+		return -EOPNOTSUPP;
 	memset(attr, 0, sizeof(*attr));
 	mutex_lock(&qp->lock);
 	if (qp->state != IB_QPS_RESET) {

@@ -3,9 +3,11 @@
 #include <rdma/mlx4-abi.h>
 
 #include "ib/query_device.h"
+#include "ib/raw_rss.h"
 #include "ib/ucontext.h"
 #include "ib/verbs_mr.h"
 #include "ib/verbs_qp.h"
+#include "rule.h"
 
 #define CLOCK_BITS	48
 
@@ -75,8 +77,25 @@ static void hermon_ib_fill_limits(const struct hermon_ib_dev *idev, struct ib_de
 	if (caps->flags & HERMON_CAP_UD_MCAST) {
 		attr->max_mcast_grp = dev->profile.mcast_groups;
 		attr->max_mcast_qp_attach = dev->profile.qps_per_group;
-		attr->max_total_mcast_qp_attach = attr->max_mcast_grp * attr->max_mcast_qp_attach;
+		attr->max_total_mcast_qp_attach = dev->profile.mcast_members;
 	}
+}
+
+static void hermon_ib_fill_ethernet(const struct hermon_dev *dev, struct ib_device_attr *attr)
+{
+	attr->device_cap_flags |= IB_DEVICE_RAW_IP_CSUM;
+	if (hermon_has_managed_steering(dev))
+		attr->device_cap_flags |= IB_DEVICE_MANAGED_FLOW_STEERING;
+	if (dev->caps.flags & HERMON_CAP_KEEP_FCS)
+		attr->raw_packet_caps = IB_RAW_PACKET_CAP_SCATTER_FCS;
+	if (!hermon_ib_has_rss(dev))
+		return;
+	attr->max_wq_type_rq = attr->max_qp;
+	attr->rss_caps = (struct ib_rss_caps) {
+		.supported_qpts = BIT(IB_QPT_RAW_PACKET),
+		.max_rwq_indirection_tables = attr->max_qp,
+		.max_rwq_indirection_table_size = dev->caps.max_rss_members,
+	};
 }
 
 /* The mlx4 ABI's own part of the answer. */
@@ -90,6 +109,14 @@ static int hermon_ib_query_device_udata(const struct hermon_dev *dev, struct ib_
 	if (hermon_ib_clock_is_mappable(dev)) {
 		resp.comp_mask = MLX4_IB_QUERY_DEV_RESP_MASK_CORE_CLOCK_OFFSET;
 		resp.hca_core_clock_offset = offset_in_page(dev->caps.clock.offset);
+	}
+	if (hermon_ib_has_rss(dev)) {
+		resp.rss_caps.rx_hash_function = MLX4_IB_RX_HASH_FUNC_TOEPLITZ;
+		resp.rss_caps.rx_hash_fields_mask = hermon_ib_rss_fields(&dev->caps);
+	}
+	if (hermon_has_eth_port(dev) && (dev->caps.flags & HERMON_CAP_BIG_LSO_HEADER)) {
+		resp.tso_caps.max_tso = dev->caps.max_lso_size;
+		resp.tso_caps.supported_qpts = BIT(IB_QPT_RAW_PACKET);
 	}
 	return hermon_ib_udata_out(udata, &resp, sizeof(resp), 0);
 }
@@ -121,6 +148,8 @@ int hermon_ib_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 	if (caps->bmme_flags & HERMON_BMME_RESERVED_LKEY)
 		attr->kernel_cap_flags |= IBK_LOCAL_DMA_LKEY;
 	hermon_ib_fill_limits(idev, attr);
+	if (hermon_has_eth_port(idev->dev))
+		hermon_ib_fill_ethernet(idev->dev, attr);
 	return udata ? hermon_ib_query_device_udata(idev->dev, udata) : 0;
 }
 

@@ -4,6 +4,7 @@
 #define HERMON_IB_QUERY_DEVICE_H
 
 #include "ib/ib_dev.h"
+#include "port.h"
 
 #define HERMON_IB_FW_VER(major, minor, subminor)	\
 	((u64)(major) << 32 | (minor) << 16 | (subminor))
@@ -18,6 +19,12 @@ static inline bool hermon_ib_has_fast_reg(const struct hermon_caps *caps)
 	const u32 needed = HERMON_BMME_LOCAL_INV | HERMON_BMME_REMOTE_INV | HERMON_BMME_FAST_REG;
 
 	return (caps->bmme_flags & needed) == needed;
+}
+
+/* The mlx4 ABI has no other hash function for processes. */
+static inline bool hermon_ib_has_rss(const struct hermon_dev *dev)
+{
+	return hermon_has_eth_port(dev) && dev->caps.rss_toeplitz && dev->caps.max_rss_members > 1;
 }
 
 int hermon_ib_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,

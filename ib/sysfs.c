@@ -68,6 +68,7 @@ static ssize_t hermon_ib_flags_show(struct device *device, struct device_attribu
 		FLAG(atomic, ATOMIC), FLAG(av_port_check, AV_PORT_CHECK), FLAG(ud_mcast, UD_MCAST),
 		FLAG(uc_steering, UC_STEERING), FLAG(mc_steering, MC_STEERING),
 		FLAG(counters, COUNTERS), FLAG(port_mgmt_event, PORT_MGMT_EVENT),
+		FLAG(roce, ROCE), BMME(roce_v2, ROCE_V2),
 		FLAG(eqe64, EQE64), FLAG(cqe64, CQE64),
 		BMME(mw_type2, MW_TYPE2), BMME(mw_type2b, MW_TYPE2B),
 		BMME(local_inv, LOCAL_INV), BMME(remote_inv, REMOTE_INV),

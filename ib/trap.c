@@ -93,7 +93,7 @@ static int hermon_ib_trap_add_device(struct ib_device *ibdev)
 	if (!hermon_ib_is_our_device(ibdev))
 		return -EOPNOTSUPP;
 	rdma_for_each_port(ibdev, number) {
-		for (qpn = 0; qpn <= 1 && rdma_cap_ib_mad(ibdev, number); qpn++) {
+		for (qpn = 0; qpn <= 1 && rdma_cap_ib_smi(ibdev, number); qpn++) {
 			agent = ib_register_mad_agent(ibdev, number, qpn ? IB_QPT_GSI : IB_QPT_SMI,
 						      NULL, 0, hermon_ib_trap_sent, NULL, NULL, 0);
 			/* Go on, because ib_core calls remove() only after a successful add(). */

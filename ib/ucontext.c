@@ -32,6 +32,7 @@ int hermon_ib_alloc_ucontext(struct ib_ucontext *ibucontext, struct ib_udata *ud
 	if (hermon_has_fatal_error(dev))
 		return -EIO;
 	mutex_init(&context->db_lock);
+	mutex_init(&context->wqn_lock);
 	xa_init(&context->db_pages);
 	err = hermon_ib_udata_out(udata, &resp, sizeof(resp), sizeof(resp));
 	if (err)

@@ -11,12 +11,16 @@
  * @uar_page: the host page of the UAR BAR through which it rings doorbells
  * @db_lock: protects @db_pages, and the count of users in each
  * @db_pages: the pinned pages that hold its doorbell records, by page number
+ * @wqn_lock: protects @open_range
+ * @open_range: the reserved numbers from which its next WQ gets one, or NULL
  */
 struct hermon_ib_ucontext {
 	struct ib_ucontext ibucontext;
 	u32 uar_page;
 	struct mutex db_lock;		/* protects db_pages */
 	struct xarray db_pages;
+	struct mutex wqn_lock;		/* protects open_range */
+	struct hermon_ib_wqn_range *open_range;
 };
 
 static inline struct hermon_ib_ucontext *hermon_ib_udata_context(struct ib_udata *udata)

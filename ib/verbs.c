@@ -10,7 +10,10 @@
 #include "ib/post.h"
 #include "ib/qp_modify.h"
 #include "ib/query_device.h"
+#include "ib/raw_flow.h"
+#include "ib/raw_wq.h"
 #include "ib/restrack.h"
+#include "ib/roce_gid.h"
 #include "ib/stats.h"
 #include "ib/sysfs.h"
 #include "ib/ucontext.h"
@@ -128,6 +131,12 @@ void hermon_ib_set_ops(struct hermon_ib_dev *idev)
 		ib_set_device_ops(ibdev, &hermon_ib_mcast_ops);
 	if (hermon_has_windows(caps))
 		ib_set_device_ops(ibdev, &hermon_ib_mw_ops);
+	if (hermon_has_eth_port(idev->dev)) {
+		ib_set_device_ops(ibdev, &hermon_ib_roce_ops);
+		ib_set_device_ops(ibdev, &hermon_ib_flow_ops);
+	}
+	if (hermon_ib_has_rss(idev->dev))
+		ib_set_device_ops(ibdev, &hermon_ib_wq_ops);
 	if (!hermon_ib_has_fast_reg(caps))
 		return;
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The verbs for ports, and the events that tell consumers when a port's attributes change. */
 #include "ib/dispatch.h"
+#include "ib/roce_port.h"
 #include "ib/smp.h"
 #include "ib/verbs_port.h"
 
@@ -54,6 +55,8 @@ int hermon_ib_get_port_immutable(struct ib_device *ibdev, u32 number,
 	if (!hermon_port_is_ib(dev, number)) {
 		immutable->gid_tbl_len = hermon_ib_down_port.gid_tbl_len;
 		immutable->pkey_tbl_len = hermon_ib_down_port.pkey_tbl_len;
+		if (hermon_port_is_eth(dev, number))
+			hermon_ib_eth_get_immutable(dev, number, immutable);
 		return 0;
 	}
 	immutable->core_cap_flags = RDMA_CORE_PORT_IBA_IB;
@@ -123,6 +126,8 @@ int hermon_ib_query_port(struct ib_device *ibdev, u32 number, struct ib_port_att
 
 	if (!hermon_port_is_ib(dev, number)) {
 		*attr = hermon_ib_down_port;
+		if (hermon_port_is_eth(dev, number))
+			return hermon_ib_eth_query_port(dev, number, attr);
 		return 0;
 	}
 	err = hermon_ib_get_port_info(dev, number, &info);
@@ -172,7 +177,7 @@ int hermon_ib_query_gid(struct ib_device *ibdev, u32 number, int index, union ib
 	u32 block = index / GUIDS_PER_BLOCK;
 	int err;
 
-	/* ib_srpt refuses the whole device if any port lacks a first GID. */
+	/* ib_srpt refuses the whole device if a port that has no RoCE lacks a first GID. */
 	if (!hermon_port_is_ib(dev, number)) {
 		gid->global.subnet_prefix = cpu_to_be64(LINK_LOCAL_PREFIX);
 		gid->global.interface_id = ibdev->node_guid;
@@ -201,7 +206,7 @@ int hermon_ib_query_pkey(struct ib_device *ibdev, u32 number, u16 index, u16 *pk
 	u32 block = index / PKEYS_PER_BLOCK;
 	int err;
 
-	*pkey = 0;
+	*pkey = hermon_port_is_roce(dev, number) ? IB_DEFAULT_PKEY_FULL : 0;
 	if (!hermon_port_is_ib(dev, number))
 		return 0;
 	if (index >= dev->caps.ports[number - 1].pkeys)
@@ -220,6 +225,9 @@ int hermon_ib_modify_port(struct ib_device *ibdev, u32 number, int mask,
 {
 	struct hermon_dev *dev = to_hdev(ibdev);
 
+	/* The CM announces itself on every port, but a RoCE port has nobody to tell. */
+	if (hermon_port_is_roce(dev, number) && !mask)
+		return 0;
 	if ((mask & ~IB_PORT_RESET_QKEY_CNTR) || !hermon_port_is_ib(dev, number))
 		return -EOPNOTSUPP;
 	return hermon_port_change_cap_mask(hermon_port(dev, number), attr->set_port_cap_mask,
@@ -287,6 +295,10 @@ void hermon_ib_port_event(struct hermon_ib_dev *idev, enum hermon_dev_event type
 	struct hermon_ib_port *port = hermon_ib_port(idev, event->port);
 	struct hermon_dev *dev = idev->dev;
 
+	if (type == HERMON_DEV_EVENT_CARRIER)
+		hermon_ib_dispatch_event(idev, event->port,
+					 netif_carrier_ok(hermon_port(dev, event->port)->netdev) ?
+					 IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR);
 	if (!hermon_port_is_ib(dev, event->port))
 		return;
 	/* xchg() orders this before the events below, on which consumers query the port. */
@@ -316,6 +328,8 @@ static int hermon_ib_init_port(struct hermon_ib_dev *idev, u32 number)
 	mutex_init(&port->cache_lock);
 	mutex_init(&port->mad_lock);
 	INIT_WORK(&port->sl2vl_work, hermon_ib_sl2vl_work);
+	if (hermon_port_is_eth(dev, number))
+		return hermon_ib_eth_init_port(port);
 	if (!hermon_port_is_ib(dev, number))
 		return 0;
 	if (!idev->first_ib_port)

@@ -10,6 +10,33 @@
 #include "ib/ib_dev.h"
 #include "port.h"
 
+#define HERMON_MAX_RETIRED_GIDS	32
+
+/**
+ * struct hermon_ib_roce - the GIDs of a RoCE port
+ * @gid_lock: protects @table; held across SET_PORT
+ * @table: the copy of the GID table
+ * @table.addrs: on a card with RoCE v2
+ * @table.gids: on another
+ * @valid_gids: a bit for each entry that a connection may use
+ * @retired_lock: protects the rest
+ * @datagram_users: how many UD QPs of processes have a path on the port
+ * @retired: the GIDs that were last removed; see hermon_ib_roce_retire_gid()
+ * @next_retired: how many have been put there
+ */
+struct hermon_ib_roce {
+	struct mutex gid_lock;		/* protects table */
+	union {
+		struct hermon_roce_addr addrs[HERMON_ETH_TABLE_SIZE];
+		union ib_gid gids[HERMON_ETH_TABLE_SIZE];
+	} table;
+	DECLARE_BITMAP(valid_gids, HERMON_ETH_TABLE_SIZE);
+	spinlock_t retired_lock;	/* protects the rest */
+	u32 datagram_users;
+	const struct ib_gid_attr *retired[HERMON_MAX_RETIRED_GIDS];
+	u32 next_retired;
+};
+
 /**
  * struct hermon_ib_port - a port's state in the RDMA device
  * @idev: the device
@@ -26,9 +53,7 @@
  * @mad_closing: the MAD layer is about to be removed, and must be given no more answers
  * @sl2vl: the SL-to-VL table, with SL 0 in the top four bits
  * @sl2vl_work: reads that table from firmware again
- *
- * An Ethernet port is shown to ib_core too, so that directed routes can use the real
- * port numbers. It is always down.
+ * @roce: for an Ethernet port, which uses none of the members from @cache_lock to @sl2vl_work
  */
 struct hermon_ib_port {
 	struct hermon_ib_dev *idev;
@@ -49,6 +74,7 @@ struct hermon_ib_port {
 
 	atomic64_t sl2vl;
 	struct work_struct sl2vl_work;
+	struct hermon_ib_roce roce;
 };
 
 static inline struct hermon_ib_port *hermon_ib_port(struct hermon_ib_dev *idev, u32 number)

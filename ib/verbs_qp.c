@@ -8,6 +8,8 @@
 #include "core/trace.h"
 #include "ib/pd.h"
 #include "ib/qp_event.h"
+#include "ib/raw_rss.h"
+#include "ib/raw_wq.h"
 #include "ib/trap.h"
 #include "ib/ucontext.h"
 #include "ib/verbs_port.h"
@@ -15,8 +17,8 @@
 #include "mcg.h"
 
 #define LSO_HEADER_ROOM		128
-/* LRH, GRH, BTH, DETH and an immediate, in two inline segments. */
-#define SPECIAL_HEADER_ROOM	80
+/* The most that a struct hermon_ib_sqp_headers has, in two inline segments. */
+#define SPECIAL_HEADER_ROOM	112
 
 static int hermon_ib_choose_service(struct hermon_ib_dev *idev, struct hermon_ib_qp *qp,
 				    const struct ib_qp_init_attr *init)
@@ -51,11 +53,19 @@ static int hermon_ib_choose_service(struct hermon_ib_dev *idev, struct hermon_ib
 	case IB_QPT_GSI:
 		qp->hw.service = HERMON_ST_MLX;
 		supported = !qp->user;
+		allowed_flags |= HERMON_IB_QP_CREATE_GSI_V2;
+		break;
+	case IB_QPT_RAW_PACKET:
+		/* ib_uverbs has checked that the process has CAP_NET_RAW. */
+		qp->hw.service = HERMON_ST_MLX;
+		supported = qp->user && !init->srq && hermon_has_eth_port(idev->dev);
+		allowed_flags = caps & HERMON_CAP_KEEP_FCS ? IB_QP_CREATE_SCATTER_FCS : 0;
 		break;
 	default:
 		return -EOPNOTSUPP;
 	}
-	if (!supported || (init->create_flags & ~allowed_flags) || init->rwq_ind_tbl)
+	if (!supported || (init->create_flags & ~allowed_flags) ||
+	    (init->rwq_ind_tbl && !hermon_ib_qp_is_raw(qp)))
 		return -EOPNOTSUPP;
 	return 0;
 }
@@ -173,6 +183,10 @@ void hermon_ib_prepare_kernel_qp(struct hermon_ib_qp *qp)
 	qp->rq.entries = qp->sq.entries + qp->hw.sq.wqe_cnt;
 	hermon_ib_find_wqes(qp, &qp->sq, &qp->hw.sq);
 	hermon_ib_find_wqes(qp, &qp->rq, &qp->hw.rq);
+	if (qp->hw.service == HERMON_ST_UD)
+		qp->poster = HERMON_POST_DATAGRAMS;
+	else if (qp->hw.service == HERMON_ST_MLX)
+		qp->poster = HERMON_POST_SPECIAL;
 	qp->doorbell_word = swab32(FIELD_PREP(HERMON_SEND_DB_QPN, qp->hw.queue.number));
 	for (flags = 0; flags <= HERMON_IB_SEND_FLAGS; flags++) {
 		struct hermon_ib_ctrl_bits *bits = &qp->ctrl_bits[flags];
@@ -190,6 +204,7 @@ EXPORT_SYMBOL_IF_KUNIT(hermon_ib_prepare_kernel_qp);
 
 static void hermon_ib_put_qp_memory(struct hermon_dev *dev, struct hermon_ib_qp *qp)
 {
+	kfree(qp->rss);
 	kvfree(qp->sq.entries);
 	hermon_ib_db_put(dev, &qp->hw.db, qp->db_page);
 	hermon_ib_buf_put(dev, qp->buf);
@@ -222,25 +237,52 @@ static int hermon_ib_get_qp_memory(struct hermon_dev *dev, struct hermon_ib_qp *
 	return qp->sq.entries ? 0 : -ENOMEM;
 }
 
+/* Nothing is posted to the QP meanwhile: it is new, or in a transition to INIT. */
+void hermon_ib_qp_set_port(struct hermon_ib_qp *qp, u32 port)
+{
+	WRITE_ONCE(qp->port, port);
+	qp->roce = hermon_port_is_roce(qp->hw.dev, port) && !hermon_ib_qp_is_raw(qp);
+	if (qp->hw.service == HERMON_ST_UD)
+		qp->poster = qp->roce ? HERMON_POST_ROCE_DATAGRAMS : HERMON_POST_DATAGRAMS;
+}
+
+static int hermon_ib_alloc_special_qpn(struct hermon_ib_dev *idev, struct hermon_ib_qp *qp,
+				       const struct ib_qp_init_attr *init)
+{
+	bool smi = init->qp_type == IB_QPT_SMI;
+	struct hermon_dev *dev = idev->dev;
+	u32 port = init->port_num;
+	int err;
+
+	if (!rdma_is_port_valid(&idev->ibdev, port) ||
+	    !(hermon_port_is_ib(dev, port) || (!smi && hermon_port_is_roce(dev, port))))
+		return -EINVAL;
+	if (init->create_flags & HERMON_IB_QP_CREATE_GSI_V2) {
+		err = hermon_qp_alloc(dev, &qp->hw, false);
+		qp->ibqp.qp_num = qp->hw.queue.number;
+	} else {
+		qp->ibqp.qp_num = smi ? 0 : 1;
+		err = hermon_qp_alloc_special(dev, &qp->hw, port, qp->ibqp.qp_num);
+	}
+	if (err)
+		return err;
+	hermon_ib_qp_set_port(qp, port);
+	hermon_ib_mad_layer_starts(hermon_ib_port(idev, port));
+	return 0;
+}
+
 static int hermon_ib_alloc_qpn(struct hermon_ib_dev *idev, struct hermon_ib_qp *qp,
 			       const struct ib_qp_init_attr *init)
 {
 	int err;
 
-	if (qp->hw.service != HERMON_ST_MLX) {
+	if (init->qp_type == IB_QPT_SMI || init->qp_type == IB_QPT_GSI)
+		return hermon_ib_alloc_special_qpn(idev, qp, init);
+	if (hermon_ib_qp_is_raw(qp) && !qp->rss)
+		err = hermon_qp_alloc_blueflame(idev->dev, &qp->hw);
+	else
 		err = hermon_qp_alloc(idev->dev, &qp->hw, init->qp_type == IB_QPT_XRC_TGT);
-		qp->ibqp.qp_num = qp->hw.queue.number;
-		return err;
-	}
-
-	if (!rdma_is_port_valid(&idev->ibdev, init->port_num) ||
-	    !hermon_port_is_ib(idev->dev, init->port_num))
-		return -EINVAL;
-	qp->port = init->port_num;
-	qp->ibqp.qp_num = init->qp_type == IB_QPT_SMI ? 0 : 1;
-	err = hermon_qp_alloc_special(idev->dev, &qp->hw, qp->port, qp->ibqp.qp_num);
-	if (!err)
-		hermon_ib_mad_layer_starts(hermon_ib_port(idev, qp->port));
+	qp->ibqp.qp_num = qp->hw.queue.number;
 	return err;
 }
 
@@ -272,9 +314,14 @@ static void hermon_ib_init_qp(struct hermon_dev *dev, struct hermon_ib_qp *qp,
 		qp->send_cq = to_hcq(xrcd->cq);
 	} else {
 		qp->hw.pdn = to_hpd(qp->ibqp.pd)->pdn;
-		qp->send_cq = to_hcq(init->send_cq);
+		/* An RSS QP completes nothing, but its context needs a CQ. */
+		qp->send_cq = to_hcq(init->rwq_ind_tbl ? init->rwq_ind_tbl->ind_tbl[0]->cq :
+							 init->send_cq);
 	}
-	qp->recv_cq = qp->hw.service == HERMON_ST_XRC ? qp->send_cq : to_hcq(init->recv_cq);
+	if (qp->hw.service == HERMON_ST_XRC || init->rwq_ind_tbl)
+		qp->recv_cq = qp->send_cq;
+	else
+		qp->recv_cq = to_hcq(init->recv_cq);
 	qp->hw.send_cqn = qp->send_cq->hw.queue.number;
 	qp->hw.recv_cqn = qp->recv_cq->hw.queue.number;
 }
@@ -287,7 +334,7 @@ static bool hermon_ib_has_valid_queues(const struct ib_qp_init_attr *init)
 	case IB_QPT_XRC_INI:
 		return init->send_cq && !init->srq;
 	default:
-		return init->send_cq && init->recv_cq;
+		return init->rwq_ind_tbl || (init->send_cq && init->recv_cq);
 	}
 }
 
@@ -314,11 +361,44 @@ static int hermon_ib_size_qp(struct hermon_dev *dev, struct hermon_ib_qp *qp,
 	return hermon_ib_size_rq(dev, qp, init);
 }
 
+static int hermon_ib_make_queues(struct hermon_dev *dev, struct hermon_ib_qp *qp,
+				 struct ib_qp_init_attr *init, struct ib_udata *udata)
+{
+	struct mlx4_ib_create_qp req = {};
+	int err;
+
+	if (hermon_ib_qp_is_raw(qp) && init->rwq_ind_tbl)
+		return hermon_ib_rss_init(qp, init, udata);
+	err = hermon_ib_size_qp(dev, qp, init, udata, &req);
+	if (err)
+		return err;
+	return hermon_ib_get_qp_memory(dev, qp, udata, &req);
+}
+
+/*
+ * A QP sends in only one version of RoCE. So QP1 gets a twin for version 2, which shares its CQ
+ * and follows its transitions. QP1 itself receives both versions.
+ */
+static int hermon_ib_add_gsi_v2(struct hermon_ib_qp *qp, const struct ib_qp_init_attr *init)
+{
+	struct ib_qp_init_attr twin_init = *init;
+	struct ib_qp *twin;
+
+	if (!hermon_ib_qp_is_roce(qp) || !hermon_has_roce_v2(&qp->hw.dev->caps) ||
+	    (qp->create_flags & HERMON_IB_QP_CREATE_GSI_V2))
+		return 0;
+	twin_init.create_flags |= HERMON_IB_QP_CREATE_GSI_V2;
+	twin = ib_create_qp(qp->ibqp.pd, &twin_init);
+	if (IS_ERR(twin))
+		return PTR_ERR(twin);
+	qp->gsi_v2 = twin;
+	return 0;
+}
+
 int hermon_ib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib_udata *udata)
 {
 	struct hermon_ib_dev *idev = to_idev(ibqp->device);
 	struct hermon_ib_qp *qp = to_hqp(ibqp);
-	struct mlx4_ib_create_qp req = {};
 	struct hermon_dev *dev = idev->dev;
 	int err;
 
@@ -329,21 +409,22 @@ int hermon_ib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct
 	if (!hermon_ib_has_valid_queues(init))
 		return -EINVAL;
 	hermon_ib_init_qp(dev, qp, init, udata);
-	err = hermon_ib_size_qp(dev, qp, init, udata, &req);
-	if (err)
-		return err;
-
-	err = hermon_ib_get_qp_memory(dev, qp, udata, &req);
+	err = hermon_ib_make_queues(dev, qp, init, udata);
 	if (err)
 		goto err_put_memory;
 	err = hermon_ib_alloc_qpn(idev, qp, init);
 	if (err)
 		goto err_put_memory;
+	err = hermon_ib_add_gsi_v2(qp, init);
+	if (err)
+		goto err_free_qpn;
 	if (!qp->user)
 		hermon_ib_prepare_kernel_qp(qp);
 	hermon_qp_start_events(&qp->hw);
 	return 0;
 
+err_free_qpn:
+	hermon_qp_free(&qp->hw);
 err_put_memory:
 	hermon_ib_put_qp_memory(dev, qp);
 	return err;
@@ -365,6 +446,10 @@ void hermon_ib_reset_qp(struct hermon_ib_qp *qp)
 	qp->state = IB_QPS_RESET;
 	WRITE_ONCE(qp->alt_port, 0);
 	WRITE_ONCE(qp->awaited_events, 0);
+	if (hermon_ib_qp_is_roce(qp))
+		hermon_ib_roce_put_path(&qp->roce_path);
+	if (hermon_ib_qp_is_raw(qp) && qp->rss)
+		hermon_ib_wqs_leave(qp->ibqp.rwq_ind_tbl);
 	if (qp->user)
 		return;
 	hermon_ib_cq_remove_qp(qp->recv_cq, qp);
@@ -377,6 +462,8 @@ int hermon_ib_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 {
 	struct hermon_ib_qp *qp = to_hqp(ibqp);
 
+	if (qp->gsi_v2)
+		ib_destroy_qp(qp->gsi_v2);
 	/* The recheck after an EQ overrun must not query a QP that the HCA no longer has. */
 	mutex_lock(&qp->lock);
 	hermon_ib_reset_qp(qp);
@@ -401,6 +488,7 @@ int hermon_ib_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
 	struct hermon_mcg_key key = hermon_ib_mcg_key(gid);
 	struct hermon_ib_qp *qp = to_hqp(ibqp);
 
+	key.port = READ_ONCE(qp->port);
 	return hermon_mcg_attach(qp->hw.dev, &key, qp->hw.queue.number,
 				 qp->create_flags & IB_QP_CREATE_BLOCK_MULTICAST_LOOPBACK);
 }

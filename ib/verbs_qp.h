@@ -3,6 +3,7 @@
 #ifndef HERMON_IB_VERBS_QP_H
 #define HERMON_IB_VERBS_QP_H
 
+#include "ib/roce_path.h"
 #include "ib/verbs_cq.h"
 #include "qp.h"
 
@@ -50,6 +51,17 @@ struct hermon_ib_ctrl_bits {
 
 #define HERMON_IB_SEND_FLAGS	(IB_SEND_FENCE | IB_SEND_SIGNALED | IB_SEND_SOLICITED)
 
+/* Which function posts a kernel QP's sends. A UD QP's is settled when it gets its port. */
+enum hermon_ib_poster {
+	HERMON_POST_CONNECTED,
+	HERMON_POST_DATAGRAMS,
+	HERMON_POST_ROCE_DATAGRAMS,
+	HERMON_POST_SPECIAL,
+};
+
+/* Marks the QP that sends a port's QP1 packets in RoCE v2. It has an ordinary number. */
+#define HERMON_IB_QP_CREATE_GSI_V2	IB_QP_CREATE_RESERVED_START
+
 /**
  * struct hermon_ib_qp - a queue pair
  * @ibqp: ib_core's part
@@ -66,6 +78,10 @@ struct hermon_ib_ctrl_bits {
  * @create_flags: its IB_QP_CREATE_* flags
  * @user: a process posts to it, and the kernel does not
  * @signal_all: every send is to have a completion
+ * @poster: an enum hermon_ib_poster
+ * @roce: its port runs RoCE
+ * @gsi_v2: for QP1 of a port with RoCE v2, the QP that sends for it in that version
+ * @rss: for an RSS QP, that part of its context
  * @lock: serializes transitions and queries; protects the members from @state to @qkey
  * @state: the state in which the driver last put it or found it
  * @port: its port. The event of a path migration changes this and @sl without @lock.
@@ -75,6 +91,8 @@ struct hermon_ib_ctrl_bits {
  * @resp_depth: its max_dest_rd_atomic
  * @access: its IB_ACCESS_* flags
  * @first_rq_psn: its receive PSN at RTR, which shows whether it has received anything since
+ * @dest_qpn: its peer's QPN
+ * @roce_path: on a RoCE port, its entries in the port's tables
  * @pkey_index: for the headers of QP0's packets
  * @qkey: for the headers of QP0's and QP1's packets
  * @psn: likewise; protected by the send queue's lock
@@ -97,12 +115,17 @@ struct hermon_ib_qp {
 	struct hermon_ib_db_page *db_page;
 	u32 create_flags;
 	bool user, signal_all;
+	u8 poster;
+	bool roce;
+	struct ib_qp *gsi_v2;
+	struct hermon_rss *rss;
 
 	struct mutex lock;		/* serializes transitions */
 	enum ib_qp_state state;
 	u8 port, sl, alt_port, alt_sl, resp_depth;
 	int access;
-	u32 first_rq_psn;
+	u32 first_rq_psn, dest_qpn;
+	struct hermon_ib_roce_path roce_path;
 	u16 pkey_index;
 	u32 qkey, psn;
 
@@ -117,6 +140,17 @@ struct hermon_ib_qp {
 static inline struct hermon_ib_wq_entry *hermon_ib_wq_entry(const struct hermon_ib_wq *wq, u32 n)
 {
 	return &wq->entries[n & wq->mask];
+}
+
+/* These two are constant in a driver without Ethernet, so that their callers' code goes too. */
+static inline bool hermon_ib_qp_is_raw(const struct hermon_ib_qp *qp)
+{
+	return IS_ENABLED(CONFIG_INFINIBAND_HERMON_ETH) && qp->ibqp.qp_type == IB_QPT_RAW_PACKET;
+}
+
+static inline bool hermon_ib_qp_is_roce(const struct hermon_ib_qp *qp)
+{
+	return IS_ENABLED(CONFIG_INFINIBAND_HERMON_ETH) && qp->roce;
 }
 
 /* Less the largest prefetch headroom of a send queue, which is that of 64-byte WQEs. */
@@ -136,6 +170,7 @@ int hermon_ib_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata);
 int hermon_ib_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid);
 int hermon_ib_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid);
 void hermon_ib_prepare_kernel_qp(struct hermon_ib_qp *qp);
+void hermon_ib_qp_set_port(struct hermon_ib_qp *qp, u32 port);
 void hermon_ib_reset_qp(struct hermon_ib_qp *qp);
 
 #endif

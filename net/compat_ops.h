@@ -5,13 +5,15 @@
 
 #ifndef HAVE_RX_RING_COUNT
 static inline int hermon_get_rxnfc(struct net_device *netdev, struct ethtool_rxnfc *request,
-				   u32 *rules)
+				   u32 *locations)
 {
 	if (request->cmd != ETHTOOL_GRXRINGS)
-		return -EOPNOTSUPP;
+		return hermon_ntuple_get(netdev, request, locations);
 	request->data = hermon_get_rx_ring_count(netdev);
 	return 0;
 }
+
+#define hermon_ntuple_get	hermon_get_rxnfc
 #endif
 
 #ifndef HAVE_RXFH_PARAM

@@ -7,10 +7,12 @@
 #include <linux/rtnetlink.h>
 
 #include "event.h"
+#include "net/dcb.h"
 #include "net/ethtool.h"
 #include "net/filter.h"
 #include "net/link.h"
 #include "net/netdev.h"
+#include "net/ntuple.h"
 #include "net/rings.h"
 #include "net/stats.h"
 
@@ -41,8 +43,8 @@ static void hermon_net_set_defaults(struct hermon_net *net, const struct hermon_
 	net->rx_moderation = hermon_rx_moderation;
 	net->tx_moderation = hermon_tx_moderation;
 	net->adaptive_rx = true;
-	net->rx_pause = true;
-	net->tx_pause = true;
+	net->flow_control.rx_pause = true;
+	net->flow_control.tx_pause = true;
 }
 
 /* Frees an interface that is not registered. */
@@ -55,6 +57,7 @@ static void hermon_net_free(struct hermon_net *net)
 	cancel_work_sync(&net->port_stats.work);
 	cancel_delayed_work_sync(&net->filter.work);
 	cancel_delayed_work_sync(&net->watch_work);
+	hermon_ntuple_free(net);
 	free_netdev(net->netdev);
 }
 
@@ -84,6 +87,8 @@ static int hermon_net_create(struct hermon_eth *eth, u32 number)
 	hermon_netdev_init(net, eth->dev);
 	hermon_filter_init(net);
 	hermon_link_init(net);
+	hermon_dcb_init(net);
+	xa_init(&net->ntuples.rules);
 	hermon_stats_init(net);
 	hermon_rings_init(net);
 	netdev->ethtool_ops = &hermon_ethtool_ops;
@@ -92,7 +97,9 @@ static int hermon_net_create(struct hermon_eth *eth, u32 number)
 	/* Pairs with the listener, which must see link_work set up. */
 	smp_store_release(&eth->nets[number - 1], net);
 
-	err = netif_set_real_num_queues(netdev, net->config.tx_rings, net->config.rx_rings);
+	err = hermon_link_prepare(net);
+	if (!err)
+		err = netif_set_real_num_queues(netdev, net->config.tx_rings, net->config.rx_rings);
 	if (!err)
 		err = hermon_compat_register_netdev(netdev, net->devlink_port);
 	if (err)
@@ -120,9 +127,10 @@ static int hermon_net_renew_rings(struct hermon_net *net)
 }
 
 /* Gives an interface its port on a new run of firmware. The card starts even if its rings fail. */
-static void hermon_net_attach(struct hermon_net *net)
+static int hermon_net_attach(struct hermon_net *net)
 {
 	struct hermon_dev *dev = net->eth->dev;
+	int err;
 
 	if (!net->devlink_port) {
 		net->devlink_port = &net->eth->hooks.devlink_ports[net->number - 1];
@@ -132,9 +140,16 @@ static void hermon_net_attach(struct hermon_net *net)
 	mutex_lock(&net->lock);
 	net->port = hermon_port(dev, net->number);
 	net->caps = dev->caps;
+	err = hermon_link_prepare(net);
 	mutex_unlock(&net->lock);
+	/* A reload may have turned managed steering on or off. */
+	if (!hermon_ntuple_is_possible(net))
+		hermon_ntuple_free(net);
+	netdev_update_features(net->netdev);
 	rtnl_unlock();
-	hermon_net_renew_rings(net);
+	if (!err)
+		hermon_net_renew_rings(net);
+	return err;
 }
 
 static void hermon_net_detach(struct hermon_net *net)
@@ -282,9 +297,8 @@ static int hermon_eth_attach_port(struct hermon_eth *eth, u32 number)
 	if (!net)
 		return wanted ? hermon_net_create(eth, number) : 0;
 	if (wanted)
-		hermon_net_attach(net);
-	else
-		hermon_net_destroy(net);
+		return hermon_net_attach(net);
+	hermon_net_destroy(net);
 	return 0;
 }
 
@@ -306,7 +320,7 @@ int hermon_eth_attach(struct hermon_eth **ethp, struct hermon_dev *dev,
 	u32 number;
 	int err;
 
-	if (!hermon_wants_interface(dev, 1) && !hermon_wants_interface(dev, 2)) {
+	if (!hermon_has_eth_port(dev)) {
 		hermon_eth_free(*ethp);
 		*ethp = NULL;
 		return 0;

@@ -3,6 +3,7 @@
 #include "net/ethtool.h"
 #include "net/ethtool_link.h"
 #include "net/ethtool_stats.h"
+#include "net/ntuple.h"
 #include "net/rings.h"
 #include "net/selftest.h"
 
@@ -78,6 +79,10 @@ static int hermon_set_channels(struct net_device *netdev, struct ethtool_channel
 
 	if (!is_power_of_2(channels->rx_count)) {
 		netdev_info(netdev, "the number of receive rings must be a power of two\n");
+		return -EINVAL;
+	}
+	if (!hermon_ntuple_fits(net, channels->rx_count)) {
+		netdev_info(netdev, "a rule of \"ethtool -N\" leads to a ring that would go\n");
 		return -EINVAL;
 	}
 	config.rx_rings = channels->rx_count;
@@ -225,9 +230,9 @@ const struct ethtool_ops hermon_ethtool_ops = {
 	.set_coalesce = hermon_set_coalesce,
 #ifdef HAVE_RX_RING_COUNT
 	.get_rx_ring_count = hermon_get_rx_ring_count,
-#else
-	.get_rxnfc = hermon_get_rxnfc,
 #endif
+	.get_rxnfc = hermon_ntuple_get,
+	.set_rxnfc = hermon_ntuple_set,
 	.get_rxfh_key_size = hermon_get_rxfh_key_size,
 	.get_rxfh_indir_size = hermon_get_rxfh_indir_size,
 	.get_rxfh = hermon_get_rxfh,

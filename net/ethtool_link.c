@@ -2,6 +2,7 @@
 /* ethtool's operations on the link: its modes, pause frames, LED and module. All run under rtnl. */
 #include "net/ethtool_link.h"
 #include "net/link.h"
+#include "net/stats.h"
 
 #define MODE(name, ethtool_name, connector)	\
 	[HERMON_LINK_##name] = { ETHTOOL_LINK_MODE_##ethtool_name##_Full_BIT, PORT_##connector }
@@ -82,10 +83,10 @@ int hermon_get_link_ksettings(struct net_device *netdev, struct ethtool_link_kse
 
 	if (!net->port)
 		return -ENODEV;
-	err = hermon_link_query(net, &out);
+	err = hermon_port_query(net->port, &out);
 	if (err)
 		return err;
-	settings->base.speed = hermon_link_speed(&out);
+	settings->base.speed = hermon_port_speed(&out);
 	settings->base.duplex = out.type & HERMON_PORT_LINK_UP ? DUPLEX_FULL : DUPLEX_UNKNOWN;
 	settings->base.port = PORT_OTHER;
 	settings->base.autoneg = out.mtu & HERMON_PORT_NEGOTIATES ? AUTONEG_ENABLE :
@@ -160,27 +161,23 @@ void hermon_get_pauseparam(struct net_device *netdev, struct ethtool_pauseparam 
 {
 	struct hermon_net *net = netdev_priv(netdev);
 
-	pause->rx_pause = net->rx_pause;
-	pause->tx_pause = net->tx_pause;
+	pause->rx_pause = net->flow_control.rx_pause;
+	pause->tx_pause = net->flow_control.tx_pause;
 }
 
+/* Pause frames for all traffic and PFC exclude each other, so turning these on turns PFC off. */
 int hermon_set_pauseparam(struct net_device *netdev, struct ethtool_pauseparam *pause)
 {
+	struct hermon_flow_control control = { pause->rx_pause, pause->tx_pause };
 	struct hermon_net *net = netdev_priv(netdev);
-	int err = 0;
 
 	if (pause->autoneg)
 		return -EOPNOTSUPP;
-	mutex_lock(&net->lock);
-	if (net->rings)
-		err = hermon_port_set_frames(net->port, net->config.mtu, pause->rx_pause,
-					     pause->tx_pause);
-	if (!err) {
-		net->rx_pause = pause->rx_pause;
-		net->tx_pause = pause->tx_pause;
-	}
-	mutex_unlock(&net->lock);
-	return err;
+	if (!pause->rx_pause && !pause->tx_pause)
+		control.pfc = net->flow_control.pfc;
+	/* Firmware has one set of counters for both kinds of pause frame. */
+	hermon_stats_read(net);
+	return hermon_link_set_flow_control(net, &control);
 }
 
 int hermon_set_phys_id(struct net_device *netdev, enum ethtool_phys_id_state state)

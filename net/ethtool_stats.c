@@ -24,9 +24,15 @@ static const struct {
 	LINK_STAT(rx_length_errors), LINK_STAT(rx_crc_errors), LINK_STAT(rx_fifo_errors),
 };
 
+static u32 hermon_pause_counters(const struct hermon_net *net)
+{
+	return net->caps.pause_stats ? ARRAY_SIZE(net->port_stats.rx_pauses) : 0;
+}
+
 int hermon_count_stats(const struct hermon_net *net)
 {
 	return ARRAY_SIZE(hermon_link_stats) + ARRAY_SIZE(hermon_event_names) +
+	       2 * hermon_pause_counters(net) +
 	       STATS_PER_QUEUE * (net->config.rx_rings + net->config.tx_rings);
 }
 
@@ -48,6 +54,10 @@ void hermon_name_stats(const struct hermon_net *net, u8 *names)
 		ethtool_puts(&names, hermon_link_stats[i].name);
 	for (i = 0; i < ARRAY_SIZE(hermon_event_names); i++)
 		ethtool_puts(&names, hermon_event_names[i]);
+	for (i = 0; i < hermon_pause_counters(net); i++) {
+		ethtool_sprintf(&names, i < HERMON_PRIORITIES ? "rx_pause_prio_%zu" : "rx_pause", i);
+		ethtool_sprintf(&names, i < HERMON_PRIORITIES ? "tx_pause_prio_%zu" : "tx_pause", i);
+	}
 	hermon_name_queues(&names, "rx", net->config.rx_rings);
 	hermon_name_queues(&names, "tx", net->config.tx_rings);
 }
@@ -65,6 +75,12 @@ void hermon_get_ethtool_stats(struct net_device *netdev, struct ethtool_stats *s
 		*values++ = *(u64 *)((void *)&link + hermon_link_stats[i].offset);
 	for (i = 0; i < ARRAY_SIZE(hermon_event_names); i++)
 		*values++ = hermon_stats_events(net, i);
+	mutex_lock(&net->lock);
+	for (i = 0; i < hermon_pause_counters(net); i++) {
+		*values++ = net->port_stats.rx_pauses[i];
+		*values++ = net->port_stats.tx_pauses[i];
+	}
+	mutex_unlock(&net->lock);
 	for (i = 0; i < net->config.rx_rings; i++, values += STATS_PER_QUEUE)
 		hermon_stats_frames(&net->rx_stats[i], &values[0], &values[1]);
 	for (i = 0; i < net->config.tx_rings; i++, values += STATS_PER_QUEUE)
@@ -79,8 +95,8 @@ void hermon_get_pause_stats(struct net_device *netdev, struct ethtool_pause_stat
 		return;
 	mutex_lock(&net->lock);
 	hermon_stats_read_locked(net);
-	out->rx_pause_frames = net->port_stats.rx_pauses;
-	out->tx_pause_frames = net->port_stats.tx_pauses;
+	out->rx_pause_frames = net->port_stats.rx_pauses[HERMON_PRIORITIES];
+	out->tx_pause_frames = net->port_stats.tx_pauses[HERMON_PRIORITIES];
 	mutex_unlock(&net->lock);
 }
 

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Which frames a port passes to its interface. A frame must pass the VLAN filter, and is then
- * steered by its destination address, in one of two ways that INIT_HCA has chosen between.
+ * steered by its destination address, in one of three ways that INIT_HCA has chosen between.
  *
  * B0 steering looks every address up in the MGM, and a unicast address must be in the MAC table
  * too. A frame that is not found goes to the port's default QP for its kind, if there is one.
+ *
+ * Managed steering has a rule for each address and for each default QP. mcg.c and port_eth.c hide
+ * that, so here it counts as B0 steering.
  *
  * A0 steering, on the oldest firmware, sends the addresses in the MAC table to one QP, and
  * the multicast frames that pass the port's multicast filter to another. Here both are the same.
@@ -15,12 +18,14 @@
 #include "mcg.h"
 #include "net/filter.h"
 #include "net/rss.h"
+#include "port_tables.h"
+#include "rule.h"
 
 #define BROADCAST	GENMASK_ULL(47, 0)
 
 static bool hermon_has_b0(const struct hermon_net *net)
 {
-	return net->port->dev->profile.b0_steering;
+	return net->port->dev->profile.steering != HERMON_STEERING_A0;
 }
 
 static bool hermon_macs_contain(const struct hermon_mac_list *list, u64 mac)
@@ -71,19 +76,9 @@ static void hermon_filter_read_wishes(struct hermon_net *net, bool *all_unicast,
 	netif_addr_unlock_bh(netdev);
 }
 
-static int hermon_filter_write_mac_table(struct hermon_net *net, const u64 *macs, u32 count)
-{
-	struct hermon_mac_table *table = &net->filter.mailbox.macs;
-
-	memset(table, 0, sizeof(*table));
-	while (count--)
-		table->macs[count] = cpu_to_be64(HERMON_MAC_VALID | macs[count]);
-	return hermon_port_set_eth(net->port, HERMON_ETH_MAC_TABLE, table, sizeof(*table));
-}
-
 static struct hermon_mcg_key hermon_b0_key(const struct hermon_net *net, u64 mac)
 {
-	struct hermon_mcg_key key = { .protocol = HERMON_MGM_ETHERNET };
+	struct hermon_mcg_key key = { .protocol = HERMON_MGM_ETHERNET, .port = net->number };
 	struct hermon_b0_key *b0 = (void *)key.mgid;
 
 	b0->port = net->number;
@@ -168,7 +163,7 @@ static int hermon_b0_update(struct hermon_net *net, bool all_unicast, bool all_m
 	/* A unicast address leaves the MGM before the MAC table, and enters it afterwards. */
 	hermon_b0_prune(net);
 	if (steered->unicast != before || steered->unicast != wanted->unicast) {
-		err = hermon_filter_write_mac_table(net, wanted->macs, wanted->unicast);
+		err = hermon_port_set_macs(net->port, wanted->macs, wanted->unicast);
 		if (err)
 			return err;
 	}
@@ -176,6 +171,9 @@ static int hermon_b0_update(struct hermon_net *net, bool all_unicast, bool all_m
 	err = hermon_b0_pass_all(net, true, all_unicast);
 	if (err)
 		return err;
+	/* The rule for all frames takes multicast too. */
+	if (all_unicast && hermon_has_managed_steering(net->port->dev))
+		all_multicast = false;
 	return hermon_b0_pass_all(net, false, all_multicast);
 }
 
@@ -224,7 +222,7 @@ static int hermon_a0_update(struct hermon_net *net, bool all_unicast, bool all_m
 {
 	int err;
 
-	err = hermon_filter_write_mac_table(net, net->filter.wanted.macs, 1);
+	err = hermon_port_set_macs(net->port, net->filter.wanted.macs, 1);
 	if (err)
 		return err;
 	if (all_unicast != net->filter.all_unicast) {
@@ -243,7 +241,7 @@ static int hermon_filter_update_vlans(struct hermon_net *net)
 {
 	struct hermon_filter *filter = &net->filter;
 	bool all = (net->netdev->flags & IFF_PROMISC) || !READ_ONCE(filter->filters_vlans);
-	struct hermon_vlan_filter *in = &filter->mailbox.vlans;
+	struct hermon_vlan_filter *in = &filter->mailbox;
 	__be32 *last = &in->words[ARRAY_SIZE(in->words) - 1];
 	unsigned int vid;
 	int err;
@@ -298,7 +296,7 @@ static void hermon_filter_must_succeed(struct hermon_net *net, int err)
 				       net->number, ERR_PTR(err));
 }
 
-/* Has the port's frames go to another QP. None is lost, and none goes to both. */
+/* Has the port's frames go to another QP. None is lost. */
 void hermon_filter_move(struct hermon_net *net, u32 qpn)
 {
 	struct hermon_filter *filter = &net->filter;

@@ -1,42 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A port's link: opening and closing it, and keeping the interface's carrier in step with it. */
-#include "core/fw.h"
+#include "event.h"
 #include "net/link.h"
+#include "port_tables.h"
 
 #define GIGABIT_MODES	(BIT(HERMON_LINK_1000_SGMII) | BIT(HERMON_LINK_1000_KX))
 
-int hermon_link_query(struct hermon_net *net, struct hermon_query_port_out *out)
-{
-	return hermon_cmd_out(net->port->dev, HERMON_CMD_QUERY_PORT, net->number, out,
-			      sizeof(*out));
-}
-
-/* In Mb/s, or SPEED_UNKNOWN. */
-u32 hermon_link_speed(const struct hermon_query_port_out *out)
-{
-	if (!(out->type & HERMON_PORT_LINK_UP))
-		return SPEED_UNKNOWN;
-	switch (out->eth_speed & HERMON_SPEED_MASK) {
-	case HERMON_SPEED_100M:
-		return SPEED_100;
-	case HERMON_SPEED_1G:
-		return SPEED_1000;
-	case HERMON_SPEED_10G_XAUI:
-	case HERMON_SPEED_10G_XFI:
-		return SPEED_10000;
-	case HERMON_SPEED_20G:
-		return SPEED_20000;
-	case HERMON_SPEED_40G:
-		return SPEED_40000;
-	case HERMON_SPEED_56G:
-		return SPEED_56000;
-	default:
-		return SPEED_UNKNOWN;
-	}
-}
-
 static void hermon_link_set_carrier(struct hermon_net *net, bool up)
 {
+	struct hermon_port_event event = { .port = net->number };
+
 	lockdep_assert_held(&net->lock);
 	if (up == netif_carrier_ok(net->netdev))
 		return;
@@ -44,6 +17,7 @@ static void hermon_link_set_carrier(struct hermon_net *net, bool up)
 		netif_carrier_on(net->netdev);
 	else
 		netif_carrier_off(net->netdev);
+	hermon_notify(net->port->dev, HERMON_DEV_EVENT_CARRIER, &event);
 	hermon_net_log(info, net, "link %s\n", up ? "up" : "down");
 }
 
@@ -52,7 +26,7 @@ static bool hermon_link_is_up(struct hermon_net *net)
 {
 	struct hermon_query_port_out out;
 
-	if (!hermon_link_query(net, &out))
+	if (!hermon_port_query(net->port, &out))
 		return out.type & HERMON_PORT_LINK_UP;
 	return !hermon_has_fatal_error(net->port->dev) && READ_ONCE(net->port->is_active);
 }
@@ -87,6 +61,22 @@ static int hermon_link_write_modes(struct hermon_net *net)
 	return hermon_port_access_ptys(net->port, HERMON_REG_WRITE, &ptys);
 }
 
+/*
+ * Does what RoCE needs of a port even while it is closed. The first command is how firmware learns
+ * that the port runs Ethernet, and a QP may name the interface's address at any time.
+ */
+int hermon_link_prepare(struct hermon_net *net)
+{
+	u64 mac = ether_addr_to_u64(net->netdev->dev_addr);
+	int err;
+
+	net->port->netdev = net->netdev;
+	err = hermon_port_set_frames(net->port, net->config.mtu, &net->flow_control);
+	if (err)
+		return err;
+	return hermon_port_set_macs(net->port, &mac, 1);
+}
+
 /* Lets the port train its link. The carrier comes on later. */
 int hermon_link_open(struct hermon_net *net)
 {
@@ -102,6 +92,19 @@ int hermon_link_open(struct hermon_net *net)
 	/* No event comes if firmware has kept the link up, for a management controller. */
 	schedule_work(&net->link_work);
 	return 0;
+}
+
+int hermon_link_set_flow_control(struct hermon_net *net, const struct hermon_flow_control *control)
+{
+	int err = 0;
+
+	mutex_lock(&net->lock);
+	if (net->rings)
+		err = hermon_port_set_frames(net->port, net->config.mtu, control);
+	if (!err)
+		net->flow_control = *control;
+	mutex_unlock(&net->lock);
+	return err;
 }
 
 void hermon_link_close(struct hermon_net *net)

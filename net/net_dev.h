@@ -3,6 +3,7 @@
 #ifndef HERMON_NET_NET_DEV_H
 #define HERMON_NET_NET_DEV_H
 
+#include <linux/dcbnl.h>
 #include <linux/etherdevice.h>
 #include <linux/if_vlan.h>
 #include <linux/u64_stats_sync.h>
@@ -120,9 +121,7 @@ struct hermon_mac_list {
  * @all_multicast: likewise every multicast frame
  * @steered: the addresses that it passes otherwise
  * @wanted: scratch space for the interface's addresses; the unicast ones come first
- * @mailbox: scratch space for commands
- * @mailbox.macs: the MAC table
- * @mailbox.vlans: the VLAN filter
+ * @mailbox: scratch space for the VLAN filter
  */
 struct hermon_filter {
 	struct delayed_work work;
@@ -133,10 +132,7 @@ struct hermon_filter {
 	u32 qpn;
 	bool all_unicast, all_multicast;
 	struct hermon_mac_list steered, wanted;
-	union {
-		struct hermon_mac_table macs;
-		struct hermon_vlan_filter vlans;
-	} mailbox;
+	struct hermon_vlan_filter mailbox;
 };
 
 /**
@@ -146,15 +142,26 @@ struct hermon_filter {
  * @raw: firmware's last answer
  * @totals: the sum of its answers, with one number for each dword of @raw. A counter of
  *	    64 bits is at the index of its first dword.
- * @rx_pauses: pause frames received
- * @tx_pauses: pause frames sent
+ * @rx_pauses: pause frames received: by PFC for each priority, and then those for all traffic
+ * @tx_pauses: likewise those sent
  */
 struct hermon_port_stats {
 	struct work_struct work;
 	unsigned long last_read;
 	struct hermon_eth_stats raw;
 	atomic64_t totals[sizeof(struct hermon_eth_stats) / sizeof(__be32)];
-	u64 rx_pauses, tx_pauses;
+	u64 rx_pauses[HERMON_PRIORITIES + 1], tx_pauses[HERMON_PRIORITIES + 1];
+};
+
+/**
+ * struct hermon_ntuples - the rules of "ethtool -N"
+ * @rules: each struct hermon_ntuple, by its location
+ * @first_qpn: the QP of the first receive ring, while there are rings
+ * @drop_qpn: likewise a QP that drops what it gets
+ */
+struct hermon_ntuples {
+	struct xarray rules;
+	u32 first_qpn, drop_qpn;
 };
 
 /**
@@ -174,11 +181,13 @@ struct hermon_port_stats {
  * @rx_moderation: of the receive rings, unless @adaptive_rx
  * @tx_moderation: of the send rings
  * @adaptive_rx: net_dim() sets each receive ring's moderation
- * @rx_pause: the port obeys pause frames
- * @tx_pause: it sends them
+ * @flow_control: the use of pause frames
  * @link_modes: a mask of the enum hermon_link_mode that the administrator allows; 0 if
  *		firmware's default has not been changed
  * @link_forced: with @link_modes, negotiation is off
+ * @ets: the traffic classes and their shares of the link; under rtnl alone
+ * @ets_is_set: @ets is the administrator's
+ * @ntuples: under rtnl alone
  * @xps_rings: the number of send rings for which XPS has been set up
  * @wants_new_rings: a ring has stopped; set without a lock
  * @watch_work: looks for a send ring that is stuck
@@ -203,9 +212,12 @@ struct hermon_net {
 	struct hermon_net_config config;
 	struct hermon_moderation rx_moderation, tx_moderation;
 	bool adaptive_rx;
-	bool rx_pause, tx_pause;
+	struct hermon_flow_control flow_control;
 	u32 link_modes;
 	bool link_forced;
+	struct ieee_ets ets;
+	bool ets_is_set;
+	struct hermon_ntuples ntuples;
 	u32 xps_rings;
 
 	bool wants_new_rings;

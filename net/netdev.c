@@ -7,6 +7,7 @@
 
 #include "net/filter.h"
 #include "net/netdev.h"
+#include "net/ntuple.h"
 #include "net/rings.h"
 #include "net/stats.h"
 
@@ -41,9 +42,11 @@ static int hermon_set_mac_address(struct net_device *netdev, void *address)
 {
 	int err = eth_mac_addr(netdev, address);
 
-	if (!err)
-		hermon_filter_update_soon(netdev);
-	return err;
+	if (err)
+		return err;
+	hermon_filter_update_soon(netdev);
+	hermon_ntuple_follow_address(netdev_priv(netdev));
+	return 0;
 }
 
 static int hermon_change_mtu(struct net_device *netdev, int mtu)
@@ -59,11 +62,14 @@ static int hermon_change_mtu(struct net_device *netdev, int mtu)
 	return err;
 }
 
-/* A CQE has its timestamp where a stripped tag would be. */
 static netdev_features_t hermon_fix_features(struct net_device *netdev, netdev_features_t features)
 {
 	struct hermon_net *net = netdev_priv(netdev);
 
+	features &= ~NETIF_F_NTUPLE;
+	if (hermon_ntuple_is_possible(net))
+		features |= NETIF_F_NTUPLE;
+	/* A CQE has its timestamp where a stripped tag would be. */
 	return net->config.rx_timestamps ? features & ~NETIF_F_HW_VLAN_CTAG_RX : features;
 }
 

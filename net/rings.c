@@ -7,8 +7,10 @@
 #include <linux/irq.h>
 #include <linux/rtnetlink.h>
 
+#include "net/dcb.h"
 #include "net/filter.h"
 #include "net/link.h"
+#include "net/ntuple.h"
 #include "net/rings.h"
 #include "net/stats.h"
 
@@ -159,7 +161,7 @@ void hermon_rings_init(struct hermon_net *net)
 
 static int hermon_rings_set_mtu(struct hermon_net *net, u32 mtu)
 {
-	return hermon_port_set_frames(net->port, mtu, net->rx_pause, net->tx_pause);
+	return hermon_port_set_frames(net->port, mtu, &net->flow_control);
 }
 
 static int hermon_rings_open_port(struct hermon_net *net, struct hermon_rings *rings)
@@ -169,12 +171,18 @@ static int hermon_rings_open_port(struct hermon_net *net, struct hermon_rings *r
 	err = hermon_filter_prepare(net, rings->rss.qp.queue.number);
 	if (err)
 		return err;
+	err = hermon_dcb_restore(net);
+	if (err)
+		return err;
 	err = hermon_link_open(net);
 	if (err)
 		return err;
+	/* These come first, so that no frame gets in which a rule should drop. */
+	hermon_ntuple_steer(net, rings->first_qpn, rings->rss.qp.queue.number);
 	err = hermon_filter_update(net);
 	if (err) {
 		hermon_link_close(net);
+		hermon_ntuple_withdraw(net);
 		hermon_filter_clear(net);
 	}
 	return err;
@@ -231,6 +239,7 @@ void hermon_rings_down(struct hermon_net *net)
 	hermon_stats_read_locked(net);
 	hermon_link_close(net);
 	hermon_filter_clear(net);
+	hermon_ntuple_withdraw(net);
 	hermon_rings_stop_rx(rings);
 	net->rings = NULL;
 	hermon_rings_destroy(net, rings);
@@ -253,6 +262,7 @@ static int hermon_rings_switch(struct hermon_net *net, struct hermon_rings *new)
 	hermon_rings_start_tx(net, new);
 
 	/* Frames wait in the new rings until the old ones are empty, so that none overtakes. */
+	hermon_ntuple_steer(net, new->first_qpn, new->rss.qp.queue.number);
 	hermon_filter_move(net, new->rss.qp.queue.number);
 	hermon_rings_stop_rx(old);
 	hermon_rings_start_rx(new);

@@ -38,8 +38,12 @@ void hermon_stats_read_locked(struct hermon_net *net)
 
 	if (!net->caps.pause_stats || hermon_stats_dump(net, HERMON_STATS_PAUSE))
 		return;
-	stats->rx_pauses += be64_to_cpu(pauses->priorities[0].rx_frames);
-	stats->tx_pauses += be64_to_cpu(pauses->priorities[0].tx_frames);
+	for (i = 0; i < (net->flow_control.pfc ? HERMON_PRIORITIES : 1); i++) {
+		size_t to = net->flow_control.pfc ? i : HERMON_PRIORITIES;
+
+		stats->rx_pauses[to] += be64_to_cpu(pauses->priorities[i].rx_frames);
+		stats->tx_pauses[to] += be64_to_cpu(pauses->priorities[i].tx_frames);
+	}
 }
 
 void hermon_stats_read(struct hermon_net *net)

@@ -71,6 +71,8 @@ static const struct command_info {
 	MOD(CONFIG_DEV, CONFIG_DEV_SET, FW_READY, cmd_config_dev, SIZE(config_dev)),
 	MOD(CONFIG_DEV, CONFIG_DEV_GET, FW_READY, cmd_config_dev, 0, SIZE(config_dev)),
 	MOD(DIAG_RPRT, DIAG_TRANSPORT, FW_READY, cmd_diag_rprt, 0, HERMON_DIAG_SIZE),
+	MOD(CONGESTION_CTRL, QCN_GET_SETTINGS, FW_READY, cmd_query_qcn, 0, HERMON_QCN_SETTINGS_SIZE),
+	MOD(CONGESTION_CTRL, QCN_GET_COUNTERS, FW_READY, cmd_query_qcn, 0, HERMON_QCN_COUNTERS_SIZE),
 	CMD(QUERY_IF_STAT,	FW_READY,	cmd_query_if_stat, 0, SIZE(if_stat)),
 
 	CMD(SENSE_PORT,		UP,		cmd_sense_port),

@@ -10,6 +10,7 @@
 #include "emu/card/mem/icm.h"
 #include "emu/card/pci/config.h"
 #include "hw/cmd.h"
+#include "hw/eth.h"
 
 enum hermon_status cmd_query_fw(struct card *card, struct command *cmd)
 {
@@ -109,6 +110,16 @@ enum hermon_status cmd_config_dev(struct card *card, struct command *cmd)
 		card->chip.config_dev.roce_udp_port = config->roce_udp_port;
 	else
 		return bad_param(card, "update %#x is not implemented", be32(config->update));
+	return HERMON_STAT_OK;
+}
+
+/* QCN is off and cannot be turned on, so its settings and its counters are all zero. */
+enum hermon_status cmd_query_qcn(struct card *card, struct command *cmd)
+{
+	unsigned int port = cmd->in_mod & HERMON_QCN_PORT;
+
+	if (!port || port > card_num_ports(card))
+		return bad_param(card, "in_mod names no port");
 	return HERMON_STAT_OK;
 }
 

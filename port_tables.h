@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* An Ethernet port's MAC table and VLAN table, which the interface and RoCE share. */
+#ifndef HERMON_PORT_TABLES_H
+#define HERMON_PORT_TABLES_H
+
+#include "port.h"
+
+/* The entry of the MAC table that always has the interface's own address. */
+#define HERMON_OWN_MAC_INDEX	0
+
+int hermon_port_set_macs(struct hermon_port *port, const u64 *macs, u32 count);
+int hermon_port_get_mac(struct hermon_port *port, u64 mac);
+void hermon_port_put_mac(struct hermon_port *port, u32 index);
+int hermon_port_get_vlan(struct hermon_port *port, u16 vid);
+void hermon_port_put_vlan(struct hermon_port *port, u32 index);
+
+#endif
