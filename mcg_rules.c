@@ -26,7 +26,8 @@ static int hermon_member_attach(struct hermon_dev *dev, struct hermon_mcg_member
 {
 	struct hermon_rule rule = hermon_new_rule(HERMON_RULE_MATCH, HERMON_PRIORITY_ADDRESSES,
 						  member->key.port, member->qpn,
-						  member->block_loopback ? 0 : HERMON_RULE_LOOPBACK);
+						  member->block_loopback ? 0 :
+						  HERMON_RULE_LOOPBACK);
 
 	if (member->key.protocol == HERMON_MGM_ETHERNET) {
 		struct hermon_eth_layer *eth = hermon_rule_layer(&rule.link.eth, HERMON_LAYER_ETH);

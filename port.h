@@ -77,7 +77,8 @@ static inline bool hermon_port_is_roce(const struct hermon_dev *dev, u32 number)
 
 static inline bool hermon_has_eth_port(const struct hermon_dev *dev)
 {
-	return hermon_port_is_eth(dev, 1) || (dev->caps.num_ports > 1 && hermon_port_is_eth(dev, 2));
+	return hermon_port_is_eth(dev, 1) ||
+	       (dev->caps.num_ports > 1 && hermon_port_is_eth(dev, 2));
 }
 
 int hermon_ports_init(struct hermon_dev *dev);

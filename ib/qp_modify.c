@@ -91,8 +91,9 @@ static bool hermon_ib_keeps_link_layer(const struct hermon_ib_qp *qp,
 {
 	const struct hermon_dev *dev = qp->hw.dev;
 
-	if ((t->mask & (IB_QP_ALT_PATH | IB_QP_PATH_MIG_STATE)) && !hermon_port_is_ib(dev, t->port) &&
-	    ((t->mask & IB_QP_ALT_PATH) || t->attr->path_mig_state != IB_MIG_MIGRATED))
+	if (!hermon_port_is_ib(dev, t->port) &&
+	    ((t->mask & IB_QP_ALT_PATH) ||
+	     ((t->mask & IB_QP_PATH_MIG_STATE) && t->attr->path_mig_state != IB_MIG_MIGRATED)))
 		return false;
 	if (!(t->mask & IB_QP_PORT) || t->port == qp->port || qp->state == IB_QPS_RESET)
 		return true;
@@ -248,14 +249,15 @@ static u32 hermon_ib_encode_responder(const struct hermon_ib_transition *t)
 }
 
 static void hermon_ib_encode_roce(const struct hermon_ib_qp *qp,
-				  const struct hermon_ib_transition *t, struct hermon_qp_mailbox *box)
+				  const struct hermon_ib_transition *t,
+				  struct hermon_qp_mailbox *box)
 {
+	const struct rdma_ah_attr *address = t->mask & IB_QP_AV ? &t->attr->ah_attr : NULL;
 	struct hermon_qpc *ctx = &box->qpc;
 	u8 version = t->roce_path.version;
 
 	if (t->roce_path.port) {
-		hermon_ib_roce_encode_path(&t->roce_path,
-					   t->mask & IB_QP_AV ? &t->attr->ah_attr : NULL, &ctx->path);
+		hermon_ib_roce_encode_path(&t->roce_path, address, &ctx->path);
 		box->opt_param_mask |= cpu_to_be32(HERMON_OPT_PATH);
 	}
 	if (t->to == IB_QPS_RTR) {
@@ -272,12 +274,13 @@ static void hermon_ib_encode_roce(const struct hermon_ib_qp *qp,
 								      qp->dest_qpn));
 }
 
-static void hermon_ib_encode_raw(const struct hermon_ib_qp *qp, const struct hermon_ib_transition *t,
+static void hermon_ib_encode_raw(const struct hermon_ib_qp *qp,
+				 const struct hermon_ib_transition *t,
 				 struct hermon_qp_mailbox *box)
 {
 	hermon_ib_raw_encode(qp->hw.dev, t->port, hermon_ib_hw_states[t->from],
-			     hermon_ib_hw_states[t->to], qp->create_flags & IB_QP_CREATE_SCATTER_FCS,
-			     box);
+			     hermon_ib_hw_states[t->to],
+			     qp->create_flags & IB_QP_CREATE_SCATTER_FCS, box);
 	if (qp->rss && t->from == IB_QPS_RESET) {
 		*(struct hermon_rss *)((void *)&box->qpc + HERMON_RSS_OFFSET) = *qp->rss;
 		box->qpc.flags |= cpu_to_be32(HERMON_QPC_RSS);

@@ -146,7 +146,8 @@ static int hermon_ib_build_rule(struct ib_qp *qp, const struct ib_flow_attr *att
 
 	if (attr->priority >= HERMON_PRIORITY_RANGE || !rdma_is_port_valid(qp->device, attr->port))
 		return -EINVAL;
-	if (qp->qp_type != IB_QPT_RAW_PACKET || !hermon_port_is_eth(to_hdev(qp->device), attr->port))
+	if (qp->qp_type != IB_QPT_RAW_PACKET ||
+	    !hermon_port_is_eth(to_hdev(qp->device), attr->port))
 		return -EOPNOTSUPP;
 	*rule = hermon_new_rule(HERMON_RULE_MATCH, HERMON_PRIORITY_VERBS + attr->priority,
 				attr->port, qp->qp_num, 0);

@@ -64,7 +64,8 @@ int hermon_ib_rss_init(struct hermon_ib_qp *qp, const struct ib_qp_init_attr *in
 	qp->rss = rss;
 	rss->default_qpn = cpu_to_be32(first->wq_num);
 	rss->members = rss->default_qpn |
-		       be32_encode_bits(init->rwq_ind_tbl->log_ind_tbl_size, HERMON_RSS_LOG_MEMBERS);
+		       be32_encode_bits(init->rwq_ind_tbl->log_ind_tbl_size,
+					HERMON_RSS_LOG_MEMBERS);
 	rss->udp_members = req.rx_hash_fields_mask & UDP ? rss->default_qpn : 0;
 	rss->function = HERMON_RSS_TOEPLITZ;
 	memcpy(rss->key, req.rx_hash_key, sizeof(rss->key));

@@ -234,8 +234,9 @@ static int hermon_ib_open_range(struct hermon_dev *dev, struct hermon_ib_ucontex
 	return 0;
 }
 
-/* The first WQ of a table says how many numbers to reserve. The others ask for one, and get the next. */
-static int hermon_ib_get_wqn(struct hermon_ib_rwq *wq, struct hermon_ib_ucontext *context, u32 count)
+/* The first WQ of a table says how many numbers to reserve. The others get the next of those. */
+static int hermon_ib_get_wqn(struct hermon_ib_rwq *wq, struct hermon_ib_ucontext *context,
+			     u32 count)
 {
 	struct hermon_ib_wqn_range *range;
 	int err = count > 1 ? -EINVAL : 0;
@@ -296,7 +297,7 @@ static void hermon_ib_init_wq(struct hermon_ib_rwq *wq, struct ib_pd *pd,
 	wq->hw = (struct hermon_qp) {
 		.queue = { .event = hermon_ib_wq_event, .recheck = hermon_ib_wq_recheck },
 		.dev = to_hdev(pd->device),
-		/* The provider has rounded the receive queue likewise, and has left one send WQE. */
+		/* The provider rounds the receive queue likewise, and leaves one send WQE. */
 		.rq.wqe_cnt = roundup_pow_of_two(max(init->max_wr, 1U)),
 		.rq.wqe_shift = HERMON_SEG_SHIFT + order_base_2(init->max_sge),
 		.sq = { .wqe_cnt = 1, .wqe_shift = HERMON_WQEBB_SHIFT },
@@ -351,7 +352,8 @@ static struct ib_wq *hermon_ib_create_wq(struct ib_pd *pd, struct ib_wq_init_att
 	hermon_ib_init_wq(wq, pd, init, udata);
 	err = hermon_ib_get_wq_memory(wq, &req, udata);
 	if (!err)
-		err = hermon_ib_get_wqn(wq, hermon_ib_udata_context(udata), BIT(req.log_range_size));
+		err = hermon_ib_get_wqn(wq, hermon_ib_udata_context(udata),
+					BIT(req.log_range_size));
 	if (err) {
 		hermon_ib_free_wq(wq);
 		return ERR_PTR(err);

@@ -59,7 +59,8 @@ void hermon_ib_roce_get_datagram_path(struct hermon_ib_roce_path *path,
 	spin_unlock(&port->roce.retired_lock);
 }
 
-static void hermon_ib_replace_retired(const struct ib_gid_attr **slot, const struct ib_gid_attr *gid)
+static void hermon_ib_replace_retired(const struct ib_gid_attr **slot,
+				      const struct ib_gid_attr *gid)
 {
 	if (gid)
 		rdma_hold_gid_attr(gid);

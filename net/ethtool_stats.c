@@ -55,8 +55,10 @@ void hermon_name_stats(const struct hermon_net *net, u8 *names)
 	for (i = 0; i < ARRAY_SIZE(hermon_event_names); i++)
 		ethtool_puts(&names, hermon_event_names[i]);
 	for (i = 0; i < hermon_pause_counters(net); i++) {
-		ethtool_sprintf(&names, i < HERMON_PRIORITIES ? "rx_pause_prio_%zu" : "rx_pause", i);
-		ethtool_sprintf(&names, i < HERMON_PRIORITIES ? "tx_pause_prio_%zu" : "tx_pause", i);
+		bool by_pfc = i < HERMON_PRIORITIES;
+
+		ethtool_sprintf(&names, by_pfc ? "rx_pause_prio_%zu" : "rx_pause", i);
+		ethtool_sprintf(&names, by_pfc ? "tx_pause_prio_%zu" : "tx_pause", i);
 	}
 	hermon_name_queues(&names, "rx", net->config.rx_rings);
 	hermon_name_queues(&names, "tx", net->config.tx_rings);

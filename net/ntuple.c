@@ -104,12 +104,13 @@ static int hermon_ntuple_build(const struct hermon_net *net,
 			       const struct ethtool_rx_flow_spec *spec, struct hermon_rule *rule)
 {
 	const struct ethtool_usrip4_spec *ip_mask = &spec->m_u.usr_ip4_spec;
+	u32 qpn = spec->ring_cookie == RX_CLS_FLOW_DISC ? net->ntuples.drop_qpn :
+		  net->ntuples.first_qpn + spec->ring_cookie;
 	struct hermon_eth_layer *eth;
 	int err = -EOPNOTSUPP;
 
 	*rule = hermon_new_rule(HERMON_RULE_MATCH, HERMON_PRIORITY_ETHTOOL + spec->location,
-				net->number, spec->ring_cookie == RX_CLS_FLOW_DISC ?
-				net->ntuples.drop_qpn : net->ntuples.first_qpn + spec->ring_cookie, 0);
+				net->number, qpn, 0);
 	eth = hermon_rule_layer(&rule->link.eth, HERMON_LAYER_ETH);
 	memcpy(eth->dmac, net->netdev->dev_addr, ETH_ALEN);
 	eth_broadcast_addr(eth->dmac_mask);
@@ -181,7 +182,8 @@ static void hermon_ntuple_attach_all(struct hermon_net *net)
 		hermon_ntuple_detach(net, ntuple);
 		if (hermon_has_fatal_error(net->port->dev))
 			continue;
-		hermon_net_log(warn, net, "rule %lu is not in force: %pe\n", location, ERR_PTR(err));
+		hermon_net_log(warn, net, "rule %lu is not in force: %pe\n", location,
+			       ERR_PTR(err));
 		hermon_net_report(net, RETRY_DELAY);
 	}
 }

@@ -37,8 +37,8 @@ build/frames build/timestamps: tests/helpers/packet-socket.h
 build/ledger build/frames build/timestamps: build/%: tests/helpers/%.c
 	$(CC) $(VERBS_FLAGS) -no-pie -o $@ $<
 
-build/each-verb: tests/helpers/each-verb.c
-	$(CC) $(VERBS_FLAGS) -no-pie -o $@ $< -libverbs
+build/each-verb: $(wildcard tests/helpers/each-verb*)
+	$(CC) $(VERBS_FLAGS) -no-pie -o $@ $(filter %.c,$^) -libverbs -lmlx4
 
 guest-programs: build/verbs-test build/ledger build/frames build/timestamps build/each-verb
 

@@ -92,8 +92,20 @@ TEST(a_frame_must_not_be_steered_to_a_qp_in_reset)
 COVERS(SHORT_RECEIVE, short_receive)
 TEST(a_receive_wqe_must_hold_the_longest_frame)
 {
+	struct hermon_data_seg *seg;
+	struct hermon_mpt mpt;
+
+	/* A process, whose addresses are virtual, may post what it likes. */
 	start_connected();
 	post_receive(&qp, 0, 2 * LEN);
+	tap_send(tap, frame, LEN);
+	assert_false(was_violated(m));
+
+	mpt = mpt_prepare(m, qp.data, PAGE, LOCAL_RIGHTS | HERMON_MPT_PHYSICAL);
+	mpt.start = to_be64(bus(m, qp.data));
+	seg = post_receive(&qp, 0, 2 * LEN);
+	seg->lkey = to_be32(mpt_enable(m, &mpt));
+	seg->addr = mpt.start;
 	tap_send(tap, frame, LEN);
 	expect_violation(m, V_SHORT_RECEIVE);
 }

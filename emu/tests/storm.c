@@ -17,16 +17,26 @@ TEST(bad_guest_values_never_crash_or_hang_a_card)
 	assert_true(storm_failures > 5 * storms);
 }
 
-TEST(bad_frames_and_wqes_never_crash_or_hang_an_ethernet_port)
+static void run_port_storms(void (*port_storm)(struct choices script))
 {
 	storm_successes = 0;
 	storm_failures = 0;
 	for (int n = 0; n < DEFAULT_STORMS; n++) {
-		ethernet_storm((struct choices) {});
+		port_storm((struct choices) {});
 		test_undo();
 	}
 	assert_true(storm_successes > 5 * DEFAULT_STORMS);
 	assert_true(storm_failures > 5 * DEFAULT_STORMS);
+}
+
+TEST(bad_frames_and_wqes_never_crash_or_hang_an_ethernet_port)
+{
+	run_port_storms(ethernet_storm);
+}
+
+TEST(bad_packets_and_rules_never_crash_or_hang_a_roce_port)
+{
+	run_port_storms(roce_storm);
 }
 
 TEST(bad_mads_never_crash_or_hang_the_switch)

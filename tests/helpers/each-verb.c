@@ -1,24 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * each-verb DEVICE
+ * each-verb DEVICE [PORT [flows]]
  *
  * For each line of its input, opens the device, calls every verb that enters the
  * kernel, frees what it got, and prints how many calls failed. A number other
- * than 0 on that line makes the kernel fail that allocation.
+ * than 0 on that line makes the kernel fail that allocation. With PORT, the
+ * verbs are those of that Ethernet port. Its flows need managed steering.
  */
 #include <err.h>
 #include <fcntl.h>
-#include <infiniband/verbs.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static char memory[1 << 16];
-static int failures;
+#include "each-verb.h"
 
-/* Both count a call that fails. made() gives the new object, and done() whether it succeeded. */
-#define made(call)	({ typeof(call) object = (call); failures += !object; object; })
-#define done(call)	({ int error = (call); failures += !!error; !error; })
+static char memory[1 << 16];
+int failures;
 
 static void use_memory(struct ibv_pd *pd)
 {
@@ -103,7 +102,7 @@ static void use_xrc(struct ibv_context *ctx)
 	done(ibv_close_xrcd(init.xrcd));
 }
 
-static void use_device(struct ibv_device *device)
+static void use_device(struct ibv_device *device, int ethernet_port, bool with_flows)
 {
 	struct ibv_context *ctx = made(ibv_open_device(device));
 	struct ibv_port_attr port;
@@ -111,14 +110,17 @@ static void use_device(struct ibv_device *device)
 
 	if (!ctx)
 		return;
-	done(ibv_query_port(ctx, 1, &port));
-	use_xrc(ctx);
+	done(ibv_query_port(ctx, ethernet_port ?: 1, &port));
 	pd = made(ibv_alloc_pd(ctx));
-	if (pd) {
+	if (pd && ethernet_port) {
+		use_ethernet(pd, ethernet_port, with_flows);
+	} else if (pd) {
+		use_xrc(ctx);
 		use_memory(pd);
 		use_queues(pd);
-		done(ibv_dealloc_pd(pd));
 	}
+	if (pd)
+		done(ibv_dealloc_pd(pd));
 	ibv_close_device(ctx);
 }
 
@@ -135,8 +137,8 @@ int main(int argc, char **argv)
 {
 	char line[32];
 
-	if (argc != 2)
-		errx(2, "usage: each-verb DEVICE");
+	if (argc < 2 || argc > 4)
+		errx(2, "usage: each-verb DEVICE [PORT [flows]]");
 	while (fgets(line, sizeof(line), stdin)) {
 		/* A card that has been restarted is a new device. */
 		struct ibv_device **list = ibv_get_device_list(NULL), **device = list;
@@ -148,7 +150,7 @@ int main(int argc, char **argv)
 		if (line[0] != '0')
 			fail_allocation(line);
 		failures = 0;
-		use_device(*device);
+		use_device(*device, argc > 2 ? atoi(argv[2]) : 0, argc > 3);
 		ibv_free_device_list(list);
 		printf("%d\n", failures);
 		fflush(stdout);

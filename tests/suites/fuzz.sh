@@ -22,6 +22,6 @@ fuzz() {
 rm -f build/emu-fuzz
 step "building the fuzzers" one_check "fuzz: the targets build" \
 	with_clang make -s -j"$(nproc)" build/emu-fuzz
-for target in messages mailboxes wqes packets frames cards; do
+for target in messages mailboxes wqes packets frames roce cards; do
 	beside "fuzzing $target" one_check "fuzz: $target" fuzz $target
 done

@@ -101,9 +101,10 @@ static enum hermon_status set_receive_qp(struct eth_port *port,
 static enum hermon_status set_gids(struct eth_port *port, const u8 *in, size_t stride)
 {
 	struct hermon_roce_addr gids[HERMON_ETH_TABLE_SIZE] = {};
+	bool newer_form = stride > GID_SIZE;
 	struct card *card = port->card;
 
-	if (!card_has(card, HERMON_CAP_ROCE) || card_has_roce_v2(card) != (stride > GID_SIZE))
+	if (!card_has(card, HERMON_CAP_ROCE) || card_has_roce_v2(card) != newer_form)
 		return bad_param(card, "this firmware has no GID table of this form");
 	for (int i = 0; i < HERMON_ETH_TABLE_SIZE; i++) {
 		struct hermon_roce_addr *entry = memcpy(&gids[i], in + i * stride, stride);

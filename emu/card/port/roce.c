@@ -103,7 +103,8 @@ void roce_address_connection(const struct qp *qp, struct headers *h)
 	h->link.v2 = context_version(&qp->ctx) == HERMON_ROCE_V2;
 	h->link.tagged = path->flags & HERMON_PATH_HAS_VLAN;
 	h->link.tag = (path_vlan(&qp_eth_port(qp)->set, path) & VLAN_ID) |
-		      FIELD_PREP(VLAN_PRIORITY, FIELD_GET(HERMON_SCHED_PRIORITY, path->sched_queue));
+		      FIELD_PREP(VLAN_PRIORITY,
+				 FIELD_GET(HERMON_SCHED_PRIORITY, path->sched_queue));
 }
 
 /*

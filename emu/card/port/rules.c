@@ -58,7 +58,9 @@ static enum hermon_status parse_layers(struct card *card, struct rule *rule, con
 
 		while (kind->id && kind->id != be16(head->id))
 			kind++;
-		if (!kind->id || kind->depth <= depth)
+		/* The rule that mlx4 gives for each IPoIB QP has its InfiniBand layer twice. */
+		if (!kind->id || kind->depth < depth ||
+		    (kind->depth == depth && kind->id != HERMON_LAYER_IB))
 			return bad_param(card, "the layer %#x is unknown, or out of order",
 					 be16(head->id));
 		if (head->dwords * sizeof(__be32) != kind->size || end - at < kind->size)
@@ -175,8 +177,9 @@ static bool matches_ip(const struct rule *rule, const struct frame *frame, const
 
 	if (!ip_dissect(frame->type, bytes, pkt->len - frame->header_len, &ip))
 		return false;
-	if (rule->ipv4.head.id && (ip.v6 || !FIELD_MATCHES(bytes + ip.addresses, &rule->ipv4, src) ||
-				   !FIELD_MATCHES(bytes + ip.addresses + 4, &rule->ipv4, dst)))
+	if (rule->ipv4.head.id &&
+	    (ip.v6 || !FIELD_MATCHES(bytes + ip.addresses, &rule->ipv4, src) ||
+	     !FIELD_MATCHES(bytes + ip.addresses + 4, &rule->ipv4, dst)))
 		return false;
 	return !rule->l4.head.id ||
 	       (ip.l4 && ip.protocol == protocol && FIELD_MATCHES(bytes + ip.l4, &rule->l4, src) &&

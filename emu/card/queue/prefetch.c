@@ -82,8 +82,11 @@ static bool lacks_stamp(struct qp *qp, u32 n, u32 at)
 
 static bool is_empty(struct qp *qp, u32 n, bool stamped)
 {
-	/* Where WQEs are long, any slot may become a later WQEBB of one. */
-	if (stamped && qp_has_long_wqes(qp) && lacks_stamp(qp, n, 0))
+	/*
+	 * Where WQEs are long, any slot may become a later WQEBB of one. The provider's raw QPs
+	 * have the same slots, but no such WQEs, and do not stamp that dword.
+	 */
+	if (stamped && qp->req.had_long_wqe && lacks_stamp(qp, n, 0))
 		return false;
 	for (u32 at = HERMON_WQEBB_SIZE; stamped && at < qp->sq.stride; at += HERMON_WQEBB_SIZE)
 		if (lacks_stamp(qp, n, at))

@@ -25,6 +25,7 @@
  * @rung: the doorbell has been rung. Until then, an Ethernet SQ may hold anything.
  * @stalled: the "stall" fault has struck, and the QP sends nothing more
  * @checked: slots whose stamps have been checked so far; counts like @fetched
+ * @had_long_wqe: a WQE has taken more than one slot
  * @restamps: software has been seen to stamp a slot again after using it
  * @prefetch: what has been read ahead of the next WQE, or NULL
  * @prefetch_timer: under stress, makes the card read the SQ without a doorbell
@@ -47,7 +48,7 @@ struct requester {
 	u32 fetched;
 	bool rung, stalled;
 	u32 checked;
-	bool restamps;
+	bool had_long_wqe, restamps;
 	struct prefetch *prefetch;
 	struct timer prefetch_timer;
 

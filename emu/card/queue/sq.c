@@ -171,6 +171,7 @@ struct send_wqe *sq_fetch(struct qp *qp)
 		return wqe;
 	}
 	if (size > sq->stride) {
+		qp->req.had_long_wqe = true;
 		qp->req.fetched = n + DIV_ROUND_UP(size, sq->stride);
 		if (!sq_read(qp, n, sq->stride, wqe->bytes + sq->stride, size - sq->stride))
 			return wqe;

@@ -35,6 +35,8 @@ int fuzz_one(const u8 *data, size_t len)
 		storm(AT_PACKETS, script);
 	else if (!strcmp(target, "frames"))
 		ethernet_storm(script);
+	else if (!strcmp(target, "roce"))
+		roce_storm(script);
 	else if (!strcmp(target, "messages"))
 		fuzz_messages(data, len);
 	else if (!strcmp(target, "cards"))

@@ -10,12 +10,6 @@ static struct tap *tap;
 /* Two members of the RSS QP. The second also has WQEs of any length, in slots of one WQEBB. */
 static struct test_qp qps[2], rss_qp;
 
-static void try_command(u16 opcode, u8 op_mod, u32 in_mod, u64 in)
-{
-	command_post(m, opcode | FIELD_PREP(HERMON_HCR_OP_MOD, op_mod), in_mod, in,
-		     bus(m, m->outbox), 0);
-}
-
 /* A TCP frame, perhaps with a tag or as IPv6, and with a few bytes of its headers changed. */
 static u32 write_odd_frame(u8 *frame)
 {
@@ -80,31 +74,13 @@ static void bad_setting(struct test_qp *qp)
 	memset(m->inbox, 0, PAGE);
 	for (u32 n = random_below(16); n; n--)
 		mutate(m->inbox, 0x24);
-	try_command(opcodes[random_below(ARRAY_SIZE(opcodes))], random_below(5),
+	try_command(m, opcodes[random_below(ARRAY_SIZE(opcodes))], random_below(5),
 		    random_below(2) ? random_below(4) << 8 | 1 : qp->qpn, bus(m, m->inbox));
-}
-
-static void restart(struct test_qp *qp, bool mutated)
-{
-	static const u16 steps[] = {
-		HERMON_CMD_RST2INIT_QP, HERMON_CMD_INIT2RTR_QP, HERMON_CMD_RTR2RTS_QP,
-	};
-	struct hermon_qp_mailbox box = { .qpc = qp->ctx };
-
-	if (mutated)
-		mutate(&box.qpc, sizeof(box.qpc));
-	try_command(HERMON_CMD_2RST_QP, HERMON_2RST_NO_MAILBOX, qp->qpn, 0);
-	sq_clear(qp);
-	qp->sends = 0;
-	qp->receives = 0;
-	*qp->db_record = 0;
-	for_each(step, steps)
-		try_command(*step, 0, qp->qpn, BOX(m, box));
 }
 
 static void restart_qp(struct test_qp *qp)
 {
-	restart(random_below(4) ? qp : &rss_qp, !random_below(3));
+	try_restart(random_below(4) ? qp : &rss_qp, !random_below(3));
 }
 
 static void set_up(void)

@@ -14,6 +14,7 @@ extern unsigned long storm_successes, storm_failures;
  */
 void storm(unsigned int aim, struct choices script);
 void ethernet_storm(struct choices script);
+void roce_storm(struct choices script);
 void count_completions(struct ring *cq);
 /* Whatever has happened, a reset must give back a card that works. */
 void end_storm(struct machine *machine);
