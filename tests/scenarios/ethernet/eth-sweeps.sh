@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 # Each command fails in turn, and on the debug kernel each allocation, while card B's Ethernet port
-# is probed, brought up and given new rings. Needs two cards and --ethernet 2.
+# is probed, brought up, given new rings and used through verbs.
+# Needs two cards and --ethernet 2.
 
 # shellcheck source=tests/scenarios/lib/fail-each.sh
 . tests/scenarios/lib/fail-each.sh
@@ -96,6 +97,39 @@ probes() {
 	rebind_b
 }
 
+# RoCE, raw packet QPs, RSS and flows.
+verbs() {
+	ETH=$(ethernet_of "$PCI_B" "$PORT")
+	ip address replace $ETH_IP/24 dev "$ETH"
+	set_up 1
+	wait_carrier "$ETH"
+	ip neighbour replace $NIC_IP lladdr "$(far cat /sys/class/net/$NIC/address)" dev "$ETH"
+	coproc build/each-verb "$B" "$PORT" flows
+	CQS=$(value "$B" usage/cur_cq)
+	in_turn user_verbs has_its_gids
+	pings 1400 $NIC_IP
+	ip neighbour delete $NIC_IP dev "$ETH"
+	set_up 0
+}
+
+has_its_gids() {
+	eventually 60 holds_as_before
+	eventually 60 grep -qs :ffff: "$SYSFS_B/ports/$PORT"/gids/[0-5]
+}
+
+set_steering() {
+	devlink dev param set "pci/$PCI_B" name managed_steering value "$1" cmode driverinit
+	devlink dev reload "pci/$PCI_B"
+}
+
+with_rules() {
+	ETH=$(ethernet_of "$PCI_B" "$PORT")
+	ethtool -N "$ETH" flow-type udp4 dst-port 7000 action 0 loc 1
+	ethtool -N "$ETH" flow-type tcp4 dst-port 7000 action -1 loc 2
+	dcb ets set dev "$ETH" tc-tsa all:strict
+	"$@"
+}
+
 # sweeps command|allocation
 sweeps() {
 	local KIND=$1
@@ -104,6 +138,13 @@ sweeps() {
 	fault "a failed $KIND in bringing the interface up or down leaves nothing" sweep up_and_down 0
 	fault "a failed $KIND in replacing the rings leaves the interface working" sweep new_mtu 1
 	fault "a failed $KIND in a probe or a removal leaves nothing" probes
+	set_steering true
+	fault "a failed $KIND in a verb on an Ethernet port leaves nothing" verbs
+	fault "a failed $KIND in bringing up an interface with rules leaves nothing" \
+		with_rules sweep up_and_down 0
+	fault "a failed $KIND in replacing the rings leaves the rules' interface working" \
+		with_rules sweep new_mtu 1
+	set_steering false
 }
 
 # Every second buffer cannot be replaced, and those frames are dropped.
