@@ -85,7 +85,7 @@ static bool hermon_ib_port_suits(const struct hermon_ib_qp *qp, u32 port, u16 in
 	return hermon_port_is_roce(dev, port) && !index;
 }
 
-/* Once a QP has a path, only InfiniBand can move it to another port. */
+/* Once a QP has a path, it can move only to a port of the same kind. RoCE needs a new address. */
 static bool hermon_ib_keeps_link_layer(const struct hermon_ib_qp *qp,
 				       const struct hermon_ib_transition *t)
 {
@@ -97,8 +97,11 @@ static bool hermon_ib_keeps_link_layer(const struct hermon_ib_qp *qp,
 		return false;
 	if (!(t->mask & IB_QP_PORT) || t->port == qp->port || qp->state == IB_QPS_RESET)
 		return true;
-	return qp->state == IB_QPS_INIT ? !qp->rss :
-	       hermon_port_is_ib(dev, qp->port) && hermon_port_is_ib(dev, t->port);
+	if (qp->state == IB_QPS_INIT)
+		return !qp->rss;
+	if (hermon_port_is_ib(dev, qp->port))
+		return hermon_port_is_ib(dev, t->port);
+	return qp->roce && hermon_port_is_roce(dev, t->port) && (t->mask & IB_QP_AV);
 }
 
 static bool hermon_ib_transition_is_valid(const struct hermon_ib_qp *qp,

@@ -39,6 +39,9 @@ static int hermon_ib_choose_service(struct hermon_ib_dev *idev, struct hermon_ib
 		qp->hw.service = HERMON_ST_UD;
 		if (!qp->user && hermon_ib_has_lso(idev))
 			allowed_flags |= IB_QP_CREATE_IPOIB_UD_LSO;
+		/* IPoIB sets this if there is managed steering, to allow rules that we lack. */
+		if (!qp->user)
+			allowed_flags |= IB_QP_CREATE_NETIF_QP;
 		break;
 	case IB_QPT_XRC_INI:
 		qp->hw.service = HERMON_ST_XRC;

@@ -5,7 +5,7 @@
 
 #include "each-verb.h"
 
-#define MAX_GIDS	16
+#define MAX_GIDS	256
 #define LOG_WQS		1
 #define ALL_ONES	{ 0xff, 0xff, 0xff, 0xff, 0xff, 0xff }
 

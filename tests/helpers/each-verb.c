@@ -17,7 +17,15 @@
 #include "each-verb.h"
 
 static char memory[1 << 16];
-int failures;
+static int failures;
+
+bool note(bool succeeded, const char *call)
+{
+	if (!succeeded)
+		warnx("failed: %s", call);
+	failures += !succeeded;
+	return succeeded;
+}
 
 static void use_memory(struct ibv_pd *pd)
 {

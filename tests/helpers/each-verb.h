@@ -6,11 +6,12 @@
 #include <infiniband/verbs.h>
 #include <stdbool.h>
 
-extern int failures;
+/* Counts and names a call that has not succeeded, and returns @succeeded. */
+bool note(bool succeeded, const char *call);
 
-/* Both count a call that fails. made() gives the new object, and done() whether it succeeded. */
-#define made(call)	({ typeof(call) object = (call); failures += !object; object; })
-#define done(call)	({ int error = (call); failures += !!error; !error; })
+/* made() gives the new object, and done() whether the call succeeded. */
+#define made(call)	({ typeof(call) object = (call); note(object, #call); object; })
+#define done(call)	note(!(call), #call)
 
 void use_ethernet(struct ibv_pd *pd, int port, bool with_flows);
 
