@@ -22,7 +22,7 @@ struct hermon_mcg_member {
 	u64 handle;
 };
 
-static int hermon_member_attach(struct hermon_dev *dev, struct hermon_mcg_member *member)
+static struct hermon_rule hermon_member_rule(const struct hermon_mcg_member *member)
 {
 	struct hermon_rule rule = hermon_new_rule(HERMON_RULE_MATCH, HERMON_PRIORITY_ADDRESSES,
 						  member->key.port, member->qpn,
@@ -40,7 +40,7 @@ static int hermon_member_attach(struct hermon_dev *dev, struct hermon_mcg_member
 		memcpy(ib->dgid, member->key.mgid, sizeof(ib->dgid));
 		memset(ib->dgid_mask, 0xff, sizeof(ib->dgid_mask));
 	}
-	return hermon_rule_attach(dev, &rule, &member->handle);
+	return rule;
 }
 
 /* Returns the member that is @qpn, or NULL. @others gets how many others the group has. */
@@ -79,6 +79,7 @@ int hermon_mcg_rules_attach(struct hermon_dev *dev, const struct hermon_mcg_key 
 {
 	struct hermon_mcg_table *table = dev->mcg;
 	struct hermon_mcg_member *member;
+	struct hermon_rule rule;
 	u32 others;
 	int err;
 
@@ -95,7 +96,8 @@ int hermon_mcg_rules_attach(struct hermon_dev *dev, const struct hermon_mcg_key 
 	*member = (struct hermon_mcg_member) {
 		.key = *key, .qpn = qpn, .block_loopback = block_loopback,
 	};
-	err = hermon_member_attach(dev, member);
+	rule = hermon_member_rule(member);
+	err = hermon_rule_attach(dev, &rule, &member->handle);
 	if (err) {
 		kfree(member);
 		return err;
@@ -138,8 +140,7 @@ int hermon_mcg_rules_detach(struct hermon_dev *dev, const struct hermon_mcg_key 
  * @old_qpn: the QP to detach
  * @new_qpn: the QP to attach
  *
- * A rule cannot be changed. The new one is attached first, so no frame is lost, but one
- * that comes just then reaches both QPs.
+ * A rule cannot be changed. So a frame that comes just then can reach both QPs.
  *
  * Context: Sleeps. The caller holds the table's lock.
  */
@@ -149,14 +150,14 @@ void hermon_mcg_rules_replace(struct hermon_dev *dev, u32 old_qpn, u32 new_qpn)
 
 	lockdep_assert_held(&dev->mcg->lock);
 	list_for_each_entry(member, &dev->mcg->rules, link) {
-		u64 old_handle = member->handle;
+		struct hermon_rule rule;
 
 		if (member->qpn != old_qpn)
 			continue;
 		member->qpn = new_qpn;
-		if (hermon_member_attach(dev, member))
+		rule = hermon_member_rule(member);
+		if (hermon_rule_replace(dev, &rule, &member->handle))
 			hermon_set_fatal_error(dev, "FLOW_ATTACH failed for QP %#x", new_qpn);
-		hermon_rule_detach(dev, old_handle);
 	}
 }
 

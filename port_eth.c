@@ -74,18 +74,18 @@ static int hermon_port_set_default_rule(struct hermon_port *port, bool unicast, 
 	struct hermon_rule rule = hermon_new_rule(unicast ? HERMON_RULE_ALL_DEFAULT :
 							    HERMON_RULE_MCAST_DEFAULT,
 						  0, port->number, qpn, HERMON_RULE_LOOPBACK);
-	u64 old_handle = port->default_rules[unicast].handle;
-	int err;
+	u64 *handle = &port->default_rules[unicast].handle;
+	bool *attached = &port->default_rules[unicast].attached;
+	int err = 0;
 
-	if (qpn) {
-		err = hermon_rule_attach(port->dev, &rule, &port->default_rules[unicast].handle);
-		if (err)
-			return err;
-	}
-	if (port->default_rules[unicast].attached)
-		hermon_rule_detach(port->dev, old_handle);
-	port->default_rules[unicast].attached = qpn;
-	return 0;
+	if (qpn && *attached)
+		err = hermon_rule_replace(port->dev, &rule, handle);
+	else if (qpn)
+		err = hermon_rule_attach(port->dev, &rule, handle);
+	else if (*attached)
+		hermon_rule_detach(port->dev, *handle);
+	*attached = qpn && !err;
+	return err;
 }
 
 /**

@@ -2,7 +2,7 @@
 /*
  * An Ethernet port's MAC table and VLAN table. A RoCE QP names its source MAC and its VLAN by an
  * index, which the HCA looks up for each packet. So an entry must stay as it is while it has users.
- * An entry that has lost its last user stays until its place is needed, which saves a command.
+ * An entry that has lost its last user is left for a later command to remove or replace.
  */
 
 #include "port_eth.h"
@@ -36,7 +36,8 @@ static int hermon_find_mac(struct hermon_port *port, __be64 entry)
  * @count: how many there are
  *
  * Context: Sleeps.
- * Return: -ENOSPC if they do not fit beside the entries of QPs; otherwise as hermon_cmd().
+ * Return: How many of the first addresses have found room beside the entries of QPs, which is at
+ * least 1; or the error of SET_PORT.
  */
 int hermon_port_set_macs(struct hermon_port *port, const u64 *macs, u32 count)
 {
@@ -47,17 +48,18 @@ int hermon_port_set_macs(struct hermon_port *port, const u64 *macs, u32 count)
 	for (i = 0; i < HERMON_ETH_TABLE_SIZE; i++)
 		if (!port->mac_users[i])
 			port->macs.macs[i] = 0;
-	for (i = 0; i < count && index >= 0; i++) {
+	for (i = 0; i < count; i++) {
 		__be64 entry = cpu_to_be64(HERMON_MAC_VALID | macs[i]);
 
 		if (i)
 			index = hermon_find_mac(port, entry);
-		if (index >= 0)
-			port->macs.macs[index] = entry;
+		if (index < 0)
+			break;
+		port->macs.macs[index] = entry;
 	}
 	err = hermon_write_mac_table(port);
 	mutex_unlock(&port->lock);
-	return index < 0 ? index : err;
+	return err ?: i;
 }
 
 /**

@@ -2,8 +2,8 @@
 /*
  * The rules of managed steering. Firmware keeps them in the MGM, in a way that is not public, so
  * the driver counts each as a whole entry. Half of the entries are for multicast groups and the
- * interfaces' addresses. Three eighths are for flows: the rules that a program or ethtool asks
- * for. The rest is for promiscuous modes, and for a rule that is to replace another.
+ * interfaces' addresses. A quarter is for flows, which are the rules that programs ask for.
+ * The rest is for ethtool's rules, promiscuous modes, and a rule that is to replace another.
  */
 
 #include "core/fw.h"
@@ -36,7 +36,7 @@ static int hermon_rule_give(struct hermon_dev *dev, const struct hermon_rule *ru
 }
 
 /**
- * hermon_rule_attach() - give firmware one of the driver's own rules
+ * hermon_rule_attach() - give firmware a rule that is not a program's
  * @dev: a device with managed steering
  * @rule: the rule
  * @handle: gets its handle
@@ -65,6 +65,27 @@ void hermon_rule_detach(struct hermon_dev *dev, u64 handle)
 }
 
 /**
+ * hermon_rule_replace() - put one rule in the place of another
+ * @dev: the device
+ * @rule: the new rule
+ * @handle: has the old rule's handle, and gets the new one's
+ *
+ * The new rule is attached first, so that no frame is lost. If firmware has no room for
+ * both, the old one goes first.
+ *
+ * Context: Sleeps.
+ * Return: As hermon_cmd(). The old rule is gone in any case.
+ */
+int hermon_rule_replace(struct hermon_dev *dev, const struct hermon_rule *rule, u64 *handle)
+{
+	u64 old = *handle;
+	int err = hermon_rule_give(dev, rule, handle, true);
+
+	hermon_rule_detach(dev, old);
+	return err ? hermon_rule_attach(dev, rule, handle) : 0;
+}
+
+/**
  * hermon_flow_check_steering() - make sure that flows can be had, and say why if not
  * @dev: the device
  *
@@ -82,7 +103,7 @@ int hermon_flow_check_steering(struct hermon_dev *dev)
 }
 
 /**
- * hermon_flow_attach() - give firmware a rule that a user has asked for
+ * hermon_flow_attach() - give firmware a rule that a program has asked for
  * @dev: a device with managed steering
  * @rule: the rule
  * @handle: gets its handle
@@ -94,7 +115,7 @@ int hermon_flow_attach(struct hermon_dev *dev, const struct hermon_rule *rule, u
 {
 	int err;
 
-	if (!atomic_add_unless(&dev->flows, 1, dev->profile.tables[HERMON_MGM].entries / 8 * 3))
+	if (!atomic_add_unless(&dev->flows, 1, dev->profile.tables[HERMON_MGM].entries / 4))
 		return -ENOMEM;
 	err = hermon_rule_give(dev, rule, handle, true);
 	if (err)

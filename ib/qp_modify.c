@@ -85,17 +85,23 @@ static bool hermon_ib_port_suits(const struct hermon_ib_qp *qp, u32 port, u16 in
 	return hermon_port_is_roce(dev, port) && !index;
 }
 
-/* Once a QP has a path, it can move only to a port of the same kind. RoCE needs a new address. */
-static bool hermon_ib_keeps_link_layer(const struct hermon_ib_qp *qp,
+/*
+ * Only InfiniBand has alternate paths. A QP that has a path can move only to a port of the same
+ * kind, and on RoCE only with a new address. An RSS QP stays with the port of its WQs.
+ */
+static bool hermon_ib_path_is_possible(const struct hermon_ib_qp *qp,
 				       const struct hermon_ib_transition *t)
 {
 	const struct hermon_dev *dev = qp->hw.dev;
 
+	/* A QP in RESET may have no port yet. */
+	if (qp->state == IB_QPS_RESET)
+		return true;
 	if (!hermon_port_is_ib(dev, t->port) &&
 	    ((t->mask & IB_QP_ALT_PATH) ||
 	     ((t->mask & IB_QP_PATH_MIG_STATE) && t->attr->path_mig_state != IB_MIG_MIGRATED)))
 		return false;
-	if (!(t->mask & IB_QP_PORT) || t->port == qp->port || qp->state == IB_QPS_RESET)
+	if (!(t->mask & IB_QP_PORT) || t->port == qp->port)
 		return true;
 	if (qp->state == IB_QPS_INIT)
 		return !qp->rss;
@@ -123,7 +129,7 @@ static bool hermon_ib_transition_is_valid(const struct hermon_ib_qp *qp,
 	    !hermon_ib_port_suits(qp, t->port, GIVEN(t, IB_QP_PKEY_INDEX, pkey_index)))
 		return false;
 	/* An RSS QP has no send side. */
-	if (!hermon_ib_keeps_link_layer(qp, t) || (qp->rss && t->to == IB_QPS_RTS))
+	if (!hermon_ib_path_is_possible(qp, t) || (qp->rss && t->to == IB_QPS_RTS))
 		return false;
 	if ((t->mask & IB_QP_ALT_PATH) &&
 	    (!(dev->caps.flags & HERMON_CAP_APM) ||
@@ -195,7 +201,7 @@ static void hermon_ib_encode_paths(const struct hermon_ib_qp *qp,
 	} else if (t->to == IB_QPS_RTR) {
 		/* A datagram QP is given its port at INIT, but the HCA takes it only now. */
 		ctx->path.sched_queue = hermon_ib_sched_queue(qp, t->port, 0);
-	} else if (t->to == IB_QPS_SQD && (t->mask & IB_QP_PORT)) {
+	} else if (t->to == IB_QPS_SQD && (t->mask & IB_QP_PORT) && !qp->roce) {
 		ctx->path.sched_queue = hermon_ib_sched_queue(qp, t->port, qp->sl);
 		box->opt_param_mask |= cpu_to_be32(HERMON_OPT_SCHED);
 	}

@@ -35,7 +35,7 @@ struct hermon_ib_wqn_range {
  * @db_page: the page of its doorbell record
  * @range: where its number is from
  * @keep_fcs: frames arrive with their FCS
- * @failed: IB_EVENT_WQ_FATAL has been raised since it last left RESET
+ * @can_fail: it has left RESET, and IB_EVENT_WQ_FATAL has not been raised since
  * @lock: protects @ibwq.state and the rest
  * @hw_state: the state in which the driver has put it
  * @port: its port, unless it is in RESET and has no @rss_users
@@ -48,7 +48,7 @@ struct hermon_ib_rwq {
 	struct hermon_ib_db_page *db_page;
 	struct hermon_ib_wqn_range *range;
 	bool keep_fcs;
-	atomic_t failed;
+	atomic_t can_fail;
 	struct mutex lock;		/* serializes transitions */
 	enum hermon_qp_state hw_state;
 	u32 port, rss_users;
@@ -95,7 +95,7 @@ static void hermon_ib_wq_reset(struct hermon_ib_rwq *wq)
 	if (wq->hw_state != HERMON_QP_RST)
 		hermon_qp_reset(&wq->hw);
 	wq->hw_state = HERMON_QP_RST;
-	atomic_set(&wq->failed, false);
+	atomic_set(&wq->can_fail, false);
 }
 
 /* Brings the HCA as near to @state as it can be, given whether the WQ has a port. */
@@ -112,6 +112,7 @@ static int hermon_ib_wq_move(struct hermon_ib_rwq *wq, enum ib_wq_state state)
 		return wq->hw_state == HERMON_QP_RTR ? hermon_ib_wq_step(wq, HERMON_QP_ERR) : 0;
 	if (!wq->rss_users || wq->hw_state != HERMON_QP_RST)
 		return 0;
+	atomic_set(&wq->can_fail, true);
 	err = hermon_ib_wq_step(wq, HERMON_QP_INIT);
 	if (!err)
 		err = hermon_ib_wq_step(wq, HERMON_QP_RTR);
@@ -199,7 +200,7 @@ static void hermon_ib_wq_event(struct hermon_queue *queue, enum hermon_event typ
 		.element.wq = ibwq,
 	};
 
-	if (type == HERMON_EV_QP_FATAL && !atomic_xchg(&wq->failed, true) && ibwq->event_handler)
+	if (type == HERMON_EV_QP_FATAL && atomic_xchg(&wq->can_fail, false) && ibwq->event_handler)
 		ibwq->event_handler(&event, ibwq->wq_context);
 }
 
@@ -341,6 +342,9 @@ static struct ib_wq *hermon_ib_create_wq(struct ib_pd *pd, struct ib_wq_init_att
 
 	if (!udata)
 		return ERR_PTR(-EOPNOTSUPP);
+	/* A WQ can reserve hundreds of QPNs, and is of no use without a raw packet QP. */
+	if (!capable(CAP_NET_RAW))
+		return ERR_PTR(-EPERM);
 	err = ib_copy_validate_udata_in(udata, req, comp_mask);
 	if (!err)
 		err = hermon_ib_check_wq(to_hdev(pd->device), init, &req);

@@ -46,6 +46,7 @@ static int hermon_ib_add_gid(const struct ib_gid_attr *gid, void **context)
 	struct hermon_ib_port *port = hermon_ib_port(to_idev(gid->device), gid->port_num);
 	int err;
 
+	hermon_ib_roce_make_room(port);
 	mutex_lock(&port->roce.gid_lock);
 	hermon_ib_set_gid(port, gid->index, gid);
 	err = hermon_ib_write_gids(port);

@@ -86,14 +86,34 @@ void hermon_ib_roce_retire_gid(struct hermon_ib_port *port, const struct ib_gid_
 	spin_unlock(&roce->retired_lock);
 }
 
-static void hermon_ib_put_datagram_user(struct hermon_ib_roce *roce)
+static void hermon_ib_release_retired(struct hermon_ib_roce *roce)
 {
 	size_t i;
 
-	spin_lock(&roce->retired_lock);
-	roce->datagram_users--;
-	for (i = 0; !roce->datagram_users && i < ARRAY_SIZE(roce->retired); i++)
+	lockdep_assert_held(&roce->retired_lock);
+	for (i = 0; i < ARRAY_SIZE(roce->retired); i++)
 		hermon_ib_replace_retired(&roce->retired[i], NULL);
+}
+
+/*
+ * An address must never lack a GID because of the retired ones. ib_core frees their indexes
+ * from a work item, so they are given back well before the table is full.
+ */
+void hermon_ib_roce_make_room(struct hermon_ib_port *port)
+{
+	struct hermon_ib_roce *roce = &port->roce;
+
+	spin_lock(&roce->retired_lock);
+	if (bitmap_weight(roce->valid_gids, HERMON_ETH_TABLE_SIZE) > HERMON_ETH_TABLE_SIZE / 2)
+		hermon_ib_release_retired(roce);
+	spin_unlock(&roce->retired_lock);
+}
+
+static void hermon_ib_put_datagram_user(struct hermon_ib_roce *roce)
+{
+	spin_lock(&roce->retired_lock);
+	if (!--roce->datagram_users)
+		hermon_ib_release_retired(roce);
 	spin_unlock(&roce->retired_lock);
 }
 

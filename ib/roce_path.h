@@ -34,6 +34,7 @@ void hermon_ib_roce_get_datagram_path(struct hermon_ib_roce_path *path,
 void hermon_ib_roce_put_path(struct hermon_ib_roce_path *path);
 void hermon_ib_roce_encode_path(const struct hermon_ib_roce_path *path,
 				const struct rdma_ah_attr *attr, struct hermon_path *out);
+void hermon_ib_roce_make_room(struct hermon_ib_port *port);
 void hermon_ib_roce_retire_gid(struct hermon_ib_port *port, const struct ib_gid_attr *gid);
 
 #endif

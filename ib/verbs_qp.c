@@ -62,7 +62,7 @@ static int hermon_ib_choose_service(struct hermon_ib_dev *idev, struct hermon_ib
 		/* ib_uverbs has checked that the process has CAP_NET_RAW. */
 		qp->hw.service = HERMON_ST_MLX;
 		supported = qp->user && !init->srq && hermon_has_eth_port(idev->dev);
-		allowed_flags = caps & HERMON_CAP_KEEP_FCS ? IB_QP_CREATE_SCATTER_FCS : 0;
+		allowed_flags |= caps & HERMON_CAP_KEEP_FCS ? IB_QP_CREATE_SCATTER_FCS : 0;
 		break;
 	default:
 		return -EOPNOTSUPP;
@@ -240,7 +240,7 @@ static int hermon_ib_get_qp_memory(struct hermon_dev *dev, struct hermon_ib_qp *
 	return qp->sq.entries ? 0 : -ENOMEM;
 }
 
-/* Nothing is posted to the QP meanwhile: it is new, or in a transition to INIT. */
+/* The poster changes only on the way to INIT, when nothing is being posted. */
 void hermon_ib_qp_set_port(struct hermon_ib_qp *qp, u32 port)
 {
 	WRITE_ONCE(qp->port, port);

@@ -44,6 +44,15 @@ static void hermon_macs_add(struct hermon_mac_list *list, u64 mac)
 		list->macs[list->count++] = mac;
 }
 
+/* Drops all but the first @count of the unicast addresses, which come first in @list. */
+static void hermon_macs_keep_unicast(struct hermon_mac_list *list, u32 count)
+{
+	memmove(&list->macs[count], &list->macs[list->unicast],
+		(list->count - list->unicast) * sizeof(*list->macs));
+	list->count -= list->unicast - count;
+	list->unicast = count;
+}
+
 static bool hermon_mac_is_unicast(u64 mac)
 {
 	return !(mac & BIT_ULL(40));
@@ -156,16 +165,21 @@ static int hermon_b0_update(struct hermon_net *net, bool all_unicast, bool all_m
 {
 	const struct hermon_mac_list *wanted = &net->filter.wanted, *steered = &net->filter.steered;
 	u32 before = steered->unicast;
-	int err;
+	int listed, err;
 
 	if (all_multicast)
 		hermon_b0_want_firmware_groups(net);
 	/* A unicast address leaves the MGM before the MAC table, and enters it afterwards. */
 	hermon_b0_prune(net);
-	if (steered->unicast != before || steered->unicast != wanted->unicast) {
-		err = hermon_port_set_macs(net->port, wanted->macs, wanted->unicast);
-		if (err)
-			return err;
+	if (steered->unicast != before || steered->unicast != wanted->unicast ||
+	    !hermon_port_has_own_mac(net->port, wanted->macs[0])) {
+		listed = hermon_port_set_macs(net->port, wanted->macs, wanted->unicast);
+		if (listed < 0)
+			return listed;
+		/* RoCE QPs can hold entries too. What has found none must not be steered. */
+		all_unicast |= listed < wanted->unicast;
+		hermon_macs_keep_unicast(&net->filter.wanted, listed);
+		hermon_b0_prune(net);
 	}
 	hermon_b0_attach(net, &all_unicast, &all_multicast);
 	err = hermon_b0_pass_all(net, true, all_unicast);
@@ -223,7 +237,7 @@ static int hermon_a0_update(struct hermon_net *net, bool all_unicast, bool all_m
 	int err;
 
 	err = hermon_port_set_macs(net->port, net->filter.wanted.macs, 1);
-	if (err)
+	if (err < 0)
 		return err;
 	if (all_unicast != net->filter.all_unicast) {
 		err = hermon_a0_set_receive_qp(net, all_unicast);

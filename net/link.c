@@ -74,7 +74,8 @@ int hermon_link_prepare(struct hermon_net *net)
 	err = hermon_port_set_frames(net->port, net->config.mtu, &net->flow_control);
 	if (err)
 		return err;
-	return hermon_port_set_macs(net->port, &mac, 1);
+	err = hermon_port_set_macs(net->port, &mac, 1);
+	return min(err, 0);
 }
 
 /* Lets the port train its link. The carrier comes on later. */

@@ -147,9 +147,7 @@ static int hermon_ntuple_attach(struct hermon_net *net, struct hermon_ntuple *nt
 	err = hermon_ntuple_build(net, spec, &rule);
 	if (err)
 		return err;
-	/* A replacement takes over the old rule's place among the flows, so it always has one. */
-	err = ntuple->attached ? hermon_rule_attach(dev, &rule, &handle) :
-				 hermon_flow_attach(dev, &rule, &handle);
+	err = hermon_rule_attach(dev, &rule, &handle);
 	if (err)
 		return err;
 	if (ntuple->attached)
@@ -162,7 +160,7 @@ static int hermon_ntuple_attach(struct hermon_net *net, struct hermon_ntuple *nt
 static void hermon_ntuple_detach(struct hermon_net *net, struct hermon_ntuple *ntuple)
 {
 	if (ntuple->attached)
-		hermon_flow_detach(net->port->dev, ntuple->handle);
+		hermon_rule_detach(net->port->dev, ntuple->handle);
 	ntuple->attached = false;
 }
 

@@ -72,6 +72,17 @@ static void every_transition(long type)
 	exchange(p, IBV_WR_SEND, LEN);
 }
 
+/* Such a QP has no port. */
+static void reset_when_new(long type)
+{
+	struct pair *p = joined(type);
+	struct ibv_qp *qp = ibv_create_qp(p->tx.qp->pd, &p->tx.init);
+
+	require_eq(!qp, 0);
+	require_eq(ibv_modify_qp(qp, &(struct ibv_qp_attr) {}, IBV_QP_STATE), 0);
+	require_eq(ibv_destroy_qp(qp), 0);
+}
+
 static void expect_attributes(struct end *end)
 {
 	struct ibv_qp_attr got = query(end), *set = &end->attr;
@@ -267,6 +278,7 @@ const struct test_case state_cases[] = {
 	{ "RC: from each state to each other", every_transition, IBV_QPT_RC },
 	{ "UC: from each state to each other", every_transition, IBV_QPT_UC },
 	{ "UD: from each state to each other", every_transition, IBV_QPT_UD },
+	{ "a new QP can be moved to RESET", reset_when_new, IBV_QPT_RC },
 	{ "RC: query_qp", query_tells_all, IBV_QPT_RC },
 	{ "UC: query_qp", query_tells_all, IBV_QPT_UC },
 	{ "UD: query_qp", query_tells_all, IBV_QPT_UD },
