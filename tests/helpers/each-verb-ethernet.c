@@ -150,6 +150,7 @@ static void use_wqs(struct ibv_pd *pd, struct ibv_cq *cq, int port, bool with_fl
 
 void use_ethernet(struct ibv_pd *pd, int port, bool with_flows)
 {
+	struct ibv_device_attr_ex device;
 	uint8_t log_range = LOG_WQS;
 	struct ibv_gid_entry gids[MAX_GIDS];
 	ssize_t count = ibv_query_gid_table(pd->context, gids, MAX_GIDS, 0);
@@ -166,6 +167,7 @@ void use_ethernet(struct ibv_pd *pd, int port, bool with_flows)
 	/* The provider then reserves one range of numbers for all the WQs, as RSS needs. */
 	done(mlx4dv_set_context_attr(pd->context, MLX4DV_SET_CTX_ATTR_LOG_WQS_RANGE_SZ,
 				     &log_range));
-	use_wqs(pd, cq, port, with_flows);
+	if (done(ibv_query_device_ex(pd->context, NULL, &device)) && device.max_wq_type_rq)
+		use_wqs(pd, cq, port, with_flows);
 	done(ibv_destroy_cq(cq));
 }
