@@ -23,11 +23,11 @@ ib_hermon-$(CONFIG_INFINIBAND_HERMON_ETH) += port_eth.o port_tables.o
 
 # ib/: the RDMA device
 ib_hermon-y += ib/ucontext.o ib/umem.o ib/pd.o ib/ah.o ib/verbs_mr.o
-ib_hermon-y += ib/cq_event.o ib/verbs_cq.o ib/verbs_srq.o
+ib_hermon-y += ib/soft_wc.o ib/cq_event.o ib/verbs_cq.o ib/verbs_srq.o
 ib_hermon-y += ib/qp_event.o ib/verbs_qp.o ib/qp_modify.o ib/post_sqp.o ib/post.o ib/poll.o
 ib_hermon-y += ib/dispatch.o ib/smp.o ib/verbs_port.o ib/trap.o ib/mad.o
 ib_hermon-y += ib/query_device.o ib/sysfs.o ib/stats.o ib/restrack.o
-ib_hermon-y += ib/flush.o ib/netns.o ib/verbs.o ib/device.o
+ib_hermon-y += ib/pause.o ib/replay.o ib/netns.o ib/verbs.o ib/device.o
 ib_hermon-$(CONFIG_INFINIBAND_HERMON_ETH) += ib/roce_path.o ib/roce_port.o ib/roce_gid.o
 ib_hermon-$(CONFIG_INFINIBAND_HERMON_ETH) += ib/raw_wq.o ib/raw_rss.o ib/raw_flow.o
 

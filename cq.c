@@ -9,7 +9,7 @@ static __be32 hermon_cqc_size(u32 entries)
 	return cpu_to_be32(FIELD_PREP(HERMON_CQC_LOG_ENTRIES, ilog2(entries)));
 }
 
-static int hermon_sw2hw_cq(struct hermon_cq *cq, const struct hermon_cq_attr *attr)
+static int hermon_sw2hw_cq(struct hermon_cq *cq, const struct hermon_cq_attr *attr, u32 run)
 {
 	struct hermon_cqc ctx = {
 		.flags = cpu_to_be32(attr->timestamps ? HERMON_CQC_TIMESTAMPS : 0),
@@ -24,8 +24,11 @@ static int hermon_sw2hw_cq(struct hermon_cq *cq, const struct hermon_cq_attr *at
 		.in_mod = cq->queue.number,
 		.in = &ctx,
 		.in_len = sizeof(ctx),
+		.run = run,
 	};
 
+	/* The HCA's sequence number starts at 0, and it ignores an arming that repeats it. */
+	cq->arm_sn = 1;
 	return hermon_cmd(cq->dev, &cmd);
 }
 
@@ -44,8 +47,7 @@ int hermon_cq_create(struct hermon_dev *dev, struct hermon_cq *cq,
 	int err;
 
 	cq->dev = dev;
-	/* The HCA's sequence number starts at 0, and it ignores an arming that repeats it. */
-	cq->arm_sn = 1;
+	cq->queue.run = attr->run ?: READ_ONCE(dev->run);
 	err = hermon_pool_alloc(dev, &dev->cqs, &cq->queue.number);
 	if (err)
 		return err;
@@ -54,7 +56,7 @@ int hermon_cq_create(struct hermon_dev *dev, struct hermon_cq *cq,
 		err = PTR_ERR(cq->queue.eq);
 		goto err_free_cqn;
 	}
-	err = hermon_sw2hw_cq(cq, attr);
+	err = hermon_sw2hw_cq(cq, attr, cq->queue.run);
 	if (err)
 		goto err_put_eq;
 	hermon_pool_insert(&dev->cqs, cq->queue.number, &cq->queue);
@@ -65,6 +67,30 @@ err_put_eq:
 err_free_cqn:
 	hermon_pool_free(dev, &dev->cqs, cq->queue.number);
 	return err;
+}
+
+/**
+ * hermon_cq_replay() - give new firmware a kernel CQ, empty and not armed
+ * @cq: a CQ whose ring nothing reads meanwhile
+ *
+ * Context: Sleeps.
+ * Return: As hermon_cmd().
+ */
+int hermon_cq_replay(struct hermon_cq *cq)
+{
+	struct hermon_cq_attr attr = {
+		.uar = HERMON_KERNEL_UAR,
+		.prefilled = cq->dev->caps.sw_cq_init,
+	};
+	int err;
+
+	hermon_cursor_start(&cq->cqes);
+	memset(cq->db.cpu, 0, sizeof(struct hermon_cq_db));
+	err = hermon_sw2hw_cq(cq, &attr, 0);
+	if (err)
+		return err;
+	WRITE_ONCE(cq->queue.run, cq->dev->run);
+	return cq->count || cq->period_us ? hermon_cq_moderate(cq, cq->count, cq->period_us) : 0;
 }
 
 /**
@@ -90,7 +116,7 @@ void hermon_cq_destroy(struct hermon_cq *cq)
 {
 	struct hermon_dev *dev = cq->dev;
 
-	hermon_cmd_destroy(dev, HERMON_CMD_HW2SW_CQ, cq->queue.number, 0);
+	hermon_cmd_destroy(dev, cq->queue.run, HERMON_CMD_HW2SW_CQ, cq->queue.number, 0);
 	hermon_drain_async_events(dev);
 	hermon_eq_put(dev, cq->queue.eq);
 	hermon_pool_free(dev, &dev->cqs, cq->queue.number);
@@ -104,6 +130,7 @@ static int hermon_modify_cq(struct hermon_cq *cq, u8 op_mod, const struct hermon
 		.in_mod = cq->queue.number,
 		.in = ctx,
 		.in_len = sizeof(*ctx),
+		.run = READ_ONCE(cq->queue.run),
 	};
 	int err = hermon_cmd(cq->dev, &cmd);
 
@@ -126,8 +153,14 @@ int hermon_cq_moderate(struct hermon_cq *cq, u16 count, u16 period_us)
 		.period_us = cpu_to_be16(period_us),
 		.max_count = cpu_to_be16(count),
 	};
+	int err;
 
-	return hermon_modify_cq(cq, HERMON_MODIFY_CQ_MODERATE, &ctx);
+	err = hermon_modify_cq(cq, HERMON_MODIFY_CQ_MODERATE, &ctx);
+	if (err)
+		return err;
+	cq->count = count;
+	cq->period_us = period_us;
+	return 0;
 }
 
 /**
@@ -164,7 +197,7 @@ bool hermon_cq_has_failed(struct hermon_cq *cq)
 {
 	struct hermon_cqc ctx;
 
-	if (hermon_cmd_out(cq->dev, HERMON_CMD_QUERY_CQ, cq->queue.number, &ctx, sizeof(ctx)))
+	if (hermon_cmd_query(cq->dev, HERMON_CMD_QUERY_CQ, &cq->queue, &ctx, sizeof(ctx)))
 		return false;
 	return be32_get_bits(ctx.flags, HERMON_CQC_STATUS);
 }

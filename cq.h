@@ -14,6 +14,8 @@
  * @db: its doorbell record, a struct hermon_cq_db
  * @arm_sn: the arming sequence number, which advances with each completion event
  * @armed: the kernel has armed the CQ, and no event has come since
+ * @count: its moderation, as hermon_cq_moderate() was last given it
+ * @period_us: likewise
  */
 struct hermon_cq {
 	struct hermon_queue queue;
@@ -22,6 +24,7 @@ struct hermon_cq {
 	struct hermon_db db;
 	u32 arm_sn;
 	bool armed;
+	u16 count, period_us;
 };
 
 /**
@@ -29,19 +32,21 @@ struct hermon_cq {
  * @comp_vector: the vector that is to get its events
  * @eq_owner: as for hermon_eq_get()
  * @uar: the UAR through which it is armed
+ * @run: for a process's CQ, the run of firmware of its context; otherwise 0
  * @timestamps: CQEs are to have a timestamp in place of the source LID
  * @prefilled: software has marked every CQE as empty, and firmware has sw_cq_init
  */
 struct hermon_cq_attr {
 	unsigned int comp_vector;
 	u64 eq_owner;
-	u32 uar;
+	u32 uar, run;
 	bool timestamps;
 	bool prefilled;
 };
 
 int hermon_cq_create(struct hermon_dev *dev, struct hermon_cq *cq,
 		     const struct hermon_cq_attr *attr);
+int hermon_cq_replay(struct hermon_cq *cq);
 void hermon_cq_stop_events(struct hermon_cq *cq);
 void hermon_cq_destroy(struct hermon_cq *cq);
 int hermon_cq_moderate(struct hermon_cq *cq, u16 count, u16 period_us);
@@ -80,16 +85,18 @@ static inline void hermon_cq_ring_doorbell(struct hermon_dev *dev, u32 first, u3
 }
 
 /**
- * hermon_cq_arm() - ask for an event on a kernel CQ's next completion
+ * hermon_cq_arm_unless() - ask for an event on a kernel CQ's next completion
  * @cq: the CQ
  * @solicited: only for a solicited or failed completion
+ * @stopped: a flag that is set at least whenever the device's doorbells_off has been for long
  *
  * No completion can be missed: if CQEs are waiting, the HCA raises the event at once.
  *
  * Context: Any.
- * Return: False after a fatal error, when the HCA will raise no event.
+ * Return: False if @stopped is set, in which case no doorbell has been rung.
  */
-static __always_inline bool hermon_cq_arm(struct hermon_cq *cq, bool solicited)
+static __always_inline bool hermon_cq_arm_unless(struct hermon_cq *cq, bool solicited,
+						 const bool *stopped)
 {
 	u32 cons_index = READ_ONCE(cq->cqes.cons_index) & HERMON_24BIT;
 	u32 arm = FIELD_PREP(HERMON_CQ_ARM_SEQ, READ_ONCE(cq->arm_sn)) |
@@ -106,13 +113,20 @@ static __always_inline bool hermon_cq_arm(struct hermon_cq *cq, bool solicited)
 	 */
 	rcu_read_lock_sched();
 	WRITE_ONCE(cq->armed, true);
-	WRITE_ONCE(db->arm, cpu_to_be32(arm | cons_index));
-	fatal = hermon_has_fatal_error(dev);
-	/* The HCA may read the doorbell record instead. The MMIO write is ordered after it. */
-	if (!fatal)
+	fatal = unlikely(READ_ONCE(*stopped));
+	if (!fatal) {
+		/* The HCA may read this record instead. The MMIO write is ordered after it. */
+		WRITE_ONCE(db->arm, cpu_to_be32(arm | cons_index));
 		hermon_cq_ring_doorbell(dev, arm | cq->queue.number, cons_index);
+	}
 	rcu_read_unlock_sched();
 	return !fatal;
+}
+
+/* Returns false after a fatal error, when the HCA will raise no event. */
+static __always_inline bool hermon_cq_arm(struct hermon_cq *cq, bool solicited)
+{
+	return hermon_cq_arm_unless(cq, solicited, &cq->dev->doorbells_off);
 }
 
 #endif

@@ -121,7 +121,7 @@ static void hermon_eq_destroy(struct hermon_dev *dev, struct hermon_eq *eq)
 	cancel_work_sync(&eq->overrun_work);
 	cancel_work_sync(&eq->recheck_work);
 
-	hermon_cmd_destroy(dev, HERMON_CMD_HW2SW_EQ, eq->eqn, 0);
+	hermon_cmd_destroy(dev, 0, HERMON_CMD_HW2SW_EQ, eq->eqn, 0);
 	hermon_pool_free(dev, &dev->eqs, eq->eqn);
 	hermon_buf_free(dev, &eq->buf);
 	kfree(eq);
@@ -352,6 +352,89 @@ static int hermon_start_events(struct hermon_dev *dev, unsigned int comp_vectors
 	if (err)
 		hermon_stop_events(dev);
 	return err;
+}
+
+static int hermon_for_each_eq(struct hermon_dev *dev, int (*visit)(struct hermon_eq *eq))
+{
+	struct hermon_irq *irq;
+	struct hermon_eq *eq;
+	int err = 0;
+
+	lockdep_assert_held(&dev->eq_lock);
+	for (irq = dev->irqs; irq < dev->irqs + dev->num_irqs; irq++) {
+		hlist_for_each_entry(eq, &irq->eqs, link)
+			err = err ? err : visit(eq);
+		hlist_for_each_entry(eq, &irq->deferred_eqs, link)
+			err = err ? err : visit(eq);
+	}
+	return err;
+}
+
+/* In the state HERMON_EQ_OVERRUN only overrun_work reads the ring, and that is cancelled. */
+static int hermon_eq_stop_reading(struct hermon_eq *eq)
+{
+	spin_lock_irq(&eq->irq->lock);
+	eq->state = HERMON_EQ_OVERRUN;
+	spin_unlock_irq(&eq->irq->lock);
+	cancel_work_sync(&eq->overrun_work);
+	cancel_work_sync(&eq->recheck_work);
+	eq->state = HERMON_EQ_OVERRUN;
+	return 0;
+}
+
+static int hermon_eq_give_again(struct hermon_eq *eq)
+{
+	int err;
+
+	hermon_cursor_start(&eq->eqes);
+	err = hermon_sw2hw_eq(eq->irq->dev, eq);
+	if (err)
+		return err;
+	if (hermon_eq_is_deferred(eq->owner))
+		hermon_eq_mark_entries_read(eq);
+	spin_lock_irq(&eq->irq->lock);
+	eq->state = HERMON_EQ_IDLE;
+	eq->empty_at = 0;
+	eq->lost_events = false;
+	hermon_eq_arm(eq);
+	spin_unlock_irq(&eq->irq->lock);
+	return 0;
+}
+
+/**
+ * hermon_eq_pause() - stop reading the EQs, and drop the events that are left in them
+ * @dev: a device that has had a fatal error
+ *
+ * Context: Sleeps. The caller holds eq_lock from here to the end of hermon_eq_replay().
+ */
+void hermon_eq_pause(struct hermon_dev *dev)
+{
+	hermon_for_each_eq(dev, hermon_eq_stop_reading);
+}
+
+/**
+ * hermon_eq_replay() - give new firmware every EQ, and have commands complete by event again
+ * @dev: a device whose HCA has been opened again
+ *
+ * Context: Sleeps.
+ * Return: 0 or a negative errno.
+ */
+int hermon_eq_replay(struct hermon_dev *dev)
+{
+	int err;
+
+	err = hermon_for_each_eq(dev, hermon_eq_give_again);
+	if (err)
+		return err;
+	WRITE_ONCE(dev->eqs_off, false);
+	err = hermon_cmd_imm(dev, HERMON_CMD_MAP_EQ, dev->cmd_eq->eqn, hermon_cmd_eq_events(dev));
+	if (!err && hermon_has_own_async_eq(dev))
+		err = hermon_cmd_imm(dev, HERMON_CMD_MAP_EQ, dev->async_eq->eqn,
+				     hermon_queue_event_mask());
+	if (err)
+		return err;
+	hermon_cmd_use_events(dev, true);
+	return hermon_test_interrupt(dev);
 }
 
 /**

@@ -73,6 +73,8 @@ static inline void hermon_eq_arm(const struct hermon_eq *eq)
 }
 
 int hermon_eq_init(struct hermon_dev *dev);
+void hermon_eq_pause(struct hermon_dev *dev);
+int hermon_eq_replay(struct hermon_dev *dev);
 void hermon_eq_cleanup(struct hermon_dev *dev);
 struct hermon_eq *hermon_eq_get(struct hermon_dev *dev, unsigned int comp_vector, u64 owner);
 void hermon_eq_put(struct hermon_dev *dev, struct hermon_eq *eq);

@@ -227,7 +227,7 @@ static irqreturn_t hermon_intx_handler(int number, void *data)
 	 */
 	hermon_write(BIT(pin % 32),
 		     hermon_reg(dev, &dev->caps.clear_int) + (pin < 32 ? sizeof(u32) : 0));
-	if (hermon_has_fatal_error(dev))
+	if (hermon_has_fatal_error(dev) || READ_ONCE(dev->eqs_off))
 		return IRQ_NONE;
 	return IRQ_RETVAL(hermon_handle_vector(irq));
 }

@@ -459,21 +459,22 @@ void hermon_decode_hca(struct hermon_caps *caps, const struct hermon_init_hca *a
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_decode_hca);
 
-static void hermon_log_clamped(struct hermon_dev *dev, enum hermon_command op)
+static void hermon_log_clamped(struct hermon_dev *dev, struct hermon_caps *caps, enum hermon_command op)
 {
-	struct hermon_caps *caps = &dev->caps;
 	const struct hermon_bad_cap *odd;
 
 	for (odd = caps->clamped; odd < caps->clamped + caps->num_clamped; odd++)
 		hermon_warn(dev, "%s reports an unexpected %s: %llu (%#llx); adjusted or ignored\n",
 			    hermon_cmd_name(op), odd->field, odd->value, odd->value);
+	/* A restart in place compares all bytes of @caps. */
+	memset(caps->clamped, 0, sizeof(caps->clamped));
 	caps->num_clamped = 0;
 }
 
-static int hermon_check_decoded(struct hermon_dev *dev, enum hermon_command op,
+static int hermon_check_decoded(struct hermon_dev *dev, struct hermon_caps *caps, enum hermon_command op,
 				struct hermon_bad_cap bad)
 {
-	hermon_log_clamped(dev, op);
+	hermon_log_clamped(dev, caps, op);
 	if (!bad.field)
 		return 0;
 	hermon_err(dev, "%s reports an impossible or unsupported %s: %llu (%#llx)\n",
@@ -495,11 +496,12 @@ static int hermon_query_and_save(struct hermon_dev *dev, enum hermon_command op,
 /**
  * hermon_query_fw() - ask for firmware's version, its memory and its registers
  * @dev: a device that takes commands; this is the one query that works before RUN_FW
+ * @caps: is filled in
  *
  * Context: Sleeps.
  * Return: -ENODEV if the answer makes the card unusable; otherwise as hermon_cmd().
  */
-int hermon_query_fw(struct hermon_dev *dev)
+int hermon_query_fw(struct hermon_dev *dev, struct hermon_caps *caps)
 {
 	struct hermon_query_fw_out raw;
 	int err;
@@ -507,10 +509,10 @@ int hermon_query_fw(struct hermon_dev *dev)
 	err = hermon_query_and_save(dev, HERMON_CMD_QUERY_FW, 0, &raw, sizeof(raw));
 	if (err)
 		return err;
-	return hermon_check_decoded(dev, HERMON_CMD_QUERY_FW, hermon_decode_fw(&dev->caps, &raw));
+	return hermon_check_decoded(dev, caps, HERMON_CMD_QUERY_FW, hermon_decode_fw(caps, &raw));
 }
 
-static int hermon_query_port(struct hermon_dev *dev, u32 number)
+static int hermon_query_port(struct hermon_dev *dev, struct hermon_caps *caps, u32 number)
 {
 	struct hermon_query_port_out raw;
 	int err;
@@ -518,19 +520,20 @@ static int hermon_query_port(struct hermon_dev *dev, u32 number)
 	err = hermon_query_and_save(dev, HERMON_CMD_QUERY_PORT, number, &raw, sizeof(raw));
 	if (err)
 		return err;
-	hermon_decode_port(&dev->caps, number, &raw);
-	hermon_log_clamped(dev, HERMON_CMD_QUERY_PORT);
+	hermon_decode_port(caps, number, &raw);
+	hermon_log_clamped(dev, caps, HERMON_CMD_QUERY_PORT);
 	return 0;
 }
 
 /**
  * hermon_query_caps() - ask for the capabilities of the HCA and its ports, which size ICM
  * @dev: a device whose firmware runs
+ * @caps: is filled in
  *
  * Context: Sleeps.
  * Return: As hermon_query_fw().
  */
-int hermon_query_caps(struct hermon_dev *dev)
+int hermon_query_caps(struct hermon_dev *dev, struct hermon_caps *caps)
 {
 	struct hermon_query_dev_cap_out raw;
 	struct hermon_bad_cap bad;
@@ -540,14 +543,14 @@ int hermon_query_caps(struct hermon_dev *dev)
 	err = hermon_query_and_save(dev, HERMON_CMD_QUERY_DEV_CAP, 0, &raw, sizeof(raw));
 	if (err)
 		return err;
-	bad = hermon_decode_dev_cap(&dev->caps, &raw, pci_resource_len(dev->pdev, HERMON_BAR_UAR));
-	err = hermon_check_decoded(dev, HERMON_CMD_QUERY_DEV_CAP, bad);
-	for (port = 1; !err && port <= dev->caps.num_ports; port++)
-		err = hermon_query_port(dev, port);
+	bad = hermon_decode_dev_cap(caps, &raw, pci_resource_len(dev->pdev, HERMON_BAR_UAR));
+	err = hermon_check_decoded(dev, caps, HERMON_CMD_QUERY_DEV_CAP, bad);
+	for (port = 1; !err && port <= caps->num_ports; port++)
+		err = hermon_query_port(dev, caps, port);
 	return err;
 }
 
-static int hermon_query_eq_range(struct hermon_dev *dev)
+static int hermon_query_eq_range(struct hermon_dev *dev, struct hermon_caps *caps)
 {
 	struct hermon_query_func_out raw;
 	int err;
@@ -555,22 +558,22 @@ static int hermon_query_eq_range(struct hermon_dev *dev)
 	err = hermon_query_and_save(dev, HERMON_CMD_QUERY_FUNC, 0, &raw, sizeof(raw));
 	if (err)
 		return err;
-	return hermon_check_decoded(dev, HERMON_CMD_QUERY_FUNC,
-				    hermon_decode_func(&dev->caps, &raw));
+	return hermon_check_decoded(dev, caps, HERMON_CMD_QUERY_FUNC,
+				    hermon_decode_func(caps, &raw));
 }
 
 /* If firmware refuses QUERY_HCA, the card works without timestamps. */
-static void hermon_query_clock(struct hermon_dev *dev, const struct hermon_init_hca *asked)
+static void hermon_query_clock(struct hermon_dev *dev, struct hermon_caps *caps, const struct hermon_init_hca *asked)
 {
 	struct hermon_init_hca raw;
 
 	if (hermon_query_and_save(dev, HERMON_CMD_QUERY_HCA, 0, &raw, sizeof(raw)))
 		return;
-	hermon_decode_hca(&dev->caps, asked, &raw);
-	hermon_log_clamped(dev, HERMON_CMD_QUERY_HCA);
+	hermon_decode_hca(caps, asked, &raw);
+	hermon_log_clamped(dev, caps, HERMON_CMD_QUERY_HCA);
 }
 
-static int hermon_query_adapter(struct hermon_dev *dev)
+static int hermon_query_adapter(struct hermon_dev *dev, struct hermon_caps *caps)
 {
 	struct hermon_query_adapter_out raw;
 	int err;
@@ -578,29 +581,30 @@ static int hermon_query_adapter(struct hermon_dev *dev)
 	err = hermon_query_and_save(dev, HERMON_CMD_QUERY_ADAPTER, 0, &raw, sizeof(raw));
 	if (err)
 		return err;
-	hermon_decode_adapter(&dev->caps, &raw);
-	hermon_log_clamped(dev, HERMON_CMD_QUERY_ADAPTER);
+	hermon_decode_adapter(caps, &raw);
+	hermon_log_clamped(dev, caps, HERMON_CMD_QUERY_ADAPTER);
 	return 0;
 }
 
 /**
  * hermon_query_open_hca() - ask for what firmware tells only after INIT_HCA
  * @dev: a device whose HCA is open
+ * @caps: is filled in
  * @asked: the input of INIT_HCA
  *
  * Context: Sleeps.
  * Return: As hermon_query_fw().
  */
-int hermon_query_open_hca(struct hermon_dev *dev, const struct hermon_init_hca *asked)
+int hermon_query_open_hca(struct hermon_dev *dev, struct hermon_caps *caps, const struct hermon_init_hca *asked)
 {
 	int err;
 
-	if (dev->caps.sys_eqs) {
-		err = hermon_query_eq_range(dev);
+	if (caps->sys_eqs) {
+		err = hermon_query_eq_range(dev, caps);
 		if (err)
 			return err;
 	}
-	if (dev->caps.timestamps)
-		hermon_query_clock(dev, asked);
-	return hermon_query_adapter(dev);
+	if (caps->timestamps)
+		hermon_query_clock(dev, caps, asked);
+	return hermon_query_adapter(dev, caps);
 }

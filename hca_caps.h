@@ -21,8 +21,9 @@ void hermon_decode_adapter(struct hermon_caps *caps, const struct hermon_query_a
 void hermon_decode_hca(struct hermon_caps *caps, const struct hermon_init_hca *asked,
 		       const struct hermon_init_hca *taken);
 
-int hermon_query_fw(struct hermon_dev *dev);
-int hermon_query_caps(struct hermon_dev *dev);
-int hermon_query_open_hca(struct hermon_dev *dev, const struct hermon_init_hca *asked);
+int hermon_query_fw(struct hermon_dev *dev, struct hermon_caps *caps);
+int hermon_query_caps(struct hermon_dev *dev, struct hermon_caps *caps);
+int hermon_query_open_hca(struct hermon_dev *dev, struct hermon_caps *caps,
+			  const struct hermon_init_hca *asked);
 
 #endif

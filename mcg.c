@@ -351,6 +351,31 @@ void hermon_mcg_replace(struct hermon_dev *dev, u32 old_qpn, u32 new_qpn)
 }
 
 /**
+ * hermon_mcg_replay() - give new firmware every group
+ * @dev: a device whose HCA has been opened again, and whose ports are closed
+ *
+ * Context: Sleeps. The caller holds the table's lock.
+ * Return: As hermon_cmd().
+ */
+int hermon_mcg_replay(struct hermon_dev *dev)
+{
+	struct hermon_mcg_table *table = dev->mcg;
+	struct list_head *bucket;
+	struct hermon_mcg *group;
+	int err;
+
+	for (bucket = table->buckets; bucket < table->buckets + table->num_buckets; bucket++) {
+		/* An entry is linked into the HCA's chain only after it has been written. */
+		list_for_each_entry_reverse(group, bucket, chain) {
+			err = hermon_mcg_write(dev, group, hermon_mcg_next_index(bucket, group));
+			if (err)
+				return err;
+		}
+	}
+	return hermon_mcg_rules_replay(dev);
+}
+
+/**
  * hermon_mcg_list_others() - list the Ethernet groups of a port that have other members than one QP
  * @dev: the device
  * @port: the port's number

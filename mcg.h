@@ -42,6 +42,7 @@ int hermon_mcg_attach(struct hermon_dev *dev, const struct hermon_mcg_key *key, 
 		      bool block_loopback);
 int hermon_mcg_detach(struct hermon_dev *dev, const struct hermon_mcg_key *key, u32 qpn);
 void hermon_mcg_replace(struct hermon_dev *dev, u32 old_qpn, u32 new_qpn);
+int hermon_mcg_replay(struct hermon_dev *dev);
 u32 hermon_mcg_list_others(struct hermon_dev *dev, u32 port, u32 qpn, u64 *macs, u32 max);
 
 #endif

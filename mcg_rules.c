@@ -162,6 +162,29 @@ void hermon_mcg_rules_replace(struct hermon_dev *dev, u32 old_qpn, u32 new_qpn)
 }
 
 /**
+ * hermon_mcg_rules_replay() - hermon_mcg_replay() under managed steering
+ * @dev: the device
+ *
+ * Context: Sleeps. The caller holds the table's lock.
+ * Return: As there.
+ */
+int hermon_mcg_rules_replay(struct hermon_dev *dev)
+{
+	struct hermon_mcg_member *member;
+	int err;
+
+	lockdep_assert_held(&dev->mcg->lock);
+	list_for_each_entry(member, &dev->mcg->rules, link) {
+		struct hermon_rule rule = hermon_member_rule(member);
+
+		err = hermon_rule_attach(dev, &rule, &member->handle);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+/**
  * hermon_mcg_rules_cleanup() - forget the members that nobody has detached
  * @dev: a device that has no QPs left
  *

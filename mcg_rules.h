@@ -9,6 +9,7 @@ int hermon_mcg_rules_attach(struct hermon_dev *dev, const struct hermon_mcg_key 
 			    bool block_loopback);
 int hermon_mcg_rules_detach(struct hermon_dev *dev, const struct hermon_mcg_key *key, u32 qpn);
 void hermon_mcg_rules_replace(struct hermon_dev *dev, u32 old_qpn, u32 new_qpn);
+int hermon_mcg_rules_replay(struct hermon_dev *dev);
 void hermon_mcg_rules_cleanup(struct hermon_dev *dev);
 
 #endif

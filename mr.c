@@ -96,10 +96,17 @@ static void hermon_mr_free_key(struct hermon_dev *dev, struct hermon_mr *mr)
 
 static int hermon_sw2hw_mpt(struct hermon_dev *dev, struct hermon_mr *mr, struct hermon_mpt *mpt)
 {
+	struct hermon_cmd cmd = {
+		.op = HERMON_CMD_SW2HW_MPT,
+		.in_mod = mr->index,
+		.in = mpt,
+		.in_len = sizeof(*mpt),
+		.run = mr->run,
+	};
 	int err;
 
 	mpt->key = cpu_to_be32(ror32(mr->key, KEY_ROTATION));
-	err = hermon_cmd_in(dev, HERMON_CMD_SW2HW_MPT, mr->index, mpt, sizeof(*mpt));
+	err = hermon_cmd(dev, &cmd);
 	if (err)
 		return err;
 	mr->hw_owned = true;
@@ -112,7 +119,7 @@ static int hermon_hw2sw_mpt(struct hermon_dev *dev, struct hermon_mr *mr)
 
 	if (!mr->hw_owned)
 		return 0;
-	err = hermon_cmd_destroy(dev, HERMON_CMD_HW2SW_MPT, mr->index, 0);
+	err = hermon_cmd_destroy(dev, mr->run, HERMON_CMD_HW2SW_MPT, mr->index, 0);
 	if (err)
 		return err;
 	mr->hw_owned = false;
@@ -125,20 +132,60 @@ static int hermon_hw2sw_mpt(struct hermon_dev *dev, struct hermon_mr *mr)
  * @mr: is filled in
  * @mpt: from hermon_region_mpt(), hermon_fast_reg_mpt() or hermon_window_mpt();
  *	 its key is filled in
+ * @user_run: for a process, the run of firmware of its context; 0 for the kernel
  *
  * Context: Sleeps.
  * Return: 0 or a negative errno.
  */
-int hermon_mr_create(struct hermon_dev *dev, struct hermon_mr *mr, struct hermon_mpt *mpt)
+int hermon_mr_create(struct hermon_dev *dev, struct hermon_mr *mr, struct hermon_mpt *mpt,
+		     u32 user_run)
 {
 	int err;
 
+	INIT_LIST_HEAD(&mr->link);
+	mr->run = user_run ?: READ_ONCE(dev->run);
 	err = hermon_mr_alloc_key(dev, mr);
 	if (err)
 		return err;
 	err = hermon_sw2hw_mpt(dev, mr, mpt);
+	if (!err && !user_run) {
+		mr->mpt = *mpt;
+		mutex_lock(&dev->mr_lock);
+		/* A replay that has begun since the command may have passed the list already. */
+		if (hermon_run_goes_on(dev, mr->run))
+			list_add_tail(&mr->link, &dev->kept_mrs);
+		else
+			err = -EIO;
+		mutex_unlock(&dev->mr_lock);
+	}
 	if (err)
 		hermon_mr_free_key(dev, mr);
+	return err;
+}
+
+/**
+ * hermon_mr_replay_all() - give new firmware the kernel's regions
+ * @dev: a device whose HCA has been opened again
+ *
+ * A region for fast registration comes back as free, so no key that a peer has for it works.
+ *
+ * Context: Sleeps.
+ * Return: As hermon_cmd().
+ */
+int hermon_mr_replay_all(struct hermon_dev *dev)
+{
+	struct hermon_mr *mr;
+	int err = 0;
+
+	mutex_lock(&dev->mr_lock);
+	list_for_each_entry(mr, &dev->kept_mrs, link) {
+		if (err || mr->run == dev->run)
+			continue;
+		mr->run = dev->run;
+		mr->hw_owned = false;
+		err = hermon_sw2hw_mpt(dev, mr, &mr->mpt);
+	}
+	mutex_unlock(&dev->mr_lock);
 	return err;
 }
 
@@ -179,6 +226,9 @@ int hermon_mr_destroy(struct hermon_dev *dev, struct hermon_mr *mr)
 {
 	int err;
 
+	mutex_lock(&dev->mr_lock);
+	list_del_init(&mr->link);
+	mutex_unlock(&dev->mr_lock);
 	err = hermon_hw2sw_mpt(dev, mr);
 	if (err)
 		return err;

@@ -112,6 +112,20 @@ int hermon_op_requests_init(struct hermon_dev *dev)
 }
 
 /**
+ * hermon_op_requests_forget() - drop the requests of firmware that has stopped
+ * @dev: a device whose EQs are paused
+ *
+ * Context: Sleeps.
+ */
+void hermon_op_requests_forget(struct hermon_dev *dev)
+{
+	if (!dev->op_requests)
+		return;
+	cancel_work_sync(&dev->op_requests->work);
+	atomic_set(&dev->op_requests->pending, 0);
+}
+
+/**
  * hermon_op_requests_cleanup() - stop serving firmware's requests
  * @dev: the device
  *

@@ -6,6 +6,7 @@
 struct hermon_dev;
 
 int hermon_op_requests_init(struct hermon_dev *dev);
+void hermon_op_requests_forget(struct hermon_dev *dev);
 void hermon_op_requests_cleanup(struct hermon_dev *dev);
 
 #endif

@@ -72,11 +72,18 @@ int hermon_port_setup_ib(struct hermon_port *port, u32 cap_mask)
 int hermon_port_change_cap_mask(struct hermon_port *port, u32 set, u32 clear,
 				bool reset_qkey_counter)
 {
+	u32 cap_mask;
 	int err;
 
 	mutex_lock(&port->lock);
-	err = hermon_set_port(port, reset_qkey_counter ? HERMON_SET_PORT_CLEAR_QKEY : 0,
-			      (port->cap_mask | set) & ~clear, false);
+	cap_mask = (port->cap_mask | set) & ~clear;
+	err = hermon_set_port(port, reset_qkey_counter ? HERMON_SET_PORT_CLEAR_QKEY : 0, cap_mask,
+			      false);
+	/* A consumer announces itself only once. The next run of firmware gets the mask. */
+	if (err && !hermon_is_running(port->dev)) {
+		port->cap_mask = cap_mask;
+		err = 0;
+	}
 	mutex_unlock(&port->lock);
 	return err;
 }

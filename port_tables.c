@@ -5,6 +5,8 @@
  * An entry that has lost its last user is left for a later command to remove or replace.
  */
 
+#include <linux/if_ether.h>
+
 #include "port_eth.h"
 #include "port_tables.h"
 
@@ -163,4 +165,29 @@ void hermon_port_put_vlan(struct hermon_port *port, u32 index)
 	mutex_lock(&port->lock);
 	port->vlan_users[index]--;
 	mutex_unlock(&port->lock);
+}
+
+/**
+ * hermon_port_replay_tables() - give new firmware an Ethernet port's MAC table and VLAN table
+ * @port: the port
+ *
+ * Context: Sleeps.
+ * Return: As hermon_cmd().
+ */
+int hermon_port_replay_tables(struct hermon_port *port)
+{
+	static const struct hermon_flow_control pause = { true, true };
+	int err;
+
+	/* This is how firmware learns the port's type. The interface gives its own values later. */
+	err = hermon_port_set_frames(port, ETH_DATA_LEN, &pause);
+	if (err)
+		return err;
+	mutex_lock(&port->lock);
+	err = hermon_write_mac_table(port);
+	if (!err && memchr_inv(&port->vlans, 0, sizeof(port->vlans)))
+		err = hermon_port_set_eth(port, HERMON_ETH_VLAN_TABLE, &port->vlans,
+					  sizeof(port->vlans));
+	mutex_unlock(&port->lock);
+	return err;
 }

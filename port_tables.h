@@ -14,6 +14,7 @@ static inline bool hermon_port_has_own_mac(const struct hermon_port *port, u64 m
 	return port->macs.macs[HERMON_OWN_MAC_INDEX] == cpu_to_be64(HERMON_MAC_VALID | mac);
 }
 
+int hermon_port_replay_tables(struct hermon_port *port);
 int hermon_port_set_macs(struct hermon_port *port, const u64 *macs, u32 count);
 int hermon_port_get_mac(struct hermon_port *port, u64 mac);
 void hermon_port_put_mac(struct hermon_port *port, u32 index);

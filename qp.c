@@ -144,14 +144,14 @@ size_t hermon_qp_place_wqs(struct hermon_qp *qp)
 }
 
 /**
- * hermon_qp_clear_wqs() - make both queues of a kernel QP empty
- * @qp: a QP in RESET
+ * hermon_qp_clear_sq() - make the send queue of a kernel QP empty
+ * @qp: a QP that the HCA does not have
  *
  * Every send WQE is given to software, and all its WQEBBs but the first are stamped.
  *
  * Context: Any.
  */
-void hermon_qp_clear_wqs(struct hermon_qp *qp)
+void hermon_qp_clear_sq(struct hermon_qp *qp)
 {
 	u32 n, at;
 
@@ -163,8 +163,6 @@ void hermon_qp_clear_wqs(struct hermon_qp *qp)
 		for (at = HERMON_WQEBB_SIZE; at < BIT(qp->sq.wqe_shift); at += HERMON_WQEBB_SIZE)
 			*(__be32 *)((void *)ctrl + at) = cpu_to_be32(HERMON_SQ_STAMP);
 	}
-	if (qp->db.cpu)
-		*(__be32 *)qp->db.cpu = 0;
 }
 
 static enum hermon_command hermon_qp_command(enum hermon_qp_state from, enum hermon_qp_state to)
@@ -248,6 +246,7 @@ int hermon_qp_modify(struct hermon_qp *qp, enum hermon_qp_state from, enum hermo
 		.in_mod = qp->queue.number,
 		.in = box,
 		.in_len = sizeof(*box),
+		.run = qp->queue.run,
 		.quiet = flags & HERMON_QP_QUIET,
 	};
 
@@ -275,7 +274,7 @@ int hermon_qp_modify(struct hermon_qp *qp, enum hermon_qp_state from, enum hermo
  */
 void hermon_qp_reset(struct hermon_qp *qp)
 {
-	hermon_cmd_destroy(qp->dev, HERMON_CMD_2RST_QP, qp->queue.number, 0);
+	hermon_cmd_destroy(qp->dev, qp->queue.run, HERMON_CMD_2RST_QP, qp->queue.number, 0);
 	hermon_drain_async_events(qp->dev);
 }
 
@@ -289,5 +288,5 @@ void hermon_qp_reset(struct hermon_qp *qp)
  */
 int hermon_qp_query(struct hermon_qp *qp, struct hermon_qp_mailbox *box)
 {
-	return hermon_cmd_out(qp->dev, HERMON_CMD_QUERY_QP, qp->queue.number, box, sizeof(*box));
+	return hermon_cmd_query(qp->dev, HERMON_CMD_QUERY_QP, &qp->queue, box, sizeof(*box));
 }

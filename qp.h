@@ -138,7 +138,7 @@ void hermon_qp_stop_events(struct hermon_qp *qp);
 void hermon_qp_free(struct hermon_qp *qp);
 struct hermon_qp_cqns *hermon_qp_cqns(struct hermon_qp *qp);
 size_t hermon_qp_place_wqs(struct hermon_qp *qp);
-void hermon_qp_clear_wqs(struct hermon_qp *qp);
+void hermon_qp_clear_sq(struct hermon_qp *qp);
 int hermon_qp_modify(struct hermon_qp *qp, enum hermon_qp_state from, enum hermon_qp_state to,
 		     struct hermon_qp_mailbox *box, unsigned int flags);
 void hermon_qp_reset(struct hermon_qp *qp);

@@ -19,10 +19,12 @@ static size_t hermon_append_layer(void *mailbox, size_t len, const struct hermon
 }
 
 static int hermon_rule_give(struct hermon_dev *dev, const struct hermon_rule *rule, u64 *handle,
-			    bool quiet)
+			    u32 run, bool quiet)
 {
 	struct hermon_rule packed = { .header = rule->header };
-	struct hermon_cmd cmd = { .op = HERMON_CMD_FLOW_ATTACH, .in = &packed, .quiet = quiet };
+	struct hermon_cmd cmd = {
+		.op = HERMON_CMD_FLOW_ATTACH, .in = &packed, .run = run, .quiet = quiet,
+	};
 	int err;
 
 	cmd.in_len = hermon_append_layer(&packed, sizeof(rule->header), &rule->link.eth.head);
@@ -46,7 +48,7 @@ static int hermon_rule_give(struct hermon_dev *dev, const struct hermon_rule *ru
  */
 int hermon_rule_attach(struct hermon_dev *dev, const struct hermon_rule *rule, u64 *handle)
 {
-	return hermon_rule_give(dev, rule, handle, false);
+	return hermon_rule_give(dev, rule, handle, 0, false);
 }
 
 /**
@@ -61,7 +63,7 @@ int hermon_rule_attach(struct hermon_dev *dev, const struct hermon_rule *rule, u
  */
 void hermon_rule_detach(struct hermon_dev *dev, u64 handle)
 {
-	hermon_cmd_destroy(dev, HERMON_CMD_FLOW_DETACH, 0, handle);
+	hermon_cmd_destroy(dev, 0, HERMON_CMD_FLOW_DETACH, 0, handle);
 }
 
 /**
@@ -79,7 +81,7 @@ void hermon_rule_detach(struct hermon_dev *dev, u64 handle)
 int hermon_rule_replace(struct hermon_dev *dev, const struct hermon_rule *rule, u64 *handle)
 {
 	u64 old = *handle;
-	int err = hermon_rule_give(dev, rule, handle, true);
+	int err = hermon_rule_give(dev, rule, handle, 0, true);
 
 	hermon_rule_detach(dev, old);
 	return err ? hermon_rule_attach(dev, rule, handle) : 0;
@@ -105,19 +107,20 @@ int hermon_flow_check_steering(struct hermon_dev *dev)
 /**
  * hermon_flow_attach() - give firmware a rule that a program has asked for
  * @dev: a device with managed steering
+ * @run: the run of firmware of the program's context
  * @rule: the rule
  * @handle: gets its handle
  *
  * Context: Sleeps.
  * Return: -ENOMEM if there are too many flows; otherwise as hermon_cmd().
  */
-int hermon_flow_attach(struct hermon_dev *dev, const struct hermon_rule *rule, u64 *handle)
+int hermon_flow_attach(struct hermon_dev *dev, u32 run, const struct hermon_rule *rule, u64 *handle)
 {
 	int err;
 
 	if (!atomic_add_unless(&dev->flows, 1, dev->profile.tables[HERMON_MGM].entries / 4))
 		return -ENOMEM;
-	err = hermon_rule_give(dev, rule, handle, true);
+	err = hermon_rule_give(dev, rule, handle, run, true);
 	if (err)
 		atomic_dec(&dev->flows);
 	return err;
@@ -126,12 +129,13 @@ int hermon_flow_attach(struct hermon_dev *dev, const struct hermon_rule *rule, u
 /**
  * hermon_flow_detach() - undo hermon_flow_attach()
  * @dev: the device
+ * @run: as there
  * @handle: the rule's handle
  *
  * Context: Sleeps. Allocates no memory.
  */
-void hermon_flow_detach(struct hermon_dev *dev, u64 handle)
+void hermon_flow_detach(struct hermon_dev *dev, u32 run, u64 handle)
 {
-	hermon_rule_detach(dev, handle);
+	hermon_cmd_destroy(dev, run, HERMON_CMD_FLOW_DETACH, 0, handle);
 	atomic_dec(&dev->flows);
 }

@@ -26,7 +26,7 @@
 struct hermon_bar_addr {
 	u32 bar;
 	u32 offset;
-	bool mapped;
+	u32 mapped;
 };
 
 /**

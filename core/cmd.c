@@ -140,7 +140,8 @@ static int hermon_hcr_post(struct hermon_dev *dev, const struct hermon_cmd_conte
 	int err;
 
 	lockdep_assert_held(&dev->cmdif.hcr_lock);
-	if (hermon_has_fatal_error(dev))
+	if (!hermon_run_goes_on(dev, cmd->run ?: dev->run) ||
+	    (READ_ONCE(dev->restarter) && dev->restarter != current))
 		return -EIO;
 	err = hermon_hcr_wait(dev, cmd, &ctrl);
 	if (err)
@@ -290,7 +291,7 @@ static void hermon_cmd_put_context(struct hermon_cmdif *cmdif, struct hermon_cmd
  * @cmd: the command; its status and out_param are filled in
  *
  * A command that does not complete is a fatal error. After a fatal error, commands
- * fail at once and log nothing.
+ * fail at once and log nothing. So does one about an object of an earlier run of firmware.
  *
  * Context: Sleeps. Allocates no memory.
  * Return: 0; -EIO after a fatal error; -ETIMEDOUT if @cmd allows that; or, if

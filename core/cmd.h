@@ -24,6 +24,7 @@
  * @out: if set, gets the content of the output mailbox when the command succeeds
  * @in_len: bytes at @in
  * @out_len: bytes at @out
+ * @run: the run of firmware that has the command's object; 0 if any run will do
  * @timeout_ms: 0 for the default, a minute
  * @quiet: do not log a refusal, because the caller expects one or logs it
  * @may_time_out: a missing completion event gives -ETIMEDOUT, and is no fatal error
@@ -38,6 +39,7 @@ struct hermon_cmd {
 	const void *in;
 	void *out;
 	size_t in_len, out_len;
+	u32 run;
 	unsigned int timeout_ms;
 	bool quiet;
 	bool may_time_out;

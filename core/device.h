@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * One run of firmware, and the state that all layers share about it.
+ * The HCA, and the state that all layers share about it.
  * Documentation/architecture.rst gives the lock order and the lifetimes.
  */
 #ifndef HERMON_CORE_DEVICE_H
@@ -28,6 +28,7 @@ enum hermon_state { HERMON_STARTING, HERMON_RUNNING, HERMON_RECOVERING, HERMON_F
  * struct hermon_history - what is remembered of a card from one run of firmware to the next
  * @state: as sysfs shows it; written under devlink's lock
  * @recoveries: how often the card has been restarted after an error; likewise
+ * @in_place: the last of those has kept the RDMA device; likewise
  * @failures: how many fatal errors it has had
  * @earlier_recoveries: @recoveries at the time of the last fatal error
  * @cause: the text of the last fatal error
@@ -36,6 +37,7 @@ enum hermon_state { HERMON_STARTING, HERMON_RUNNING, HERMON_RECOVERING, HERMON_F
 struct hermon_history {
 	enum hermon_state state;
 	unsigned int recoveries;
+	bool in_place;
 	unsigned int failures;
 	unsigned int earlier_recoveries;
 	char cause[HERMON_CAUSE_LEN];
@@ -68,14 +70,19 @@ enum hermon_dev_event {
 };
 
 /**
- * struct hermon_dev - the HCA, from the start of its firmware to the next reset
+ * struct hermon_dev - the HCA, for as long as its capabilities and its tables stay the same
  * @pci: the PCI function, which outlives this struct
  * @history: likewise
  * @pdev: a copy of @pci->pdev
  * @uar_bar: a copy of @pci->uar_bar, which saves a load when a CQ is armed
  * @caps: what firmware has reported
  * @profile: the sizes and ICM addresses of the tables
- * @fatal_error: set for good once DMA has stopped; no command reaches the HCA after that
+ * @run: counts the starts of firmware, from 1. An object notes the run that has it.
+ * @fatal_error: set once DMA has stopped; no command reaches the HCA until the next run
+ * @doorbells_off: set with @fatal_error, until the next run has all the CQs that were kept
+ * @restarting: a restart in place is under way, for which verbs had better wait
+ * @restarter: while firmware is being started again, the only task that may give commands
+ * @eqs_off: firmware is being started again, and does not have the EQs yet
  * @fatal_lock: makes hermon_set_fatal_error() return only once DMA has stopped
  * @events: the listeners for enum hermon_dev_event
  * @wq: for every layer's work items; it makes progress during memory reclaim
@@ -83,6 +90,7 @@ enum hermon_dev_event {
  * @fw_area: the memory given to firmware with MAP_FA
  * @aux_area: the memory given with MAP_ICM_AUX
  * @dma_bytes: all coherent memory that hermon_dma_alloc() has handed out
+ * @icm_lock: is read-locked to map or unmap a chunk, and write-locked while firmware restarts
  * @tables: the ICM tables, by enum hermon_table_id
  * @qps: QP numbers
  * @cqs: CQ numbers
@@ -106,6 +114,8 @@ enum hermon_dev_event {
  * @ports: the ports, from port 1
  * @mcg: the multicast groups
  * @op_requests: serves firmware's requests to edit those
+ * @mr_lock: protects @kept_mrs
+ * @kept_mrs: the kernel's regions, which each run of firmware gets
  * @flows: how many rules of managed steering users have
  */
 struct hermon_dev {
@@ -116,7 +126,9 @@ struct hermon_dev {
 	struct hermon_caps caps;
 	struct hermon_profile profile;
 
-	bool fatal_error;
+	u32 run;
+	bool fatal_error, doorbells_off, restarting, eqs_off;
+	struct task_struct *restarter;
 	struct mutex fatal_lock;	/* protects the setting of fatal_error */
 	struct atomic_notifier_head events;
 	struct workqueue_struct *wq;
@@ -124,6 +136,7 @@ struct hermon_dev {
 	struct hermon_cmdif cmdif;
 	struct hermon_dma fw_area, aux_area;
 	atomic64_t dma_bytes;
+	struct rw_semaphore icm_lock;
 	struct hermon_table tables[HERMON_TABLES];
 	struct hermon_pool qps, cqs, srqs, mpts, eqs, mgms, pds, xrcds, uars;
 	struct hermon_mtt_table mtts;
@@ -140,12 +153,28 @@ struct hermon_dev {
 	struct hermon_port *ports;
 	struct hermon_mcg_table *mcg;
 	struct hermon_op_requests *op_requests;
+	struct mutex mr_lock;		/* protects kept_mrs */
+	struct list_head kept_mrs;
 	atomic_t flows;
 };
 
 static inline bool hermon_has_fatal_error(const struct hermon_dev *dev)
 {
 	return unlikely(READ_ONCE(dev->fatal_error));
+}
+
+/* Whether firmware takes everyone's commands. */
+static inline bool hermon_is_running(const struct hermon_dev *dev)
+{
+	/* Pairs with hermon_dev_begin_run(), which sets the restarter before it clears this. */
+	return !smp_load_acquire(&dev->fatal_error) && !READ_ONCE(dev->restarter);
+}
+
+/* Whether firmware still has the objects that it was given in that @run. */
+static inline bool hermon_run_goes_on(const struct hermon_dev *dev, u32 run)
+{
+	/* Likewise for the run. */
+	return !smp_load_acquire(&dev->fatal_error) && READ_ONCE(dev->run) == run;
 }
 
 /* The caller has checked @addr->mapped. */
@@ -167,6 +196,11 @@ static inline void hermon_notify(struct hermon_dev *dev, enum hermon_dev_event e
 struct hermon_dev *hermon_dev_alloc(struct hermon_pci *pci, struct hermon_history *history);
 void hermon_dev_free(struct hermon_dev *dev);
 __printf(2, 3) void hermon_set_fatal_error(struct hermon_dev *dev, const char *fmt, ...);
+void hermon_dev_stop_run(struct hermon_dev *dev);
+void hermon_dev_begin_run(struct hermon_dev *dev);
+bool hermon_dev_allow_doorbells(struct hermon_dev *dev);
+void hermon_wait_for_restart(struct hermon_dev *dev);
+const char *hermon_last_recovery(const struct hermon_history *history);
 const char *hermon_state_name(const struct hermon_history *history);
 
 #endif

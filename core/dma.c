@@ -86,3 +86,18 @@ int hermon_dma_alloc(struct hermon_dev *dev, struct hermon_dma *dma, size_t size
 	}
 	return 0;
 }
+
+/**
+ * hermon_dma_clear() - set the start of some coherent memory to zero
+ * @dma: the memory
+ * @size: bytes; at most @dma->size
+ *
+ * Context: Any.
+ */
+void hermon_dma_clear(const struct hermon_dma *dma, size_t size)
+{
+	size_t at;
+
+	for (at = 0; at < size; at += PAGE_SIZE)
+		memset(hermon_dma_at(dma, at), 0, min(size - at, PAGE_SIZE));
+}

@@ -41,6 +41,7 @@ static inline dma_addr_t hermon_dma_bus(const struct hermon_dma *dma, size_t off
 }
 
 int hermon_dma_alloc(struct hermon_dev *dev, struct hermon_dma *dma, size_t size);
+void hermon_dma_clear(const struct hermon_dma *dma, size_t size);
 void hermon_dma_free(struct hermon_dev *dev, struct hermon_dma *dma);
 
 #endif

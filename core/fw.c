@@ -58,6 +58,27 @@ int hermon_cmd_out(struct hermon_dev *dev, enum hermon_command op, u32 in_mod, v
 	return hermon_cmd(dev, &cmd);
 }
 
+/**
+ * hermon_cmd_query() - read the context of a queue
+ * @dev: the device
+ * @op: the opcode
+ * @queue: the queue
+ * @out: gets the context, if the command succeeds
+ * @len: bytes at @out
+ *
+ * Context: Sleeps.
+ * Return: As hermon_cmd().
+ */
+int hermon_cmd_query(struct hermon_dev *dev, enum hermon_command op,
+		     const struct hermon_queue *queue, void *out, size_t len)
+{
+	struct hermon_cmd cmd = {
+		.op = op, .in_mod = queue->number, .run = queue->run, .out = out, .out_len = len,
+	};
+
+	return hermon_cmd(dev, &cmd);
+}
+
 /* The opcode modifier which tells @op not to write the object's context to a mailbox. */
 static u8 hermon_no_mailbox_op_mod(enum hermon_command op)
 {
@@ -77,6 +98,7 @@ static u8 hermon_no_mailbox_op_mod(enum hermon_command op)
 /**
  * hermon_cmd_destroy() - take an object or a piece of memory back from the HCA
  * @dev: the device
+ * @run: as in struct hermon_cmd
  * @op: one of HW2SW_*, 2RST_QP, FLOW_DETACH, UNMAP_* and CLOSE_HCA
  * @in_mod: the input modifier
  * @in_param: the immediate input
@@ -88,17 +110,20 @@ static u8 hermon_no_mailbox_op_mod(enum hermon_command op)
  * Return: 0, after which the memory may be freed. The only failure is -EBUSY, from
  * HW2SW_MPT for a region that has windows bound.
  */
-int hermon_cmd_destroy(struct hermon_dev *dev, enum hermon_command op, u32 in_mod, u64 in_param)
+int hermon_cmd_destroy(struct hermon_dev *dev, u32 run, enum hermon_command op, u32 in_mod,
+		       u64 in_param)
 {
 	struct hermon_cmd cmd = {
 		.op = op,
 		.op_mod = hermon_no_mailbox_op_mod(op),
 		.in_mod = in_mod,
 		.in_param = in_param,
+		.run = run,
 		.quiet = true,
 	};
 
-	if (!hermon_cmd(dev, &cmd))
+	/* A failure without a status means that the HCA no longer has the object. */
+	if (!hermon_cmd(dev, &cmd) || !cmd.status)
 		return 0;
 	if (op == HERMON_CMD_HW2SW_MPT && cmd.status == HERMON_STAT_HAS_WINDOWS)
 		return -EBUSY;

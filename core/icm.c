@@ -75,7 +75,7 @@ err_free_chunk:
 static void hermon_unmap_chunk(struct hermon_dev *dev, struct hermon_table *table,
 			       struct hermon_icm_chunk *chunk)
 {
-	hermon_cmd_destroy(dev, HERMON_CMD_UNMAP_ICM, chunk->dma.size >> HERMON_PAGE_SHIFT,
+	hermon_cmd_destroy(dev, 0, HERMON_CMD_UNMAP_ICM, chunk->dma.size >> HERMON_PAGE_SHIFT,
 			   table->layout->base + chunk->start);
 	WRITE_ONCE(table->mapped_bytes, table->mapped_bytes - chunk->dma.size);
 	xa_erase(&table->chunks, chunk->index);
@@ -128,6 +128,7 @@ int hermon_table_get(struct hermon_dev *dev, enum hermon_table_id id, u32 first,
 
 	/* Reclaim's I/O may wait for a storage consumer that needs table->lock to disconnect. */
 	noio_flags = memalloc_noio_save();
+	down_read(&dev->icm_lock);
 	mutex_lock(&table->lock);
 	for (at = begin; at < end; at += size) {
 		unsigned long index = hermon_icm_chunk_of(at, &at, &size);
@@ -145,6 +146,7 @@ int hermon_table_get(struct hermon_dev *dev, enum hermon_table_id id, u32 first,
 			table->spare = NULL;
 	}
 	mutex_unlock(&table->lock);
+	up_read(&dev->icm_lock);
 	memalloc_noio_restore(noio_flags);
 	return err;
 }
@@ -163,9 +165,11 @@ void hermon_table_put(struct hermon_dev *dev, enum hermon_table_id id, u32 first
 	struct hermon_table *table = &dev->tables[id];
 	u64 size = table->layout->entry_size;
 
+	down_read(&dev->icm_lock);
 	mutex_lock(&table->lock);
 	hermon_put_chunks(dev, table, first * size, (first + (u64)count) * size);
 	mutex_unlock(&table->lock);
+	up_read(&dev->icm_lock);
 }
 
 /**
@@ -216,7 +220,7 @@ void hermon_icm_cleanup(struct hermon_dev *dev)
 
 	for (id = HERMON_TABLES - 1; id >= 0; id--)
 		hermon_unmap_table(dev, &dev->tables[id]);
-	hermon_cmd_destroy(dev, HERMON_CMD_UNMAP_ICM_AUX, 0, 0);
+	hermon_cmd_destroy(dev, 0, HERMON_CMD_UNMAP_ICM_AUX, 0, 0);
 	hermon_dma_free(dev, &dev->aux_area);
 }
 
@@ -274,4 +278,53 @@ int hermon_icm_init(struct hermon_dev *dev)
 		}
 	}
 	return 0;
+}
+
+/* The MTTs that the driver has written stay. All else is the last firmware's, and is cleared. */
+static int hermon_replay_table(struct hermon_dev *dev, enum hermon_table_id id)
+{
+	const struct hermon_table_layout *layout = dev->tables[id].layout;
+	u64 stale = id == HERMON_MTT ? (u64)layout->reserved * layout->entry_size : U64_MAX;
+	struct hermon_icm_chunk *chunk;
+	unsigned long index;
+	int err;
+
+	xa_for_each(&dev->tables[id].chunks, index, chunk) {
+		if (chunk->start < stale)
+			hermon_dma_clear(&chunk->dma,
+					 min_t(u64, stale - chunk->start, chunk->dma.size));
+		err = hermon_cmd_map(dev, HERMON_CMD_MAP_ICM, &chunk->dma,
+				     layout->base + chunk->start);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+/**
+ * hermon_icm_replay() - give new firmware all the ICM memory that the last one had
+ * @dev: a device whose firmware runs, and whose icm_lock the caller has write-locked
+ *
+ * Context: Sleeps.
+ * Return: 0; -ESTALE if this firmware needs more memory; or another negative errno.
+ */
+int hermon_icm_replay(struct hermon_dev *dev)
+{
+	struct hermon_cmd cmd = {
+		.op = HERMON_CMD_SET_ICM_SIZE,
+		.in_param = dev->profile.icm_size,
+	};
+	int id, err;
+
+	lockdep_assert_held_write(&dev->icm_lock);
+	err = hermon_cmd(dev, &cmd);
+	if (err)
+		return err;
+	if (cmd.out_param > dev->aux_area.size >> HERMON_PAGE_SHIFT)
+		return -ESTALE;
+	hermon_dma_clear(&dev->aux_area, dev->aux_area.size);
+	err = hermon_cmd_map(dev, HERMON_CMD_MAP_ICM_AUX, &dev->aux_area, 0);
+	for (id = 0; !err && id < HERMON_TABLES; id++)
+		err = hermon_replay_table(dev, id);
+	return err;
 }

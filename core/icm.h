@@ -27,6 +27,7 @@ struct hermon_table {
 };
 
 int hermon_icm_init(struct hermon_dev *dev);
+int hermon_icm_replay(struct hermon_dev *dev);
 void hermon_icm_cleanup(struct hermon_dev *dev);
 int hermon_table_get(struct hermon_dev *dev, enum hermon_table_id id, u32 first, u32 count);
 void hermon_table_put(struct hermon_dev *dev, enum hermon_table_id id, u32 first, u32 count);

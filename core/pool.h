@@ -15,13 +15,14 @@ struct hermon_eq;
 /**
  * struct hermon_queue - what event dispatch needs of a CQ, QP or SRQ
  * @number: its CQN, QPN or SRQN
+ * @run: the run of firmware that has it, or last had it
  * @eq: for a CQ, the EQ that gets its completion events
  * @event: the consumer's handler for the queue's events; must not sleep
  * @recheck: called after the given EQ has overrun, for the consumer to work out
  *	     which of the queue's events were lost; may sleep
  */
 struct hermon_queue {
-	u32 number;
+	u32 number, run;
 	struct hermon_eq *eq;
 	void (*event)(struct hermon_queue *queue, enum hermon_event type);
 	void (*recheck)(struct hermon_queue *queue, struct hermon_eq *eq);

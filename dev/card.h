@@ -5,7 +5,7 @@
 
 #include <net/devlink.h>
 
-#include "core/device.h"
+#include "dev/health.h"
 #include "ib/ib.h"
 #include "net/eth.h"
 #include "port_type.h"
@@ -20,7 +20,7 @@
  * @ports: likewise the port as devlink shows it
  * @num_ports: how many of @ports are registered with devlink
  * @eth: the Ethernet interfaces, which outlive firmware; NULL until the first is needed
- * @dev: the present run of its firmware, or NULL
+ * @dev: its HCA, or NULL
  * @idev: the RDMA device on @dev, or NULL
  * @ib_identity: what each RDMA device passes on to the next
  * @start_time: when @dev was started, in jiffies
@@ -28,9 +28,11 @@
  * @sense_work: looks for a cable of the other type, on ports that are to follow their cable
  * @reporter: the devlink health reporter "fw_fatal"
  * @report_work: reports a fatal error to @reporter, which then starts the recovery
+ * @report_thread: runs @report_work
  * @rings_reporter: the devlink health reporter "eth_rings"
  * @rings_work: reports to that one that an Ethernet ring has stopped
  * @recovery_enabled: devlink is registered, and the card is not being removed
+ * @suspended: the PCI core has taken the card away, and will say when it is back
  * @early_failures: how many runs in a row have ended soon after their start
  *
  * devlink's lock orders every start and stop, and protects the members from @params
@@ -54,10 +56,11 @@ struct hermon_card {
 
 	struct delayed_work sense_work;
 	struct devlink_health_reporter *reporter;
-	struct work_struct report_work;
+	struct hermon_card_work report_work;
+	struct task_struct *report_thread;
 	struct devlink_health_reporter *rings_reporter;
 	struct delayed_work rings_work;
-	bool recovery_enabled;
+	bool recovery_enabled, suspended;
 	unsigned int early_failures;
 };
 
@@ -79,6 +82,7 @@ static inline void hermon_card_set_state(struct hermon_card *card, enum hermon_s
 
 int hermon_card_start(struct hermon_card *card, bool is_recovery);
 void hermon_card_stop(struct hermon_card *card);
+void hermon_card_pause(struct hermon_card *card);
 int hermon_card_restart(struct hermon_card *card, bool is_recovery);
 void hermon_card_shut_down(struct hermon_card *card);
 

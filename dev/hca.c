@@ -10,10 +10,11 @@
 #include "hca_caps.h"
 #include "mcg.h"
 #include "op_request.h"
+#include "port.h"
 
 static void hermon_stop_firmware(struct hermon_dev *dev)
 {
-	hermon_cmd_destroy(dev, HERMON_CMD_UNMAP_FA, 0, 0);
+	hermon_cmd_destroy(dev, 0, HERMON_CMD_UNMAP_FA, 0, 0);
 	hermon_dma_free(dev, &dev->fw_area);
 }
 
@@ -30,29 +31,32 @@ static int hermon_map_fw_area(struct hermon_dev *dev)
 	return err;
 }
 
-static int hermon_start_firmware(struct hermon_dev *dev)
+static int hermon_run_firmware(struct hermon_dev *dev, struct hermon_caps *caps)
 {
 	static const struct hermon_stat_cfg pages_of_4k = { .set_page_size = 1 };
 	int err;
 
-	err = hermon_query_fw(dev);
+	err = hermon_cmd_imm(dev, HERMON_CMD_RUN_FW, 0, 0);
+	if (err)
+		return err;
+	/* Firmware that refuses this is expected to count in pages of 4 KiB already. */
+	hermon_cmd_in(dev, HERMON_CMD_MOD_STAT_CFG, 0, &pages_of_4k, sizeof(pages_of_4k));
+	return hermon_query_caps(dev, caps);
+}
+
+static int hermon_start_firmware(struct hermon_dev *dev)
+{
+	int err;
+
+	err = hermon_query_fw(dev, &dev->caps);
 	if (err)
 		return err;
 	err = hermon_map_fw_area(dev);
 	if (err)
 		return err;
-	err = hermon_cmd_imm(dev, HERMON_CMD_RUN_FW, 0, 0);
+	err = hermon_run_firmware(dev, &dev->caps);
 	if (err)
-		goto err_stop;
-	/* Firmware that refuses this is expected to count in pages of 4 KiB already. */
-	hermon_cmd_in(dev, HERMON_CMD_MOD_STAT_CFG, 0, &pages_of_4k, sizeof(pages_of_4k));
-	err = hermon_query_caps(dev);
-	if (err)
-		goto err_stop;
-	return 0;
-
-err_stop:
-	hermon_stop_firmware(dev);
+		hermon_stop_firmware(dev);
 	return err;
 }
 
@@ -106,10 +110,10 @@ static int hermon_allow_mad_demux(struct hermon_dev *dev)
 
 static void hermon_close_hca(struct hermon_dev *dev)
 {
-	hermon_cmd_destroy(dev, HERMON_CMD_CLOSE_HCA, 0, 0);
+	hermon_cmd_destroy(dev, 0, HERMON_CMD_CLOSE_HCA, 0, 0);
 }
 
-static int hermon_open_hca(struct hermon_dev *dev)
+static int hermon_open_hca(struct hermon_dev *dev, struct hermon_caps *caps)
 {
 	struct hermon_init_hca *init_hca = kmalloc(sizeof(*init_hca), GFP_KERNEL);
 	int err;
@@ -120,7 +124,7 @@ static int hermon_open_hca(struct hermon_dev *dev)
 	err = hermon_cmd_in(dev, HERMON_CMD_INIT_HCA, 0, init_hca, sizeof(*init_hca));
 	if (err)
 		goto out;
-	err = hermon_query_open_hca(dev, init_hca);
+	err = hermon_query_open_hca(dev, caps, init_hca);
 	if (!err)
 		err = hermon_allow_mad_demux(dev);
 	if (err)
@@ -204,7 +208,7 @@ int hermon_hca_start(struct hermon_dev *dev, const struct hermon_profile_params 
 	err = hermon_icm_init(dev);
 	if (err)
 		goto err_ports;
-	err = hermon_open_hca(dev);
+	err = hermon_open_hca(dev, &dev->caps);
 	if (err)
 		goto err_icm;
 	err = hermon_init_objects(dev);
@@ -223,6 +227,83 @@ err_firmware:
 err_cmd:
 	pci_clear_master(dev->pdev);
 	hermon_cmd_cleanup(dev);
+	return err;
+}
+
+/* A reset starts whatever firmware is in the flash now, with the settings that are there now. */
+static int hermon_check_caps(struct hermon_dev *dev, const struct hermon_caps *caps, int err)
+{
+	return !err && memcmp(caps, &dev->caps, sizeof(*caps)) ? -ESTALE : err;
+}
+
+/* @caps starts as a copy of the device's, and gets the new answers. */
+static int hermon_reopen_hca(struct hermon_dev *dev, struct hermon_caps *caps)
+{
+	int err;
+
+	err = hermon_check_caps(dev, caps, hermon_query_fw(dev, caps));
+	if (err)
+		return err;
+	hermon_dma_clear(&dev->fw_area, dev->fw_area.size);
+	err = hermon_cmd_map(dev, HERMON_CMD_MAP_FA, &dev->fw_area, 0);
+	if (err)
+		return err;
+	err = hermon_check_caps(dev, caps, hermon_run_firmware(dev, caps));
+	if (err)
+		return err;
+	err = hermon_icm_replay(dev);
+	if (err)
+		return err;
+	err = hermon_check_caps(dev, caps, hermon_open_hca(dev, caps));
+	if (err)
+		return err;
+	err = hermon_eq_replay(dev);
+	if (err)
+		return err;
+	err = hermon_cmd_imm(dev, HERMON_CMD_CONF_SPECIAL_QP, dev->profile.special_qpn, 0);
+	if (err)
+		return err;
+	return hermon_mcg_replay(dev);
+}
+
+/**
+ * hermon_hca_restart() - start firmware again, with the memory, EQs and groups of the last run
+ * @dev: a device that has had a fatal error, and whose card has just been reset
+ *
+ * The three locks keep out whoever would change those meanwhile. Nobody who holds one of them
+ * waits for I/O.
+ *
+ * Context: Sleeps for seconds.
+ * Return: 0; or a negative errno, with the device stopped as after a fatal error. That is
+ * -ESTALE if the card now has other capabilities.
+ */
+int hermon_hca_restart(struct hermon_dev *dev)
+{
+	struct hermon_caps *caps = kmemdup(&dev->caps, sizeof(*caps), GFP_KERNEL);
+	u32 number;
+	int err;
+
+	if (!caps)
+		return -ENOMEM;
+	mutex_lock(&dev->eq_lock);
+	hermon_eq_pause(dev);
+	hermon_op_requests_forget(dev);
+	mutex_lock(&dev->mcg->lock);
+	down_write(&dev->icm_lock);
+	for (number = 1; number <= dev->caps.num_ports; number++) {
+		hermon_port(dev, number)->is_open = false;
+		hermon_port(dev, number)->is_active = false;
+	}
+	hermon_dev_begin_run(dev);
+	pci_set_master(dev->pdev);
+	err = hermon_reopen_hca(dev, caps);
+	if (err)
+		hermon_dev_stop_run(dev);
+	WRITE_ONCE(dev->restarter, NULL);
+	up_write(&dev->icm_lock);
+	mutex_unlock(&dev->mcg->lock);
+	mutex_unlock(&dev->eq_lock);
+	kfree(caps);
 	return err;
 }
 

@@ -7,6 +7,7 @@
 
 int hermon_hca_start(struct hermon_dev *dev, const struct hermon_profile_params *params,
 		     struct hermon_port_choice *choices);
+int hermon_hca_restart(struct hermon_dev *dev);
 void hermon_hca_stop(struct hermon_dev *dev);
 
 #endif

@@ -21,7 +21,7 @@ struct hermon_health {
 	struct hermon_dev *dev;
 	struct delayed_work catas_poll;
 	struct notifier_block listener;
-	struct work_struct *report_work;
+	struct hermon_card_work *report_work;
 };
 
 static void hermon_poll_catas(struct work_struct *work)
@@ -29,7 +29,8 @@ static void hermon_poll_catas(struct work_struct *work)
 	struct hermon_health *health = container_of(work, struct hermon_health, catas_poll.work);
 	struct hermon_dev *dev = health->dev;
 	void __iomem *buffer = hermon_reg(dev, &dev->caps.catas_buffer);
-	u32 first = hermon_read(buffer), dwords, i;
+	/* No proven driver reads the buffer before the HCA is open. */
+	u32 first = READ_ONCE(dev->eqs_off) ? 0 : hermon_read(buffer), dwords, i;
 	__be32 dump[DUMP_DWORDS];
 
 	if (!first) {
@@ -74,9 +75,21 @@ static int hermon_health_event(struct notifier_block *listener, unsigned long ev
 
 	if (event != HERMON_DEV_EVENT_FATAL)
 		return NOTIFY_DONE;
-	/* Not on the device's workqueue, which the recovery destroys. */
-	queue_work(system_long_wq, health->report_work);
+	hermon_card_work_queue(health->report_work);
 	return NOTIFY_OK;
+}
+
+/**
+ * hermon_health_resume() - undo hermon_health_quiesce()
+ * @health: the monitor of a device whose firmware is about to be started again
+ *
+ * Context: Any.
+ */
+void hermon_health_resume(struct hermon_health *health)
+{
+	/* Without the buffer, a crash shows only when a command times out. */
+	if (health->dev->caps.catas_buffer.mapped)
+		queue_delayed_work(health->dev->wq, &health->catas_poll, POLL_INTERVAL);
 }
 
 /**
@@ -87,7 +100,8 @@ static int hermon_health_event(struct notifier_block *listener, unsigned long ev
  * Context: Sleeps.
  * Return: The monitor, or NULL if there is no memory.
  */
-struct hermon_health *hermon_health_start(struct hermon_dev *dev, struct work_struct *report_work)
+struct hermon_health *hermon_health_start(struct hermon_dev *dev,
+					  struct hermon_card_work *report_work)
 {
 	struct hermon_health *health = kzalloc(sizeof(*health), GFP_KERNEL);
 
@@ -100,9 +114,7 @@ struct hermon_health *hermon_health_start(struct hermon_dev *dev, struct work_st
 	/* Last on the chain, so that ib/ has queued its flush before a recovery waits for it. */
 	health->listener.priority = INT_MIN;
 	atomic_notifier_chain_register(&dev->events, &health->listener);
-	/* Without the buffer, a crash shows only when a command times out. */
-	if (dev->caps.catas_buffer.mapped)
-		queue_delayed_work(dev->wq, &health->catas_poll, POLL_INTERVAL);
+	hermon_health_resume(health);
 	return health;
 }
 

@@ -8,6 +8,8 @@
  * given. That is the card if the driver has reported an error, and NULL if an administrator
  * has asked for the operation.
  */
+#include <linux/sched/mm.h>
+
 #include "dev/compat.h"
 #include "dev/recovery.h"
 
@@ -25,7 +27,7 @@ static int hermon_reporter_recover(struct devlink_health_reporter *reporter, voi
 	if (card->dev && !hermon_has_fatal_error(card->dev))
 		return 0;
 	/* Or a PCI error handler has stopped the card, and will restart it itself. */
-	if (!card->dev && automatic)
+	if ((!card->dev || card->suspended) && automatic)
 		return 0;
 
 	if (!automatic || time_after(jiffies, card->start_time + EARLY_SECONDS * HZ)) {
@@ -51,6 +53,7 @@ static int hermon_reporter_diagnose(struct devlink_health_reporter *reporter,
 	devlink_fmsg_u32_pair_put(fmsg, "earlier_recoveries",
 				  READ_ONCE(history->earlier_recoveries));
 	devlink_fmsg_u32_pair_put(fmsg, "failures", failures);
+	devlink_fmsg_string_pair_put(fmsg, "last_recovery", hermon_last_recovery(history));
 	if (failures > 1)
 		devlink_fmsg_string_pair_put(fmsg, "first_cause", history->first_cause);
 	return 0;
@@ -83,16 +86,16 @@ static const struct devlink_health_reporter_ops hermon_reporter_ops = {
 	.dump = hermon_reporter_dump,
 };
 
-static void hermon_report_work(struct work_struct *work)
+static void hermon_report_work(struct kthread_work *work)
 {
-	struct hermon_card *card = container_of(work, struct hermon_card, report_work);
-	unsigned int failures;
+	struct hermon_card *card = container_of(work, struct hermon_card, report_work.work);
+	unsigned int failures, noio_flags;
 	bool report;
 
 	hermon_card_lock(card);
 	/* A devlink reload or a PCI error handler may have removed the device that failed. */
 	report = READ_ONCE(card->recovery_enabled) && card->history.state != HERMON_FAILED &&
-		 card->dev && hermon_has_fatal_error(card->dev);
+		 !card->suspended && card->dev && hermon_has_fatal_error(card->dev);
 	if (report)
 		hermon_card_set_state(card, HERMON_RECOVERING);
 	failures = READ_ONCE(card->history.failures);
@@ -101,14 +104,16 @@ static void hermon_report_work(struct work_struct *work)
 		return;
 
 	/* This calls hermon_reporter_recover(), unless automatic recovery is turned off. */
+	noio_flags = memalloc_noio_save();
 	devlink_health_report(card->reporter, card->history.cause, card);
+	memalloc_noio_restore(noio_flags);
 
 	/*
 	 * If there has been no recovery, the card stays as it is. If a new device has failed
 	 * already, this work item has been queued again for that.
 	 */
 	hermon_card_lock(card);
-	if (card->dev && hermon_has_fatal_error(card->dev) &&
+	if (card->dev && hermon_has_fatal_error(card->dev) && !card->suspended &&
 	    READ_ONCE(card->history.failures) == failures)
 		hermon_card_set_state(card, HERMON_FAILED);
 	hermon_card_unlock(card);
@@ -156,17 +161,33 @@ static void hermon_rings_work(struct work_struct *work)
 int hermon_recovery_init(struct hermon_card *card)
 {
 	struct devlink *devlink = priv_to_devlink(card);
+	int err;
 
-	INIT_WORK(&card->report_work, hermon_report_work);
+	kthread_init_worker(&card->report_work.worker);
+	kthread_init_work(&card->report_work.work, hermon_report_work);
 	INIT_DELAYED_WORK(&card->rings_work, hermon_rings_work);
 	card->reporter = devlink_health_reporter_create(devlink, &hermon_reporter_ops, card);
 	if (IS_ERR(card->reporter))
 		return PTR_ERR(card->reporter);
 	card->rings_reporter = devlink_health_reporter_create(devlink, &hermon_rings_reporter_ops,
 							      card);
-	if (IS_ERR(card->rings_reporter))
-		devlink_health_reporter_destroy(card->reporter);
-	return PTR_ERR_OR_ZERO(card->rings_reporter);
+	if (IS_ERR(card->rings_reporter)) {
+		err = PTR_ERR(card->rings_reporter);
+		goto err_destroy_reporter;
+	}
+	card->report_thread = kthread_run(kthread_worker_fn, &card->report_work.worker,
+					  "hermon-recover");
+	if (IS_ERR(card->report_thread)) {
+		err = PTR_ERR(card->report_thread);
+		goto err_destroy_rings_reporter;
+	}
+	return 0;
+
+err_destroy_rings_reporter:
+	devlink_health_reporter_destroy(card->rings_reporter);
+err_destroy_reporter:
+	devlink_health_reporter_destroy(card->reporter);
+	return err;
 }
 
 /* Errors can be reported only while devlink is registered. */
@@ -174,20 +195,21 @@ void hermon_recovery_enable(struct hermon_card *card)
 {
 	WRITE_ONCE(card->recovery_enabled, true);
 	/* The card may have had a fatal error already. */
-	queue_work(system_long_wq, &card->report_work);
+	hermon_card_work_queue(&card->report_work);
 }
 
 void hermon_recovery_disable(struct hermon_card *card)
 {
 	WRITE_ONCE(card->recovery_enabled, false);
-	cancel_work_sync(&card->report_work);
+	kthread_cancel_work_sync(&card->report_work.work);
 	cancel_delayed_work_sync(&card->rings_work);
 }
 
 void hermon_recovery_cleanup(struct hermon_card *card)
 {
 	/* An error while the card was being stopped has queued a work item again. */
-	cancel_work_sync(&card->report_work);
+	kthread_cancel_work_sync(&card->report_work.work);
+	kthread_stop(card->report_thread);
 	cancel_delayed_work_sync(&card->rings_work);
 	devlink_health_reporter_destroy(card->rings_reporter);
 	devlink_health_reporter_destroy(card->reporter);

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The card loses its firmware in a PCI reset, in the recovery from a PCIe error, and while the
- * system sleeps. Each time it is stopped before, and started anew afterwards. The driver
+ * system sleeps. Each time it is paused before, and restarted in place afterwards. The driver
  * core's device lock serializes these callbacks with probe, shutdown and removal.
  */
 #include "dev/recovery.h"
 #include "dev/suspend.h"
 
-/* If the card is no longer @usable, it is stopped as after a fatal error, without commands. */
+/* A card that is no longer @usable has had a fatal error. */
 static void hermon_suspend(struct hermon_card *card, bool usable, enum hermon_state state)
 {
 	/* The card has been shut down, and stays so. */
@@ -17,7 +17,9 @@ static void hermon_suspend(struct hermon_card *card, bool usable, enum hermon_st
 	hermon_card_set_state(card, state);
 	if (card->dev && !usable)
 		hermon_set_fatal_error(card->dev, "the PCI core reports an error");
-	hermon_card_stop(card);
+	card->suspended = state != HERMON_FAILED;
+	if (card->dev)
+		hermon_card_pause(card);
 	hermon_card_unlock(card);
 }
 
@@ -28,12 +30,13 @@ static int hermon_resume(struct hermon_card *card, bool is_recovery)
 	if (!card->recovery_enabled)
 		return -ENODEV;
 	hermon_card_lock(card);
+	card->suspended = false;
 	hermon_recovery_mark_healthy(card);
 	/*
 	 * A devlink reload may have started the card since hermon_suspend(), and the PCI reset
 	 * has then wiped its firmware. Make that a fatal error, so that recovery runs.
 	 */
-	if (card->dev)
+	if (card->dev && !hermon_has_fatal_error(card->dev))
 		hermon_set_fatal_error(card->dev, "the PCI core has reset the card");
 	else
 		err = hermon_card_restart(card, is_recovery);

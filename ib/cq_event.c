@@ -5,7 +5,7 @@
  */
 #include "eq.h"
 #include "ib/cq_event.h"
-#include "ib/verbs_qp.h"
+#include "ib/soft_wc.h"
 
 static void hermon_ib_report_cq_error(struct hermon_ib_cq *cq)
 {
@@ -106,38 +106,39 @@ static void hermon_ib_cq_recheck(struct hermon_queue *queue, struct hermon_eq *e
 		hermon_ib_recheck_completion(cq, eq);
 }
 
-static bool hermon_ib_has_outstanding_wrs(struct list_head *queues)
+/*
+ * Calls the consumer's handler for an event that the HCA has not raised. So the sequence number
+ * stays: the HCA would ignore an arming if that number had come round to the last one it knows.
+ */
+void hermon_ib_cq_wake(struct hermon_ib_cq *cq)
 {
-	struct hermon_ib_wq *wq;
-
-	list_for_each_entry(wq, queues, cq_link)
-		if (READ_ONCE(wq->head) != wq->tail)
-			return true;
-	return false;
-}
-
-/* After a fatal error, poll.c flushes every outstanding request. This wakes the poller for it. */
-static void hermon_ib_cq_flush_work(struct work_struct *work)
-{
-	struct hermon_ib_cq *cq = container_of(work, struct hermon_ib_cq, flush_work);
 	struct hermon_irq *irq = cq->hw.queue.eq->irq;
-	bool due;
 
-	spin_lock_irq(&cq->lock);
-	due = hermon_ib_has_outstanding_wrs(&cq->send_queues) ||
-	      hermon_ib_has_outstanding_wrs(&cq->recv_queues) || hermon_cursor_ready(&cq->hw.cqes);
-	spin_unlock_irq(&cq->lock);
-	if (!due || !READ_ONCE(cq->hw.armed) || READ_ONCE(cq->destroying))
-		return;
-
-	/* No two calls of a handler may overlap, and an interrupt may still be delivering one. */
-	hermon_irq_sync_all(cq->hw.dev);
+	/* No two calls of a handler may overlap. */
+	disable_irq(irq->irq);
 	/* The handler may raise a softirq, which local_bh_enable() then runs. */
 	local_bh_disable();
 	spin_lock_irq(&irq->lock);
-	hermon_ib_cq_event(&cq->hw.queue, HERMON_EV_COMPLETION);
+	WRITE_ONCE(cq->hw.armed, false);
+	if (cq->ibcq.comp_handler)
+		cq->ibcq.comp_handler(&cq->ibcq, cq->ibcq.cq_context);
 	spin_unlock_irq(&irq->lock);
 	local_bh_enable();
+	enable_irq(irq->irq);
+}
+
+static void hermon_ib_cq_flush_work(struct work_struct *work)
+{
+	struct hermon_ib_cq *cq = container_of(work, struct hermon_ib_cq, flush_work);
+	bool due;
+
+	spin_lock_irq(&cq->lock);
+	due = cq->lost_arming || hermon_ib_cq_has_soft_wcs(cq) ||
+	      (!cq->ring_is_away && hermon_cursor_ready(&cq->hw.cqes));
+	cq->lost_arming = false;
+	spin_unlock_irq(&cq->lock);
+	if (due && READ_ONCE(cq->hw.armed) && !READ_ONCE(cq->destroying))
+		hermon_ib_cq_wake(cq);
 }
 
 void hermon_ib_cq_init_events(struct hermon_ib_cq *cq)
@@ -162,7 +163,11 @@ int hermon_ib_pre_destroy_cq(struct ib_cq *ibcq)
 {
 	struct hermon_ib_cq *cq = to_hcq(ibcq);
 
+	/* From now on pause.c misses the CQ, so its poller must ring no more doorbells. */
+	spin_lock_irq(&cq->lock);
 	WRITE_ONCE(cq->destroying, true);
+	WRITE_ONCE(cq->in_software, true);
+	spin_unlock_irq(&cq->lock);
 	hermon_cq_stop_events(&cq->hw);
 	cancel_work_sync(&cq->flush_work);
 	return 0;

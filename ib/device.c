@@ -3,8 +3,8 @@
 #include <net/net_namespace.h>
 
 #include "ib/dispatch.h"
-#include "ib/flush.h"
 #include "ib/netns.h"
+#include "ib/pause.h"
 #include "ib/smp.h"
 #include "ib/sysfs.h"
 #include "ib/trap.h"
@@ -19,7 +19,7 @@ static int hermon_ib_dev_event(struct notifier_block *listener, unsigned long ev
 
 	switch (event) {
 	case HERMON_DEV_EVENT_FATAL:
-		queue_work(idev->dev->wq, &idev->flush_work);
+		queue_work(idev->dev->wq, &idev->pause_work);
 		return NOTIFY_OK;
 	case HERMON_DEV_EVENT_PORT_UP:
 	case HERMON_DEV_EVENT_PORT_DOWN:
@@ -35,7 +35,7 @@ static int hermon_ib_dev_event(struct notifier_block *listener, unsigned long ev
 static void hermon_ib_stop_listening(struct hermon_ib_dev *idev)
 {
 	atomic_notifier_chain_unregister(&idev->dev->events, &idev->listener);
-	cancel_work_sync(&idev->flush_work);
+	cancel_work_sync(&idev->pause_work);
 }
 
 /* Firmware gives the node's GUIDs, revision and description only in answer to SMPs. */
@@ -104,7 +104,11 @@ static struct hermon_ib_dev *hermon_ib_alloc(struct hermon_dev *dev,
 	idev->dev = dev;
 	idev->identity = identity;
 	idev->listener.notifier_call = hermon_ib_dev_event;
-	INIT_WORK(&idev->flush_work, hermon_ib_flush_work);
+	INIT_WORK(&idev->pause_work, hermon_ib_pause_work);
+	mutex_init(&idev->contexts_lock);
+	INIT_LIST_HEAD(&idev->contexts);
+	/* A registration waits for its consumers, and no restart can come before its end. */
+	idev->gives_up = true;
 	spin_lock_init(&idev->desc_lock);
 	spin_lock_init(&idev->event_lock);
 
@@ -139,6 +143,10 @@ struct hermon_ib_dev *hermon_ib_add(struct hermon_dev *dev, struct hermon_ib_ide
 	err = hermon_ib_register(idev);
 	if (err)
 		goto err_stop_listening;
+	/* If firmware has stopped meanwhile, the datagram QPs are lost already. */
+	mutex_lock(&dev->fatal_lock);
+	WRITE_ONCE(idev->gives_up, dev->fatal_error);
+	mutex_unlock(&dev->fatal_lock);
 
 	ibdev_info(&idev->ibdev, "MT%u with firmware %u.%u.%u, %u ports, %u completion vectors%s\n",
 		   dev->pdev->device, dev->caps.fw_major, dev->caps.fw_minor, dev->caps.fw_subminor,
@@ -162,8 +170,11 @@ err_dealloc:
  */
 void hermon_ib_remove(struct hermon_ib_dev *idev)
 {
-	/* After a fatal error, consumers cannot detach until their requests have been flushed. */
-	flush_work(&idev->flush_work);
+	/* After a fatal error, consumers cannot detach until all their requests are flushed. */
+	smp_store_mb(idev->gives_up, true);
+	if (hermon_has_fatal_error(idev->dev))
+		queue_work(idev->dev->wq, &idev->pause_work);
+	flush_work(&idev->pause_work);
 	hermon_ib_sysfs_remove(idev);
 	hermon_ib_stop_dispatch(idev);
 	ib_unregister_device(&idev->ibdev);

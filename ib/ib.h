@@ -20,6 +20,9 @@ struct hermon_ib_identity {
 int hermon_ib_init(void);
 void hermon_ib_cleanup(void);
 struct hermon_ib_dev *hermon_ib_add(struct hermon_dev *dev, struct hermon_ib_identity *identity);
+void hermon_ib_pause(struct hermon_ib_dev *idev);
+bool hermon_ib_can_replay(const struct hermon_ib_dev *idev);
+int hermon_ib_replay(struct hermon_ib_dev *idev);
 void hermon_ib_remove(struct hermon_ib_dev *idev);
 struct ib_device *hermon_ib_device(struct hermon_ib_dev *idev);
 u32 hermon_ib_hw_rev(const struct hermon_ib_dev *idev);

@@ -32,7 +32,12 @@ enum hermon_ib_usage {
  * @desc_lock: protects @ibdev.node_desc
  * @usage: by enum hermon_ib_usage
  * @listener: on the notifier chain of @dev
- * @flush_work: tells every consumer of a fatal error
+ * @pause_work: tells every consumer of a fatal error
+ * @paused_run: the last run of firmware of whose end it has told them
+ * @gives_up: nothing is to be kept for another run, because the device will be removed
+ * @has_own_desc: the node's description has been changed
+ * @contexts_lock: protects @contexts
+ * @contexts: the contexts of processes
  * @event_lock: protects @registered and @missed_events
  * @registered: ib_core knows the device, and may be given its events
  * @missed_events: a bit for each enum ib_event_type that came while it did not; first
@@ -54,7 +59,11 @@ struct hermon_ib_dev {
 	atomic64_t usage[HERMON_USAGES];
 
 	struct notifier_block listener;
-	struct work_struct flush_work;
+	struct work_struct pause_work;
+	u32 paused_run;
+	bool gives_up, has_own_desc;
+	struct mutex contexts_lock;	/* protects contexts */
+	struct list_head contexts;
 	spinlock_t event_lock;		/* protects the next two */
 	bool registered;
 	unsigned long missed_events[1 + HERMON_MAX_PORTS];

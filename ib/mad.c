@@ -163,23 +163,37 @@ int hermon_ib_process_mad(struct ib_device *ibdev, int flags, u32 number, const 
 	return IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_REPLY;
 }
 
-int hermon_ib_modify_device(struct ib_device *ibdev, int mask, struct ib_device_modify *attr)
+/* With SET_NODE, firmware sends the SM a trap. If it fails, the SM's next sweep will do. */
+void hermon_ib_give_node_desc(struct hermon_ib_dev *idev)
 {
-	struct hermon_ib_dev *idev = to_idev(ibdev);
+	u8 desc[IB_DEVICE_NODE_DESC_MAX];
 	struct hermon_cmd cmd = {
 		.op = HERMON_CMD_SET_NODE,
 		.in_mod = 1,
-		.in = attr->node_desc,
-		.in_len = IB_DEVICE_NODE_DESC_MAX,
+		.in = desc,
+		.in_len = sizeof(desc),
 		.quiet = true,
 	};
+	bool changed;
+
+	spin_lock(&idev->desc_lock);
+	memcpy(desc, idev->ibdev.node_desc, sizeof(desc));
+	changed = idev->has_own_desc;
+	spin_unlock(&idev->desc_lock);
+	if (changed)
+		hermon_cmd(idev->dev, &cmd);
+}
+
+int hermon_ib_modify_device(struct ib_device *ibdev, int mask, struct ib_device_modify *attr)
+{
+	struct hermon_ib_dev *idev = to_idev(ibdev);
 
 	if (mask != IB_DEVICE_MODIFY_NODE_DESC)
 		return mask ? -EOPNOTSUPP : 0;
 	spin_lock(&idev->desc_lock);
 	memcpy(ibdev->node_desc, attr->node_desc, IB_DEVICE_NODE_DESC_MAX);
+	idev->has_own_desc = true;
 	spin_unlock(&idev->desc_lock);
-	/* With SET_NODE, firmware sends the SM a trap. If it fails, the SM's next sweep will do. */
-	hermon_cmd(idev->dev, &cmd);
+	hermon_ib_give_node_desc(idev);
 	return 0;
 }

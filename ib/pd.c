@@ -14,6 +14,9 @@ int hermon_ib_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 
 	if (!hermon_ib_udata_is_empty(udata))
 		return -EOPNOTSUPP;
+	err = hermon_ib_begin_verb(dev, udata);
+	if (err)
+		return err;
 	err = hermon_pool_alloc(dev, &dev->pds, &pd->pdn);
 	if (err)
 		return err;

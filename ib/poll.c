@@ -7,7 +7,7 @@
 
 #include "core/trace.h"
 #include "ib/poll.h"
-#include "ib/verbs_qp.h"
+#include "ib/soft_wc.h"
 #include "ib/verbs_srq.h"
 
 #define SENT(op)	(HERMON_CQE_SEND | HERMON_OP_##op)
@@ -72,23 +72,6 @@ static __always_inline bool hermon_ib_find_qp(struct hermon_ib_cq *cq, __be32 qp
 		return false;
 	cq->last_qpn = qpn;
 	cq->last_qp = hermon_ib_queue_to_qp(queue);
-	return true;
-}
-
-/*
- * Completes a request, and with it the @skipped requests before it, which were not signalled.
- * Returns false if fewer requests are outstanding.
- */
-static __always_inline bool hermon_ib_retire(struct hermon_ib_wq *wq, u32 skipped, struct ib_wc *wc)
-{
-	u32 tail = wq->tail;
-
-	/* Pairs with post.c, which fills in an entry's wr_id before it moves the head past it. */
-	if (unlikely(skipped >= smp_load_acquire(&wq->head) - tail))
-		return false;
-	wc->wr_id = hermon_ib_wq_entry(wq, tail + skipped)->wr_id;
-	/* Pairs with hermon_ib_wq_limit(): from here on, the entry may be used again. */
-	smp_store_release(&wq->tail, tail + skipped + 1);
 	return true;
 }
 
@@ -224,49 +207,13 @@ static __always_inline bool hermon_ib_decode_cqe(struct hermon_ib_cq *cq,
 	return hermon_ib_decode_rare_cqe(cq, cqe, kind, wc);
 }
 
-/* @wq_offset is that of the listed work queues in struct hermon_ib_qp. */
-static int hermon_ib_flush_wqs(struct list_head *queues, size_t wq_offset, int max,
-			       struct ib_wc *wc)
+/* Returns the end of the completions that it has added from @next on. */
+static __always_inline struct ib_wc *hermon_ib_poll_ring(struct hermon_ib_cq *cq,
+							 struct ib_wc *next, struct ib_wc *end)
 {
-	struct hermon_ib_wq *wq;
-	int n = 0;
-
-	list_for_each_entry(wq, queues, cq_link) {
-		struct hermon_ib_qp *qp = (void *)wq - wq_offset;
-		enum ib_wc_status status = IB_WC_WR_FLUSH_ERR;
-
-		/* The CM would take a flushed MAD for a cancelled one, and tell no consumer. */
-		if (qp->hw.service == HERMON_ST_MLX && wq == &qp->sq)
-			status = IB_WC_FATAL_ERR;
-		for (; n < max && READ_ONCE(wq->head) != wq->tail; n++) {
-			wc[n] = (struct ib_wc) { .qp = &qp->ibqp, .status = status };
-			hermon_ib_retire(wq, 0, &wc[n]);
-		}
-	}
-	return n;
-}
-
-/* After a fatal error, completes every outstanding request in software, in order. */
-static noinline int hermon_ib_flush_all(struct hermon_ib_cq *cq, int max, struct ib_wc *wc)
-{
-	int n = hermon_ib_flush_wqs(&cq->send_queues, offsetof(struct hermon_ib_qp, sq), max, wc);
-
-	return n + hermon_ib_flush_wqs(&cq->recv_queues, offsetof(struct hermon_ib_qp, rq), max - n,
-				       wc + n);
-}
-
-int hermon_ib_poll_cq(struct ib_cq *ibcq, int max, struct ib_wc *wc)
-{
-	struct hermon_ib_cq *cq = to_hcq(ibcq);
-	/* Pairs with hermon_set_fatal_error(): if set, every CQE of the HCA's is in the ring. */
-	bool fatal = smp_load_acquire(&cq->hw.dev->fatal_error);
-	struct ib_wc *next = wc, *end = wc + max;
 	struct hermon_cursor *cqes = &cq->hw.cqes;
-	unsigned long flags;
-	u32 first;
+	u32 first = cqes->cons_index;
 
-	spin_lock_irqsave(&cq->lock, flags);
-	first = cqes->cons_index;
 	while (next < end && hermon_cursor_ready(cqes)) {
 		const struct hermon_cqe *cqe = cqes->next;
 
@@ -278,19 +225,83 @@ int hermon_ib_poll_cq(struct ib_cq *ibcq, int max, struct ib_wc *wc)
 	}
 	if (cqes->cons_index != first)
 		hermon_cq_update_ci(&cq->hw);
-	if (unlikely(fatal))
-		next += hermon_ib_flush_all(cq, end - next, next);
+	return next;
+}
+
+/* The one copy of that function which is not on the fast path. */
+static noinline int hermon_ib_take_cqes(struct hermon_ib_cq *cq, int max, struct ib_wc *wc)
+{
+	return cq->ring_is_away ? 0 : hermon_ib_poll_ring(cq, wc, wc + max) - wc;
+}
+
+static noinline int hermon_ib_poll_with_software(struct hermon_ib_cq *cq, int max, struct ib_wc *wc)
+{
+	int n = hermon_ib_cq_take_backlog(cq, max, wc);
+
+	n += hermon_ib_take_cqes(cq, max - n, wc + n);
+	n += hermon_ib_cq_flush_lost(cq, max - n, wc + n);
+	if (list_empty(&cq->backlog) && list_empty(&cq->lost_sqs) && list_empty(&cq->lost_rqs) &&
+	    !READ_ONCE(cq->hw.dev->doorbells_off) && !cq->destroying)
+		WRITE_ONCE(cq->in_software, false);
+	return n;
+}
+
+int hermon_ib_poll_cq(struct ib_cq *ibcq, int max, struct ib_wc *wc)
+{
+	struct hermon_ib_cq *cq = to_hcq(ibcq);
+	unsigned long flags;
+	int n;
+
+	spin_lock_irqsave(&cq->lock, flags);
+	if (unlikely(cq->in_software))
+		n = hermon_ib_poll_with_software(cq, max, wc);
+	else
+		n = hermon_ib_poll_ring(cq, wc, wc + max) - wc;
 	spin_unlock_irqrestore(&cq->lock, flags);
-	return next - wc;
+	return n;
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_ib_poll_cq);
 
+/*
+ * Firmware has stopped, and the next one will start the ring at index 0. So this moves the CQEs
+ * that have not been polled to the backlog. If memory runs out, the rest stay in the ring. Unlike
+ * all else in this file, it sleeps.
+ */
+int hermon_ib_cq_save_cqes(struct hermon_ib_cq *cq)
+{
+	struct hermon_ib_soft_wc *soft = NULL;
+
+	for (;;) {
+		spin_lock_irq(&cq->lock);
+		WRITE_ONCE(cq->in_software, true);
+		if (soft && hermon_ib_take_cqes(cq, 1, &soft->wc))
+			list_add_tail(&soft->link, &cq->backlog);
+		else
+			kfree(soft);
+		cq->ring_is_away = cq->ring_is_away || !hermon_cursor_ready(&cq->hw.cqes);
+		spin_unlock_irq(&cq->lock);
+		if (cq->ring_is_away)
+			return 0;
+		soft = kmalloc(sizeof(*soft), GFP_NOIO | __GFP_HIGH);
+		if (!soft)
+			return -ENOMEM;
+	}
+}
+
+static noinline void hermon_ib_arm_with_software(struct hermon_ib_cq *cq, bool solicited)
+{
+	if (!READ_ONCE(cq->destroying))
+		hermon_cq_arm(&cq->hw, solicited);
+	hermon_ib_cq_schedule_flush(cq);
+}
+
 int hermon_ib_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 {
+	bool solicited = (flags & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED;
 	struct hermon_ib_cq *cq = to_hcq(ibcq);
 
-	if (unlikely(!hermon_cq_arm(&cq->hw, (flags & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED)))
-		hermon_ib_cq_schedule_flush(cq);
+	if (unlikely(!hermon_cq_arm_unless(&cq->hw, solicited, &cq->in_software)))
+		hermon_ib_arm_with_software(cq, solicited);
 	/* No event is ever missed: arming a CQ that has unpolled CQEs raises one at once. */
 	return 0;
 }

@@ -10,6 +10,7 @@
 #include "ib/ah.h"
 #include "ib/post.h"
 #include "ib/post_sqp.h"
+#include "ib/soft_wc.h"
 #include "ib/verbs_mr.h"
 #include "ib/verbs_srq.h"
 
@@ -306,9 +307,6 @@ static int hermon_ib_build_sqp(struct hermon_ib_qp *qp, const struct ib_send_wr 
 
 	if (wr->opcode != IB_WR_SEND && wr->opcode != IB_WR_SEND_WITH_IMM)
 		return hermon_ib_build_drain(qp, wr, wqe);
-	/* Unlike a flush, this error reaches the MAD's sender, and ends the MAD layer's retries. */
-	if (hermon_has_fatal_error(qp->hw.dev))
-		return -EIO;
 	err = hermon_ib_build_sqp_headers(qp, ud_wr(wr), &headers);
 	if (err)
 		return err;
@@ -337,16 +335,6 @@ static __always_inline u32 hermon_ib_wq_limit(const struct hermon_ib_wq *wq)
 {
 	/* Pairs with hermon_ib_retire(), which reads an entry's wr_id before it moves the tail. */
 	return smp_load_acquire(&wq->tail) + wq->max_wr;
-}
-
-/* After a fatal error the HCA completes nothing, so the CQ must flush what has been posted. */
-static __always_inline bool hermon_ib_flush_if_fatal(struct hermon_ib_qp *qp,
-						     struct hermon_ib_cq *cq)
-{
-	if (!hermon_has_fatal_error(qp->hw.dev))
-		return false;
-	hermon_ib_cq_schedule_flush(cq);
-	return true;
 }
 
 typedef int hermon_ib_build_fn(struct hermon_ib_qp *qp, const struct ib_send_wr *wr,
@@ -404,6 +392,10 @@ static __always_inline int hermon_ib_post_chain(struct hermon_ib_qp *qp,
 	int err = 0;
 
 	spin_lock_irqsave(&sq->lock, flags);
+	if (unlikely(sq->stopped)) {
+		err = hermon_ib_post_to_software(qp, wr, bad_wr);
+		goto unlock;
+	}
 	first = sq->head;
 	for (n = first; wr; wr = wr->next, n++) {
 		err = hermon_ib_post_one(qp, wr, n, build);
@@ -412,12 +404,10 @@ static __always_inline int hermon_ib_post_chain(struct hermon_ib_qp *qp,
 			break;
 		}
 	}
-	/*
-	 * After a fatal error the chip may be in reset, and its doorbells must not be rung.
-	 * writel() has the barrier that makes the owner bits visible first.
-	 */
-	if (!hermon_ib_flush_if_fatal(qp, qp->send_cq) && likely(n != first))
+	/* writel() has the barrier that makes the owner bits visible first. */
+	if (likely(n != first))
 		writel(qp->doorbell_word, qp->doorbell);
+unlock:
 	spin_unlock_irqrestore(&sq->lock, flags);
 	return err;
 }
@@ -559,7 +549,8 @@ int hermon_ib_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 	/* Pairs with hermon_ib_retire(), which reads only the wr_ids below the head. */
 	smp_store_release(&rq->head, n);
 	hermon_ib_update_recv_db(&qp->hw.db, n);
-	hermon_ib_flush_if_fatal(qp, qp->recv_cq);
+	if (unlikely(rq->stopped))
+		hermon_ib_cq_schedule_flush(qp->recv_cq);
 	spin_unlock_irqrestore(&rq->lock, flags);
 	return likely(!wr) ? 0 : hermon_ib_refuse_recv(wr, bad_wr, rq->max_sge);
 }

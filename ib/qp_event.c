@@ -2,6 +2,7 @@
 /* Delivering a QP's async events, and inferring those that an EQ overrun has lost. */
 #include "eq.h"
 #include "ib/qp_event.h"
+#include "ib/soft_wc.h"
 
 #define EV(name)	BIT(HERMON_EV_##name)
 #define ERROR_EVENTS	(EV(QP_FATAL) | EV(QP_ACCESS) | EV(QP_INVALID_REQUEST))
@@ -116,6 +117,21 @@ void hermon_ib_qp_await(struct hermon_ib_qp *qp, enum hermon_event type, bool aw
 	if (awaited)
 		clear_bit(type, &qp->inferred_events);
 	assign_bit(type, &qp->awaited_events, awaited);
+}
+
+/* Puts a QP that firmware no longer has in the state ERR, as the HCA would. */
+void hermon_ib_qp_lose(struct hermon_ib_qp *qp)
+{
+	lockdep_assert_held(&qp->lock);
+	WRITE_ONCE(qp->state, IB_QPS_ERR);
+	if (qp->hw.privileged) {
+		hermon_ib_qp_flush_in_software(qp);
+		hermon_ib_cq_schedule_flush(qp->send_cq);
+		hermon_ib_cq_schedule_flush(qp->recv_cq);
+	}
+	/* A consumer with an SRQ waits for this event before it destroys a QP. */
+	if (test_bit(HERMON_EV_LAST_WQE, &qp->awaited_events))
+		hermon_ib_qp_event(&qp->hw.queue, HERMON_EV_LAST_WQE);
 }
 
 /* The other queues among the QPs are WQs. */

@@ -5,6 +5,7 @@
 #include "ib/qp_event.h"
 #include "ib/qp_modify.h"
 #include "ib/raw_wq.h"
+#include "ib/soft_wc.h"
 #include "ib/ucontext.h"
 #include "port.h"
 
@@ -182,11 +183,6 @@ static void hermon_ib_decode_path(const struct hermon_path *path, struct rdma_ah
 	be32p_replace_bits(&av.flow, FIELD_GET(HERMON_SCHED_SL, path->sched_queue), HERMON_FLOW_SL);
 	memcpy(av.dgid, path->dgid, sizeof(av.dgid));
 	hermon_ib_decode_av(&av, attr);
-}
-
-static bool hermon_ib_is_datagram(const struct hermon_ib_qp *qp)
-{
-	return qp->hw.service == HERMON_ST_UD || qp->hw.service == HERMON_ST_MLX;
 }
 
 static void hermon_ib_encode_paths(const struct hermon_ib_qp *qp,
@@ -373,6 +369,20 @@ static void hermon_ib_await_events(struct hermon_ib_qp *qp, const struct hermon_
 		hermon_ib_qp_await(qp, HERMON_EV_MIGRATED, true);
 }
 
+/* For a QP that firmware does not have. A consumer can always drain it, by moving it to ERR. */
+static int hermon_ib_modify_in_software(struct hermon_ib_qp *qp,
+					const struct hermon_ib_transition *t)
+{
+	if (t->to == IB_QPS_ERR) {
+		hermon_ib_qp_lose(qp);
+		return 0;
+	}
+	if (!hermon_ib_qp_is_kept(qp, t->to) || qp->state == IB_QPS_ERR)
+		return -EIO;
+	/* The QP is empty. pause.c stops any other, once the CQ's ring has been emptied. */
+	return t->from == IB_QPS_RESET ? hermon_ib_qp_drop_sends(qp) : 0;
+}
+
 static int hermon_ib_modify_hw_qp(struct hermon_ib_qp *qp, const struct hermon_ib_transition *t)
 {
 	bool notify_drained = t->from == IB_QPS_RTS && t->to == IB_QPS_SQD &&
@@ -384,6 +394,9 @@ static int hermon_ib_modify_hw_qp(struct hermon_ib_qp *qp, const struct hermon_i
 	/* A process can make the command fail at will, by claiming that the QP is in any state. */
 	if (!qp->hw.privileged)
 		flags |= HERMON_QP_QUIET;
+	/* A QP can live only in the run of firmware that has its CQ. */
+	if (t->from == IB_QPS_RESET)
+		qp->hw.queue.run = READ_ONCE(qp->send_cq->hw.queue.run);
 	hermon_ib_encode_attrs(qp, t, &box);
 	/* This must precede the command, whose events may be handled before it returns. */
 	hermon_ib_await_events(qp, t, notify_drained);
@@ -391,12 +404,8 @@ static int hermon_ib_modify_hw_qp(struct hermon_ib_qp *qp, const struct hermon_i
 			       &box, flags);
 	trace_hermon_qp_transition(qp->hw.dev, qp->hw.queue.number, t->from, t->to, err);
 
-	/* A consumer drains a QP by moving it to ERR, which must work after a fatal error too. */
-	if (t->to == IB_QPS_ERR && hermon_has_fatal_error(qp->hw.dev)) {
-		if (qp->ibqp.srq)
-			qp->hw.queue.event(&qp->hw.queue, HERMON_EV_LAST_WQE);
-		return 0;
-	}
+	if (err && !hermon_run_goes_on(qp->hw.dev, qp->hw.queue.run))
+		return hermon_ib_modify_in_software(qp, t);
 	/* A path that could not be armed still reads as migrated, which would mislead a recheck. */
 	if (err && (t->mask & IB_QP_PATH_MIG_STATE))
 		hermon_ib_qp_await(qp, HERMON_EV_MIGRATED, false);
@@ -459,12 +468,37 @@ static int hermon_ib_transition(struct hermon_ib_qp *qp, struct hermon_ib_transi
 		hermon_ib_cq_add_qp(qp->recv_cq, qp);
 	}
 
+	if (qp->ibqp.qp_type != IB_QPT_SMI || !hermon_run_goes_on(qp->hw.dev, qp->hw.queue.run))
+		return 0;
 	/* A port is open only while its QP0 can answer the SM. */
-	if (qp->ibqp.qp_type == IB_QPT_SMI && t->to == IB_QPS_RTR)
+	if (t->to == IB_QPS_RTR)
 		return hermon_port_open(hermon_port(qp->hw.dev, qp->port));
-	if (qp->ibqp.qp_type == IB_QPT_SMI && t->to == IB_QPS_ERR)
+	if (t->to == IB_QPS_ERR)
 		hermon_port_close(hermon_port(qp->hw.dev, qp->port));
 	return 0;
+}
+
+/* Has new firmware take a datagram QP that was kept from one state to the next, up to RTS. */
+int hermon_ib_qp_repeat_transition(struct hermon_ib_qp *qp, enum ib_qp_state to)
+{
+	static const int masks[] = {
+		[IB_QPS_INIT] = IB_QP_PKEY_INDEX | IB_QP_QKEY,
+		[IB_QPS_RTS] = IB_QP_SQ_PSN,
+	};
+	struct ib_qp_attr attr = { .pkey_index = qp->pkey_index, .qkey = qp->qkey };
+	struct hermon_ib_transition t = { &attr, masks[to], to - 1, to, qp->port };
+	struct hermon_qp_mailbox box = {};
+	int err;
+
+	lockdep_assert_held(&qp->lock);
+	if (to == IB_QPS_RTR)
+		t.roce_path = qp->roce_path;
+	hermon_ib_encode_attrs(qp, &t, &box);
+	err = hermon_qp_modify(&qp->hw, hermon_ib_hw_states[t.from], hermon_ib_hw_states[to], &box,
+			       0);
+	if (err || qp->ibqp.qp_type != IB_QPT_SMI || to != IB_QPS_RTR)
+		return err;
+	return hermon_port_open(hermon_port(qp->hw.dev, qp->port));
 }
 
 /* If the QP is connected from @gid, which is being removed, it fails as after a fatal error. */
@@ -603,7 +637,7 @@ int hermon_ib_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		return -EOPNOTSUPP;
 	memset(attr, 0, sizeof(*attr));
 	mutex_lock(&qp->lock);
-	if (qp->state != IB_QPS_RESET) {
+	if (qp->state != IB_QPS_RESET && hermon_run_goes_on(qp->hw.dev, qp->hw.queue.run)) {
 		err = hermon_qp_query(&qp->hw, &box);
 		if (!err)
 			err = hermon_ib_decode_attrs(qp, &box.qpc, attr);

@@ -16,12 +16,13 @@
 /**
  * struct hermon_ib_flow - a flow
  * @ibflow: ib_core's part
+ * @run: the run of firmware that has its rules
  * @num_rules: how many rules it takes
  * @handles: theirs
  */
 struct hermon_ib_flow {
 	struct ib_flow ibflow;
-	u32 num_rules;
+	u32 run, num_rules;
 	u64 handles[MAX_RULES];
 };
 
@@ -163,7 +164,7 @@ static int hermon_ib_build_rule(struct ib_qp *qp, const struct ib_flow_attr *att
 static void hermon_ib_free_flow(struct hermon_dev *dev, struct hermon_ib_flow *flow)
 {
 	while (flow->num_rules)
-		hermon_flow_detach(dev, flow->handles[--flow->num_rules]);
+		hermon_flow_detach(dev, flow->run, flow->handles[--flow->num_rules]);
 	kfree(flow);
 }
 
@@ -189,9 +190,10 @@ static struct ib_flow *hermon_ib_create_flow(struct ib_qp *qp, struct ib_flow_at
 	flow = kzalloc(sizeof(*flow), GFP_KERNEL);
 	if (!flow)
 		return ERR_PTR(-ENOMEM);
+	flow->run = hermon_ib_user_run(udata);
 	for (; flow->num_rules < count; flow->num_rules++) {
 		rule.header.type = types[flow->num_rules];
-		err = hermon_flow_attach(dev, &rule, &flow->handles[flow->num_rules]);
+		err = hermon_flow_attach(dev, flow->run, &rule, &flow->handles[flow->num_rules]);
 		if (err) {
 			hermon_ib_free_flow(dev, flow);
 			return ERR_PTR(err);

@@ -296,7 +296,11 @@ static void hermon_ib_init_wq(struct hermon_ib_rwq *wq, struct ib_pd *pd,
 	wq->ibwq.device = pd->device;
 	wq->ibwq.event_handler = init->event_handler;
 	wq->hw = (struct hermon_qp) {
-		.queue = { .event = hermon_ib_wq_event, .recheck = hermon_ib_wq_recheck },
+		.queue = {
+			.run = hermon_ib_user_run(udata),
+			.event = hermon_ib_wq_event,
+			.recheck = hermon_ib_wq_recheck,
+		},
 		.dev = to_hdev(pd->device),
 		/* The provider rounds the receive queue likewise, and leaves one send WQE. */
 		.rq.wqe_cnt = roundup_pow_of_two(max(init->max_wr, 1U)),
@@ -346,6 +350,8 @@ static struct ib_wq *hermon_ib_create_wq(struct ib_pd *pd, struct ib_wq_init_att
 	if (!capable(CAP_NET_RAW))
 		return ERR_PTR(-EPERM);
 	err = ib_copy_validate_udata_in(udata, req, comp_mask);
+	if (!err)
+		err = hermon_ib_begin_verb(to_hdev(pd->device), udata);
 	if (!err)
 		err = hermon_ib_check_wq(to_hdev(pd->device), init, &req);
 	if (err)

@@ -41,6 +41,16 @@ static int hermon_ib_write_gids(struct hermon_ib_port *port)
 				   sizeof(roce->table.gids));
 }
 
+int hermon_ib_replay_gids(struct hermon_ib_port *port)
+{
+	int err;
+
+	mutex_lock(&port->roce.gid_lock);
+	err = hermon_ib_write_gids(port);
+	mutex_unlock(&port->roce.gid_lock);
+	return err;
+}
+
 static int hermon_ib_add_gid(const struct ib_gid_attr *gid, void **context)
 {
 	struct hermon_ib_port *port = hermon_ib_port(to_idev(gid->device), gid->port_num);
@@ -50,6 +60,9 @@ static int hermon_ib_add_gid(const struct ib_gid_attr *gid, void **context)
 	mutex_lock(&port->roce.gid_lock);
 	hermon_ib_set_gid(port, gid->index, gid);
 	err = hermon_ib_write_gids(port);
+	/* ib_core would not try again. The next run of firmware gets the table. */
+	if (!hermon_is_running(port->idev->dev))
+		err = 0;
 	if (err)
 		hermon_ib_set_gid(port, gid->index, NULL);
 	else

@@ -7,4 +7,6 @@
 
 extern const struct ib_device_ops hermon_ib_roce_ops;
 
+int hermon_ib_replay_gids(struct hermon_ib_port *port);
+
 #endif

@@ -10,17 +10,27 @@
 #include <rdma/ib_pma.h>
 
 #include "core/fw.h"
+#include "ib/roce_gid.h"
 #include "ib/roce_port.h"
 #include "port_eth.h"
+#include "port_tables.h"
 #include "qp.h"
 
-/* This precedes the device's registration, which fills the GID table. */
-int hermon_ib_eth_init_port(struct hermon_ib_port *port)
+static int hermon_ib_set_udp_port(struct hermon_dev *dev)
 {
 	struct hermon_config_dev config = {
 		.update = cpu_to_be32(HERMON_CONFIG_ROCE_PORT),
 		.roce_udp_port = cpu_to_be16(ROCE_V2_UDP_DPORT),
 	};
+
+	if (!hermon_has_roce_v2(&dev->caps))
+		return 0;
+	return hermon_cmd_in(dev, HERMON_CMD_CONFIG_DEV, 0, &config, sizeof(config));
+}
+
+/* This precedes the device's registration, which fills the GID table. */
+int hermon_ib_eth_init_port(struct hermon_ib_port *port)
+{
 	struct hermon_dev *dev = port->idev->dev;
 	int err;
 
@@ -28,9 +38,23 @@ int hermon_ib_eth_init_port(struct hermon_ib_port *port)
 	spin_lock_init(&port->roce.retired_lock);
 	err = ib_device_set_netdev(&port->idev->ibdev, hermon_port(dev, port->number)->netdev,
 				   port->number);
-	if (err || !hermon_has_roce_v2(&dev->caps))
+	if (err)
 		return err;
-	return hermon_cmd_in(dev, HERMON_CMD_CONFIG_DEV, 0, &config, sizeof(config));
+	return hermon_ib_set_udp_port(dev);
+}
+
+int hermon_ib_eth_replay_port(struct hermon_ib_port *port)
+{
+	struct hermon_dev *dev = port->idev->dev;
+	int err;
+
+	err = hermon_port_replay_tables(hermon_port(dev, port->number));
+	if (err || !hermon_port_is_roce(dev, port->number))
+		return err;
+	err = hermon_ib_set_udp_port(dev);
+	if (err)
+		return err;
+	return hermon_ib_replay_gids(port);
 }
 
 /* Without RoCE the port keeps the one made-up GID of verbs_port.c. */
@@ -88,7 +112,7 @@ int hermon_ib_eth_query_port(struct hermon_dev *dev, u32 number, struct ib_port_
 	err = hermon_port_query(port, &out);
 	/* ib_core passes IB_EVENT_PORT_ERR on only if it can then query the port. */
 	if (err)
-		return hermon_has_fatal_error(dev) ? 0 : err;
+		return hermon_is_running(dev) ? err : 0;
 	attr->state = IB_PORT_ACTIVE;
 	attr->phys_state = IB_PORT_PHYS_STATE_LINK_UP;
 	hermon_ib_eth_set_rate(attr, hermon_port_speed(&out));

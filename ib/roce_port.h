@@ -6,6 +6,7 @@
 #include "ib/verbs_port.h"
 
 int hermon_ib_eth_init_port(struct hermon_ib_port *port);
+int hermon_ib_eth_replay_port(struct hermon_ib_port *port);
 void hermon_ib_eth_get_immutable(const struct hermon_dev *dev, u32 number,
 				 struct ib_port_immutable *immutable);
 int hermon_ib_eth_query_port(struct hermon_dev *dev, u32 number, struct ib_port_attr *attr);

@@ -85,7 +85,7 @@ static int hermon_ib_read_diagnostics(struct hermon_dev *dev, u32 port, struct r
 	};
 	int err, i;
 
-	if (hermon_has_fatal_error(dev))
+	if (!hermon_is_running(dev))
 		return 0;
 	err = hermon_cmd(dev, &cmd);
 	for (i = 0; !err && OWN_COUNTERS + i < stats->num_counters; i++)

@@ -8,6 +8,9 @@
 /**
  * struct hermon_ib_ucontext - what a process gets when it opens the device
  * @ibucontext: ib_core's part
+ * @run: the run of firmware in which it was opened, and after which it can only destroy
+ * @link: in the device's contexts
+ * @mapping: where its mappings of the card are listed, once it has any
  * @uar_page: the host page of the UAR BAR through which it rings doorbells
  * @db_lock: protects @db_pages, and the count of users in each
  * @db_pages: the pinned pages that hold its doorbell records, by page number
@@ -16,6 +19,9 @@
  */
 struct hermon_ib_ucontext {
 	struct ib_ucontext ibucontext;
+	u32 run;
+	struct list_head link;
+	struct address_space *mapping;
 	u32 uar_page;
 	struct mutex db_lock;		/* protects db_pages */
 	struct xarray db_pages;
@@ -26,6 +32,21 @@ struct hermon_ib_ucontext {
 static inline struct hermon_ib_ucontext *hermon_ib_udata_context(struct ib_udata *udata)
 {
 	return rdma_udata_to_drv_context(udata, struct hermon_ib_ucontext, ibucontext);
+}
+
+/* The run of firmware of a verb's caller, or 0 if that is the kernel. */
+static inline u32 hermon_ib_user_run(struct ib_udata *udata)
+{
+	return udata ? hermon_ib_udata_context(udata)->run : 0;
+}
+
+/* For a verb that creates something: refuses an old context, and has the kernel wait. */
+static inline int hermon_ib_begin_verb(struct hermon_dev *dev, struct ib_udata *udata)
+{
+	if (udata)
+		return hermon_run_goes_on(dev, hermon_ib_user_run(udata)) ? 0 : -EIO;
+	hermon_wait_for_restart(dev);
+	return 0;
 }
 
 /* The UAR of a verb's caller, as QP and CQ contexts number UARs: in pages of 4 KiB. */
@@ -61,6 +82,7 @@ int hermon_ib_alloc_ucontext(struct ib_ucontext *ibucontext, struct ib_udata *ud
 void hermon_ib_dealloc_ucontext(struct ib_ucontext *ibucontext);
 void hermon_ib_disassociate_ucontext(struct ib_ucontext *ibucontext);
 int hermon_ib_mmap(struct ib_ucontext *ibucontext, struct vm_area_struct *vma);
+void hermon_ib_revoke_mappings(struct hermon_ib_dev *idev);
 bool hermon_ib_clock_is_mappable(const struct hermon_dev *dev);
 
 #endif

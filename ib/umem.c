@@ -85,6 +85,15 @@ struct hermon_ib_buf *hermon_ib_buf_get(struct ib_device *ibdev, struct ib_udata
 	return buf;
 }
 
+/* Writes to a process's buffer, which has been pinned for that. Does not sleep. */
+void hermon_ib_buf_write(struct hermon_ib_buf *buf, size_t offset, const void *from, size_t size)
+{
+	struct sg_table *pages = &buf->umem->sgt_append.sgt;
+
+	sg_pcopy_from_buffer(pages->sgl, pages->orig_nents, from, size,
+			     ib_umem_offset(buf->umem) + offset);
+}
+
 /* Frees or unpins a buffer of either kind. @buf may be NULL. */
 void hermon_ib_buf_put(struct hermon_dev *dev, struct hermon_ib_buf *buf)
 {

@@ -22,6 +22,7 @@ struct hermon_ib_buf *hermon_ib_buf_pin(struct ib_device *ibdev, u64 addr, size_
 					int access, unsigned int max_page_shift);
 struct hermon_ib_buf *hermon_ib_buf_get(struct ib_device *ibdev, struct ib_udata *udata, u64 addr,
 					size_t size, int access, unsigned int max_page_shift);
+void hermon_ib_buf_write(struct hermon_ib_buf *buf, size_t offset, const void *from, size_t size);
 void hermon_ib_buf_put(struct hermon_dev *dev, struct hermon_ib_buf *buf);
 
 int hermon_ib_db_get(struct hermon_dev *dev, struct ib_udata *udata, u64 addr, size_t size,

@@ -5,8 +5,8 @@
 
 #include "eq.h"
 #include "ib/cq_event.h"
+#include "ib/soft_wc.h"
 #include "ib/ucontext.h"
-#include "ib/verbs_qp.h"
 #include "ib/verbs_srq.h"
 
 /*
@@ -87,8 +87,9 @@ static void hermon_ib_init_cq(struct hermon_dev *dev, struct hermon_ib_cq *cq, u
 {
 	spin_lock_init(&cq->lock);
 	mutex_init(&cq->resize_lock);
-	INIT_LIST_HEAD(&cq->send_queues);
-	INIT_LIST_HEAD(&cq->recv_queues);
+	INIT_LIST_HEAD(&cq->backlog);
+	INIT_LIST_HEAD(&cq->lost_sqs);
+	INIT_LIST_HEAD(&cq->lost_rqs);
 	hermon_ib_cq_init_events(cq);
 	cq->hw.cqes.entries = entries;
 	cq->hw.cqes.stride = dev->caps.cqe_size;
@@ -109,6 +110,7 @@ int hermon_ib_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 		/* With EQs for each user, nobody can overrun the EQ of another. */
 		.eq_owner = udata ? __kuid_val(current_uid()) : HERMON_EQ_KERNEL,
 		.uar = hermon_ib_uar(udata),
+		.run = hermon_ib_user_run(udata),
 		.timestamps = attr->flags & IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION,
 	};
 	int entries = hermon_ib_cq_entries(dev, attr->cqe), err;
@@ -122,6 +124,9 @@ int hermon_ib_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 		return -EOPNOTSUPP;
 	if (entries < 0 || attr->comp_vector >= dev->num_comp_vectors)
 		return -EINVAL;
+	err = hermon_ib_begin_verb(dev, udata);
+	if (err)
+		return err;
 	hermon_ib_init_cq(dev, cq, entries, udata);
 	cq->comp_vector = attr->comp_vector;
 
@@ -135,6 +140,9 @@ int hermon_ib_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 	}
 	resp.cqn = cq->hw.queue.number;
 	err = hermon_ib_udata_out(udata, &resp, sizeof(resp), sizeof(resp.cqn));
+	/* If firmware has stopped since the command, pause.c may have missed the CQ. */
+	if (!hermon_run_goes_on(dev, READ_ONCE(cq->hw.queue.run)))
+		err = -EIO;
 	if (err)
 		hermon_ib_destroy_cq(ibcq, udata);
 	return err;
@@ -165,6 +173,8 @@ static u32 hermon_ib_count_cqes(struct hermon_ib_cq *cq)
 	u32 n;
 
 	lockdep_assert_held(&cq->lock);
+	if (cq->ring_is_away)
+		return 0;
 	for (n = 0; n < ahead.entries && hermon_cursor_ready(&ahead); n++)
 		hermon_cursor_advance(&ahead);
 	/* The caller may read those CQEs only after their owner bits. */
@@ -291,7 +301,7 @@ unlock:
 	return err;
 }
 
-/* Allows or forbids the CQ's poller to use the QP, and to flush its queues in software. */
+/* Allows or forbids the CQ's poller to use the QP. */
 static void hermon_ib_cq_set_attached(struct hermon_ib_cq *cq, struct hermon_ib_qp *qp,
 				      bool attached)
 {
@@ -299,18 +309,10 @@ static void hermon_ib_cq_set_attached(struct hermon_ib_cq *cq, struct hermon_ib_
 	u32 cqn = attached ? cq->hw.queue.number : 0;
 
 	lockdep_assert_held(&cq->lock);
-	if (cq == qp->send_cq) {
+	if (cq == qp->send_cq)
 		WRITE_ONCE(cqns->send, cqn);
-		list_del_init(&qp->sq.cq_link);
-		if (attached)
-			list_add_tail(&qp->sq.cq_link, &cq->send_queues);
-	}
-	if (cq == qp->recv_cq) {
+	if (cq == qp->recv_cq)
 		WRITE_ONCE(cqns->recv, cqn);
-		list_del_init(&qp->rq.cq_link);
-		if (attached)
-			list_add_tail(&qp->rq.cq_link, &cq->recv_queues);
-	}
 }
 
 /* For a kernel QP that is leaving RESET. */
@@ -348,8 +350,11 @@ void hermon_ib_cq_remove_qp(struct hermon_ib_cq *cq, struct hermon_ib_qp *qp)
 			hermon_ib_copy_cqe(cqe, cqes->buf, to, cqes->entries, cqes->stride);
 		}
 	}
-	hermon_cursor_seek(cqes, to);
-	hermon_cq_update_ci(&cq->hw);
+	if (!cq->ring_is_away) {
+		hermon_cursor_seek(cqes, to);
+		hermon_cq_update_ci(&cq->hw);
+	}
+	hermon_ib_cq_forget_qp(cq, qp);
 
 	hermon_ib_cq_set_attached(cq, qp, false);
 	spin_unlock_irq(&cq->lock);

@@ -12,19 +12,24 @@
  * struct hermon_ib_cq - a completion queue
  * @ibcq: ib_core's part
  * @hw: the HCA's part
- * @lock: protects @hw.cqes, @last_qp, @last_qpn, @buf, @resize_buf, @resize_entries,
- *	  both lists of work queues, and the tail of each work queue in them
+ * @lock: protects @hw.cqes, the members from @last_qp to @lost_arming, and the tail of each
+ *	  work queue that uses the CQ
  * @last_qp: the QP that the last CQE named, unless @last_qpn is HERMON_NO_QPN
  * @last_qpn: its QPN, as a CQE has it
  * @buf: the ring
  * @resize_buf: during a resize, the new ring; after the rings are swapped, the old one
  * @resize_entries: the size of the new ring; 0 once the rings are swapped
- * @send_queues: the send queues of the kernel QPs that use this CQ and are not in RESET
- * @recv_queues: likewise their receive queues
+ * @backlog: the struct hermon_ib_soft_wc that are to be polled before the ring's CQEs
+ * @lost_sqs: the send queues whose requests the poller is to flush
+ * @lost_rqs: likewise the receive queues
+ * @in_software: those three may have work, or firmware does not have the CQ; arming reads
+ *		 this without @lock. For a process's CQ: it has been told of a fatal error.
+ * @ring_is_away: the ring's CQEs are in @backlog, and the ring waits for the next firmware
+ * @lost_arming: the CQ may have been armed without firmware's knowledge
  * @db_page: for a process's CQ, the page of its doorbell record
  * @comp_vector: the vector that gets its events
  * @resize_lock: serializes resizes with each other and with hermon_ib_cq_remove_qp()
- * @flush_work: raises the completion event in software after a fatal error
+ * @flush_work: raises the completion event for what software completes
  * @user: a process polls the CQ, and the kernel does not
  * @destroying: its events have been stopped
  * @error_reported: IB_EVENT_CQ_ERR has been raised; set under the async EQ's irq->lock
@@ -39,7 +44,8 @@ struct hermon_ib_cq {
 	__be32 last_qpn;
 	struct hermon_ib_buf *buf, *resize_buf;
 	u32 resize_entries;
-	struct list_head send_queues, recv_queues;
+	struct list_head backlog, lost_sqs, lost_rqs;
+	bool in_software, ring_is_away, lost_arming;
 
 	struct hermon_ib_db_page *db_page;
 	unsigned int comp_vector;
@@ -53,7 +59,7 @@ struct hermon_ib_cq {
 #define to_hcq(p)			container_of(p, struct hermon_ib_cq, ibcq)
 #define hermon_ib_queue_to_cq(p)	container_of(p, struct hermon_ib_cq, hw.queue)
 
-/* After a fatal error: have the consumer woken, if the CQ is armed and has work to flush. */
+/* Has the consumer woken, if the CQ is armed and software has completions for it. */
 static inline void hermon_ib_cq_schedule_flush(struct hermon_ib_cq *cq)
 {
 	queue_work(cq->hw.dev->wq, &cq->flush_work);

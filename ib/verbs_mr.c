@@ -49,11 +49,13 @@ static void hermon_ib_count_mr(struct ib_device *ibdev, const struct hermon_ib_m
 
 /* The last step in creating a region of any kind. Frees @mr if it fails. */
 static struct ib_mr *hermon_ib_enable_mr(struct ib_device *ibdev, struct hermon_ib_mr *mr,
-					 struct hermon_mpt mpt)
+					 struct hermon_mpt mpt, struct ib_udata *udata)
 {
 	int err;
 
-	err = hermon_mr_create(to_hdev(ibdev), &mr->hw, &mpt);
+	err = hermon_ib_begin_verb(to_hdev(ibdev), udata);
+	if (!err)
+		err = hermon_mr_create(to_hdev(ibdev), &mr->hw, &mpt, hermon_ib_user_run(udata));
 	if (err) {
 		hermon_ib_free_mr(to_hdev(ibdev), mr);
 		return ERR_PTR(err);
@@ -86,7 +88,7 @@ struct ib_mr *hermon_ib_get_dma_mr(struct ib_pd *pd, int access)
 		return ERR_PTR(-ENOMEM);
 	mr->kind = HERMON_MR_DMA;
 	return hermon_ib_enable_mr(pd->device, mr,
-				   hermon_ib_region_mpt(pd, access, NULL, 0, U64_MAX));
+				   hermon_ib_region_mpt(pd, access, NULL, 0, U64_MAX), NULL);
 }
 
 static struct hermon_ib_buf *hermon_ib_pin_region(struct ib_device *ibdev, u64 start, u64 length,
@@ -134,7 +136,7 @@ struct ib_mr *hermon_ib_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64
 	}
 	mr->kind = HERMON_MR_USER;
 	hermon_ib_set_pages(mr, pages, access);
-	return hermon_ib_enable_mr(pd->device, mr, hermon_ib_user_mpt(pd, access, pages));
+	return hermon_ib_enable_mr(pd->device, mr, hermon_ib_user_mpt(pd, access, pages), udata);
 }
 
 /* The region's pages for a new @access: the present ones, or the same addresses pinned again. */
@@ -242,7 +244,8 @@ struct ib_mr *hermon_ib_alloc_mr(struct ib_pd *pd, enum ib_mr_type type, u32 max
 	}
 	mr->kind = HERMON_MR_FAST;
 	mr->num_mtts = mr->mtt.range.count;
-	return hermon_ib_enable_mr(pd->device, mr, hermon_fast_reg_mpt(to_hpd(pd)->pdn, &mr->mtt));
+	return hermon_ib_enable_mr(pd->device, mr, hermon_fast_reg_mpt(to_hpd(pd)->pdn, &mr->mtt),
+				   NULL);
 }
 
 static int hermon_ib_set_page(struct ib_mr *ibmr, u64 addr)
@@ -283,7 +286,7 @@ int hermon_ib_alloc_mw(struct ib_mw *ibmw, struct ib_udata *udata)
 
 	if ((!type1 && !type2) || !hermon_ib_udata_is_empty(udata))
 		return -EOPNOTSUPP;
-	err = hermon_mr_create(dev, &mw->hw, &mpt);
+	err = hermon_mr_create(dev, &mw->hw, &mpt, hermon_ib_user_run(udata));
 	if (err)
 		return err;
 	ibmw->rkey = mw->hw.key;

@@ -134,7 +134,7 @@ int hermon_ib_query_port(struct ib_device *ibdev, u32 number, struct ib_port_att
 	if (!err) {
 		hermon_ib_decode_port_info(&info.base, attr);
 		attr->active_speed = hermon_ib_active_speed(dev, number, &info);
-	} else if (hermon_has_fatal_error(dev)) {
+	} else if (!hermon_is_running(dev)) {
 		/* ib_core passes IB_EVENT_PORT_ERR on only if it can then query the port. */
 		*attr = hermon_ib_down_port;
 	} else {
@@ -312,6 +312,11 @@ void hermon_ib_port_event(struct hermon_ib_dev *idev, enum hermon_dev_event type
 		/* Firmware that answers SMPs by itself may have set the table without telling. */
 		if (dev->caps.mad_demux && !dev->caps.sl2vl_event)
 			queue_work(dev->wq, &port->sl2vl_work);
+		/* Firmware reports changes from its defaults, and consumers know the old values. */
+		if (xchg(&port->was_reset, false)) {
+			hermon_ib_dispatch_event(idev, event->port, IB_EVENT_GID_CHANGE);
+			hermon_ib_dispatch_event(idev, event->port, IB_EVENT_PKEY_CHANGE);
+		}
 		hermon_ib_dispatch_event(idev, event->port, IB_EVENT_PORT_ACTIVE);
 	}
 }
@@ -363,6 +368,39 @@ int hermon_ib_ports_init(struct hermon_ib_dev *idev)
 	}
 	if (idev->first_ib_port)
 		idev->counter_bits = hermon_ib_query_counter_bits(idev->dev, idev->first_ib_port);
+	return 0;
+}
+
+static int hermon_ib_replay_port(struct hermon_ib_port *port)
+{
+	struct hermon_port *hw = hermon_port(port->idev->dev, port->number);
+	union hermon_ib_port_info info;
+	int err;
+
+	if (hermon_port_is_eth(hw->dev, port->number))
+		return hermon_ib_eth_replay_port(port);
+	if (!hermon_port_is_ib(hw->dev, port->number))
+		return 0;
+	err = hermon_ib_get_port_info(hw->dev, port->number, &info);
+	if (err)
+		return err;
+	/* The port is closed, so no SMP comes that would use this. */
+	port->snooped = info.base;
+	WRITE_ONCE(port->was_reset, true);
+	hermon_ib_read_sl2vl(port);
+	return hermon_port_setup_ib(hw, READ_ONCE(hw->cap_mask));
+}
+
+int hermon_ib_ports_replay(struct hermon_ib_dev *idev)
+{
+	u32 number;
+	int err;
+
+	rdma_for_each_port(&idev->ibdev, number) {
+		err = hermon_ib_replay_port(hermon_ib_port(idev, number));
+		if (err)
+			return err;
+	}
 	return 0;
 }
 

@@ -157,7 +157,11 @@ static int hermon_ib_size_user_sq(struct hermon_dev *dev, struct hermon_ib_qp *q
 
 static void hermon_ib_clear_kernel_qp(struct hermon_ib_qp *qp)
 {
-	hermon_qp_clear_wqs(&qp->hw);
+	hermon_qp_clear_sq(&qp->hw);
+	if (qp->hw.db.cpu)
+		*(__be32 *)qp->hw.db.cpu = 0;
+	qp->sq.stopped = false;
+	qp->rq.stopped = false;
 	qp->sq.head = 0;
 	qp->sq.tail = 0;
 	qp->rq.head = 0;
@@ -411,6 +415,9 @@ int hermon_ib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct
 		return err;
 	if (!hermon_ib_has_valid_queues(init))
 		return -EINVAL;
+	err = hermon_ib_begin_verb(dev, udata);
+	if (err)
+		return err;
 	hermon_ib_init_qp(dev, qp, init, udata);
 	err = hermon_ib_make_queues(dev, qp, init, udata);
 	if (err)
@@ -491,6 +498,9 @@ int hermon_ib_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
 	struct hermon_mcg_key key = hermon_ib_mcg_key(gid);
 	struct hermon_ib_qp *qp = to_hqp(ibqp);
 
+	hermon_wait_for_restart(qp->hw.dev);
+	if (!hermon_run_goes_on(qp->hw.dev, READ_ONCE(qp->send_cq->hw.queue.run)))
+		return -EIO;
 	key.port = READ_ONCE(qp->port);
 	return hermon_mcg_attach(qp->hw.dev, &key, qp->hw.queue.number,
 				 qp->create_flags & IB_QP_CREATE_BLOCK_MULTICAST_LOOPBACK);

@@ -26,7 +26,8 @@ struct hermon_ib_wq_entry {
  * @max_sge: the most SGEs of a request
  * @mask: the number of WQEs, minus 1
  * @entries: one for each WQE
- * @cq_link: in the CQ's send_queues or recv_queues
+ * @stopped: software completes its requests, and not the HCA; protected by @lock
+ * @cq_link: if the QP is lost, in the CQ's lost_sqs or lost_rqs
  *
  * Posters read @tail, and the poller reads @head, without the other side's lock. A
  * process keeps all this itself, so for its QPs only the two limits are set.
@@ -37,6 +38,7 @@ struct hermon_ib_wq {
 	u32 max_wr, max_sge;
 	u32 mask;
 	struct hermon_ib_wq_entry *entries;
+	bool stopped;
 	struct list_head cq_link;
 };
 
@@ -140,6 +142,36 @@ struct hermon_ib_qp {
 static inline struct hermon_ib_wq_entry *hermon_ib_wq_entry(const struct hermon_ib_wq *wq, u32 n)
 {
 	return &wq->entries[n & wq->mask];
+}
+
+/*
+ * Completes a request, and with it the @skipped requests before it, which were not signalled.
+ * Returns false if fewer requests are outstanding.
+ */
+static __always_inline bool hermon_ib_retire(struct hermon_ib_wq *wq, u32 skipped, struct ib_wc *wc)
+{
+	u32 tail = wq->tail;
+
+	/* Pairs with post.c, which fills in an entry's wr_id before it moves the head past it. */
+	if (unlikely(skipped >= smp_load_acquire(&wq->head) - tail))
+		return false;
+	wc->wr_id = hermon_ib_wq_entry(wq, tail + skipped)->wr_id;
+	/* Pairs with hermon_ib_wq_limit(): from here on, the entry may be used again. */
+	smp_store_release(&wq->tail, tail + skipped + 1);
+	return true;
+}
+
+static inline bool hermon_ib_is_datagram(const struct hermon_ib_qp *qp)
+{
+	return qp->hw.service == HERMON_ST_UD || qp->hw.service == HERMON_ST_MLX;
+}
+
+/* Whether the next run of firmware is to get the QP, if it is in that @state. */
+static inline bool hermon_ib_qp_is_kept(const struct hermon_ib_qp *qp, enum ib_qp_state state)
+{
+	return !qp->user && hermon_ib_is_datagram(qp) &&
+	       !READ_ONCE(to_idev(qp->ibqp.device)->gives_up) && state != IB_QPS_RESET &&
+	       state != IB_QPS_SQD && state != IB_QPS_ERR;
 }
 
 /* These two are constant in a driver without Ethernet, so that their callers' code goes too. */

@@ -139,17 +139,16 @@ static int hermon_ib_get_srq_memory(struct hermon_dev *dev, struct hermon_ib_srq
 static int hermon_ib_create_hw_srq(struct hermon_dev *dev, struct hermon_ib_srq *srq,
 				   const struct ib_srq_init_attr *init)
 {
-	u32 pdn = to_hpd(srq->ibsrq.pd)->pdn;
+	bool xrc = init->srq_type == IB_SRQT_XRC;
 	int err;
 
-	if (init->srq_type != IB_SRQT_XRC)
-		return hermon_srq_create(dev, &srq->hw, pdn, hermon_no_xrcd(dev), 0);
-	err = hermon_srq_create(dev, &srq->hw, pdn, to_hxrcd(init->ext.xrc.xrcd)->xrcdn,
-				to_hcq(init->ext.cq)->hw.queue.number);
-	if (err)
-		return err;
-	srq->ibsrq.ext.xrc.srq_num = srq->hw.queue.number;
-	return 0;
+	srq->hw.pdn = to_hpd(srq->ibsrq.pd)->pdn;
+	srq->hw.xrcdn = xrc ? to_hxrcd(init->ext.xrc.xrcd)->xrcdn : hermon_no_xrcd(dev);
+	srq->hw.cqn = xrc ? to_hcq(init->ext.cq)->hw.queue.number : 0;
+	err = hermon_srq_create(dev, &srq->hw);
+	if (!err && xrc)
+		srq->ibsrq.ext.xrc.srq_num = srq->hw.queue.number;
+	return err;
 }
 
 int hermon_ib_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init,
@@ -170,6 +169,10 @@ int hermon_ib_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init,
 	if (init->attr.max_wr >= dev->caps.max_srq_wqes ||
 	    init->attr.max_sge >= dev->caps.max_rq_sge)
 		return -EINVAL;
+	err = hermon_ib_begin_verb(dev, udata);
+	if (err)
+		return err;
+	srq->hw.queue.run = hermon_ib_user_run(udata) ?: READ_ONCE(dev->run);
 	srq->max_sge = init->attr.max_sge;
 	srq->hw.wqe_cnt = roundup_pow_of_two(init->attr.max_wr + 1);
 	srq->hw.wqe_shift = order_base_2(max_t(u32, (1 + srq->max_sge) * HERMON_SEG_SIZE,
@@ -187,6 +190,9 @@ int hermon_ib_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init,
 		goto err_put_memory;
 	resp.srqn = srq->hw.queue.number;
 	err = hermon_ib_udata_out(udata, &resp, sizeof(resp), sizeof(resp.srqn));
+	/* A replay that has begun since the command may have missed the SRQ. */
+	if (!hermon_run_goes_on(dev, READ_ONCE(srq->hw.queue.run)))
+		err = -EIO;
 	if (err)
 		goto err_destroy;
 	init->attr.max_wr = srq->hw.wqe_cnt - 1;
@@ -225,6 +231,7 @@ int hermon_ib_modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr,
 		return -EINVAL;
 
 	mutex_lock(&srq->limit_lock);
+	srq->limit = attr->srq_limit;
 	/* Set these before the command, whose event may be handled before it returns. */
 	WRITE_ONCE(srq->limit_armed, attr->srq_limit != 0);
 	WRITE_ONCE(srq->limit_inferred, false);

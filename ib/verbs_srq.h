@@ -31,6 +31,7 @@ struct hermon_ib_srq_entry {
  * @buf: the WQEs
  * @db_page: for a process's SRQ, the page of its doorbell record
  * @limit_lock: serializes ARM_SRQ with the recheck after an EQ overrun
+ * @limit: the limit with which it was last armed
  * @limit_armed: the limit event has been asked for, and not yet delivered
  * @limit_inferred: a recheck has delivered it, so the HCA's own event must be dropped
  */
@@ -45,6 +46,7 @@ struct hermon_ib_srq {
 	struct hermon_ib_buf *buf;
 	struct hermon_ib_db_page *db_page;
 	struct mutex limit_lock;	/* serializes arming */
+	u32 limit;
 	bool limit_armed, limit_inferred;
 };
 

@@ -194,7 +194,7 @@ static int hermon_eth_start(struct hermon_eth *eth, struct hermon_dev *dev)
 		return err;
 	mpt = hermon_region_mpt(eth->pdn, HERMON_MPT_LOCAL_READ | HERMON_MPT_LOCAL_WRITE, NULL, 0,
 				U64_MAX);
-	err = hermon_mr_create(dev, &eth->mr, &mpt);
+	err = hermon_mr_create(dev, &eth->mr, &mpt, 0);
 	if (err)
 		goto err_free_pd;
 	err = hermon_clock_attach(&eth->clock, dev);

@@ -85,7 +85,7 @@ int hermon_net_qp_alloc(struct hermon_net *net, struct hermon_qp *qp, struct her
 		hermon_buf_free(dev, buf);
 		return err;
 	}
-	hermon_qp_clear_wqs(qp);
+	hermon_qp_clear_sq(qp);
 	return 0;
 }
 

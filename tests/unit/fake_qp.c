@@ -31,8 +31,9 @@ static void init_cq(struct kunit *test, struct fake *f)
 	cq->hw.queue.number = 0x80;
 	spin_lock_init(&cq->lock);
 	mutex_init(&cq->resize_lock);
-	INIT_LIST_HEAD(&cq->send_queues);
-	INIT_LIST_HEAD(&cq->recv_queues);
+	INIT_LIST_HEAD(&cq->backlog);
+	INIT_LIST_HEAD(&cq->lost_sqs);
+	INIT_LIST_HEAD(&cq->lost_rqs);
 	cq->hw.cqes = (struct hermon_cursor) { fake_buf(test, FAKE_CQES, 6), FAKE_CQES, 64 };
 	hermon_cursor_seek(&cq->hw.cqes, 0);
 	cq->last_qpn = HERMON_NO_QPN;

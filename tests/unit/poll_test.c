@@ -151,7 +151,7 @@ static void fails_the_mads_after_a_fatal_error(struct kunit *test)
 
 	post(test, 1, 1);
 	f->qp.hw.service = HERMON_ST_MLX;
-	f->dev.fatal_error = true;
+	hermon_ib_qp_flush_in_software(&f->qp);
 	expect_one(test, 100, IB_WC_FATAL_ERR);
 	expect_one(test, 200, IB_WC_WR_FLUSH_ERR);
 	f->dev.wq = system_unbound_wq;
@@ -167,7 +167,7 @@ static void flushes_after_the_last_real_completion(struct kunit *test)
 
 	post(test, 3, 1);
 	fake_complete(f, SEND_DONE(FAKE_QPN, 0, 0x0a));
-	f->dev.fatal_error = true;
+	hermon_ib_qp_flush_in_software(&f->qp);
 	expect_one(test, 100, IB_WC_SUCCESS);
 	expect_one(test, 101, IB_WC_WR_FLUSH_ERR);
 	expect_one(test, 102, IB_WC_WR_FLUSH_ERR);
