@@ -189,8 +189,10 @@ static void post_send(void)
 		{ "reg_and_send", IB_QPT_RC, IB_WR_SEND, 1, .with_reg = true },
 	};
 
+	/* Only IPoIB uses LSO. */
 	for (int i = 0; i < ARRAY_SIZE(shapes); i++)
-		posting(&shapes[i]);
+		if (!kv_roce || shapes[i].op != IB_WR_LSO)
+			posting(&shapes[i]);
 }
 
 static void receiving(const struct shape *shape)

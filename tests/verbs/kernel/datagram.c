@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What only UD has: address handles, Q_Keys and multicast. */
+#include <net/ip.h>
+#include <rdma/ib_addr.h>
 #include <rdma/ib_sa.h>
 
 #include "kverbs.h"
@@ -27,12 +29,28 @@ static void completion_tells_the_source(void)
 	kv_equal(wc.wc_flags & IB_WC_GRH, 0);
 }
 
+/* @gid is card B's or a group's. */
+static void find_mac(const union ib_gid *gid, u8 *mac)
+{
+	struct in6_addr *address = (struct in6_addr *)gid;
+
+	if (!rdma_is_multicast_addr(address))
+		memcpy(mac, kv_b.mac, ETH_ALEN);
+	else if (ipv6_addr_v4mapped(address))
+		ip_eth_mc_map(address->s6_addr32[3], mac);
+	else
+		ipv6_eth_mc_map(address, mac);
+}
+
 static struct ib_ah *global_ah(struct kv_card *card, u16 lid, union ib_gid *gid)
 {
-	struct rdma_ah_attr attr = { .type = RDMA_AH_ATTR_TYPE_IB, .port_num = 1 };
+	struct rdma_ah_attr attr = { .type = rdma_ah_find_type(card->dev, 1), .port_num = 1 };
 
-	rdma_ah_set_dlid(&attr, lid);
-	rdma_ah_set_grh(&attr, gid, FLOW_LABEL, 0, HOP_LIMIT, TRAFFIC_CLASS);
+	if (kv_roce)
+		find_mac(gid, attr.roce.dmac);
+	else
+		rdma_ah_set_dlid(&attr, lid);
+	rdma_ah_set_grh(&attr, gid, FLOW_LABEL, card->gid_index, HOP_LIMIT, TRAFFIC_CLASS);
 	return kv_ah(card, &attr);
 }
 
@@ -61,6 +79,27 @@ static void query_ah(void)
 	kv_ok(memcmp(&grh->dgid, &kv_b.gid, sizeof(kv_b.gid)));
 }
 
+static void check_grh(const struct ib_grh *grh)
+{
+	kv_equal(be32_to_cpu(grh->version_tclass_flow), 6 << 28 | TRAFFIC_CLASS << 20 | FLOW_LABEL);
+	kv_equal(grh->hop_limit, HOP_LIMIT);
+	kv_ok(memcmp(&grh->sgid, &kv_a.gid, sizeof(kv_a.gid)));
+	kv_ok(memcmp(&grh->dgid, &kv_b.gid, sizeof(kv_b.gid)));
+}
+
+/* It fills the last 20 bytes of the room for a GRH. */
+static void check_ipv4_header(const union rdma_network_hdr *room)
+{
+	const struct iphdr *ip = &room->roce4grh;
+
+	kv_equal(ib_get_rdma_header_version(room), 4);
+	kv_assert(!ip_fast_csum(ip, 5));
+	kv_equal(ip->tos, TRAFFIC_CLASS);
+	kv_equal(ip->ttl, HOP_LIMIT);
+	kv_ok(memcmp(&ip->saddr, kv_a.gid.raw + 12, sizeof(ip->saddr)));
+	kv_ok(memcmp(&ip->daddr, kv_b.gid.raw + 12, sizeof(ip->daddr)));
+}
+
 static void answer_by_the_grh(void)
 {
 	const struct ib_grh *grh = (void *)(kv_b.buf + KV_GRH_AT);
@@ -71,10 +110,10 @@ static void answer_by_the_grh(void)
 	a->ah = global_ah(&kv_a, kv_b.lid, &kv_b.gid);
 	wc = kv_exchange(a, LEN);
 	kv_assert(wc.wc_flags & IB_WC_GRH);
-	kv_equal(be32_to_cpu(grh->version_tclass_flow), 6 << 28 | TRAFFIC_CLASS << 20 | FLOW_LABEL);
-	kv_equal(grh->hop_limit, HOP_LIMIT);
-	kv_ok(memcmp(&grh->sgid, &kv_a.gid, sizeof(kv_a.gid)));
-	kv_ok(memcmp(&grh->dgid, &kv_b.gid, sizeof(kv_b.gid)));
+	if (kv_over_ipv4())
+		check_ipv4_header((const void *)grh);
+	else
+		check_grh(grh);
 
 	kv_ok(ib_init_ah_attr_from_wc(kv_b.dev, 1, &wc, grh, &back));
 	a->peer->ah = kv_ah(&kv_b, &back);
@@ -112,7 +151,9 @@ static void qkeys(void)
 	kv_sent(a, 1, IB_WC_SEND);
 	send_with_qkey(a, KV_QKEY + 1, 0);
 	kv_delivered(a, 1, 0, LEN);
-	kv_equal(qkey_violations(), before + 1);
+	/* The counter is part of PortInfo, which a RoCE port lacks. */
+	if (!kv_roce)
+		kv_equal(qkey_violations(), before + 1);
 
 	/* With its top bit set, a Q_Key stands for the sender's own. */
 	kv_recv(a, 1, 0, LEN);
@@ -136,6 +177,11 @@ static struct group group_number(u32 n)
 {
 	struct group group = { .lid = UNROUTED_MLID };
 
+	if (kv_over_ipv4()) {
+		/* In 239.0.0.0/8. */
+		group.gid.global.interface_id = cpu_to_be64(0xffffef000001 + n * 0x203ULL);
+		return group;
+	}
 	group.gid.global.subnet_prefix = cpu_to_be64(0xff15000000000000);
 	group.gid.global.interface_id = cpu_to_be64(0x6b76000000000000 + n * 0x10203ULL);
 	return group;
@@ -259,7 +305,8 @@ static struct group routed_group(struct kv_qp *sender)
 static void multicast_reaches_the_members(void)
 {
 	struct kv_qp *sender = lone_qp(&kv_a, 0), *b[3];
-	struct group group = routed_group(sender);
+	/* An Ethernet switch floods every group. */
+	struct group group = kv_roce ? group_number(0) : routed_group(sender);
 	struct member *first;
 	int i;
 

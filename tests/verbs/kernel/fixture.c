@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The two cards, the objects that a case makes on them, and their events. */
 #include <linux/dma-mapping.h>
+#include <net/ipv6.h>
 #include <rdma/ib_cache.h>
 
 #include "kverbs.h"
 
 #define MAX_EVENTS	32
+#define HOP_LIMIT	64
 /* Close to the largest PSN, so that it wraps around in most cases. */
 #define FIRST_PSN	0xfffff0
 
@@ -220,6 +222,53 @@ struct ib_srq *kv_srq(struct kv_card *card, u32 wrs, u32 sges)
 	return srq;
 }
 
+struct roce_address {
+	union ib_gid gid;
+	u8 index;
+	u8 mac[ETH_ALEN];
+	u16 vlan;
+};
+
+/* The port's first GID of the chosen version that is not link-local. */
+static struct roce_address roce_address(const struct kv_card *card, u32 port)
+{
+	enum ib_gid_type type = kv_roce == 1 ? IB_GID_TYPE_ROCE : IB_GID_TYPE_ROCE_UDP_ENCAP;
+	struct roce_address found;
+
+	for (int i = 0; i < card->dev->port_data[port].immutable.gid_tbl_len; i++) {
+		const struct ib_gid_attr *attr = rdma_get_gid_attr(card->dev, port, i);
+		bool fits;
+
+		if (IS_ERR(attr))
+			continue;
+		found = (struct roce_address) { attr->gid, i };
+		fits = attr->gid_type == type &&
+		       !(ipv6_addr_type((struct in6_addr *)&attr->gid) & IPV6_ADDR_LINKLOCAL) &&
+		       !rdma_read_gid_l2_fields(attr, &found.vlan, found.mac);
+		rdma_put_gid_attr(attr);
+		if (fits)
+			return found;
+	}
+	kv_fail("port %u has no address for RoCE v%u", port, kv_roce);
+}
+
+/* Whether packets have an IPv4 header. Version 1 puts even an IPv4 address in a GRH. */
+bool kv_over_ipv4(void)
+{
+	return kv_roce == 2 && ipv6_addr_v4mapped((struct in6_addr *)&kv_a.gid);
+}
+
+/* A kernel consumer finds the destination's MAC by itself. */
+static struct rdma_ah_attr roce_path(const struct kv_card *from, const struct kv_card *to, u32 port)
+{
+	struct rdma_ah_attr path = { .type = RDMA_AH_ATTR_TYPE_ROCE, .port_num = port };
+	struct roce_address far = roce_address(to, port);
+
+	rdma_ah_set_grh(&path, &far.gid, 0, roce_address(from, port).index, HOP_LIMIT, 0);
+	memcpy(path.roce.dmac, far.mac, ETH_ALEN);
+	return path;
+}
+
 /* From a port of one card to the port of that number on @to. */
 struct rdma_ah_attr kv_path(const struct kv_card *to, u32 port)
 {
@@ -228,6 +277,9 @@ struct rdma_ah_attr kv_path(const struct kv_card *to, u32 port)
 
 	kv_ok(ib_query_port(to->dev, port, &attr));
 	kv_equal(attr.state, IB_PORT_ACTIVE);
+	kv_equal(rdma_protocol_roce(to->dev, port), !!kv_roce);
+	if (kv_roce)
+		return roce_path(to == &kv_a ? &kv_b : &kv_a, to, port);
 	rdma_ah_set_dlid(&path, attr.lid);
 	return path;
 }
@@ -291,7 +343,7 @@ static void aim(struct kv_qp *q, struct kv_qp *peer)
 {
 	q->peer = peer;
 	q->attr.dest_qp_num = peer->qp->qp_num;
-	q->attr.ah_attr = kv_path(peer->card, 1);
+	q->attr.ah_attr = kv_roce ? roce_path(q->card, peer->card, 1) : kv_path(peer->card, 1);
 	if (q->qp->qp_type == IB_QPT_UD)
 		q->ah = kv_ah(q->card, &q->attr.ah_attr);
 }
@@ -386,7 +438,14 @@ static void set_up_card(struct kv_card *card)
 	struct rdma_ah_attr path = kv_path(card, 1);
 
 	card->lid = rdma_ah_get_dlid(&path);
-	kv_ok(rdma_query_gid(card->dev, 1, 0, &card->gid));
+	if (kv_roce) {
+		struct roce_address own = roce_address(card, 1);
+
+		card->gid_index = own.index;
+		card->vlan = own.vlan;
+		memcpy(card->mac, own.mac, ETH_ALEN);
+	}
+	kv_ok(rdma_query_gid(card->dev, 1, card->gid_index, &card->gid));
 	card->buf = dma_alloc_coherent(card->dev->dma_device, KV_BUF_SIZE, &card->dma, GFP_KERNEL);
 	kv_own(card, free_buffer);
 	kv_assert(card->buf);

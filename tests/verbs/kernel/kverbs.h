@@ -36,7 +36,7 @@ struct kv_case {
 
 extern const struct kv_case kv_transfer_cases[], kv_ring_cases[], kv_srq_cases[],
 	kv_atomic_cases[], kv_mr_cases[], kv_cq_cases[], kv_state_cases[], kv_datagram_cases[],
-	kv_error_cases[], kv_drain_cases[], kv_limit_cases[], kv_bench_cases[];
+	kv_error_cases[], kv_drain_cases[], kv_limit_cases[], kv_roce_cases[], kv_bench_cases[];
 
 struct kv_card {
 	struct ib_device *dev;
@@ -45,8 +45,11 @@ struct kv_card {
 	u8 *buf;
 	dma_addr_t dma;
 	u32 rkey;		/* allows everything, by DMA address */
-	u16 lid;		/* of port 1, like gid */
+	u16 lid;		/* of port 1, like the rest */
 	union ib_gid gid;
+	u8 gid_index;
+	u8 mac[ETH_ALEN];	/* RoCE only */
+	u16 vlan;		/* RoCE only: 0xffff for none */
 };
 
 struct kv_qp {
@@ -69,6 +72,8 @@ struct kv_wr {
 };
 
 /* runner.c */
+extern unsigned int kv_roce;	/* the RoCE version, or 0 on InfiniBand */
+
 __printf(1, 2) void kv_note_failure(const char *format, ...);
 __printf(1, 2) void kv_figure(const char *format, ...);
 __noreturn void kv_abort(void);
@@ -120,6 +125,7 @@ struct ib_cq *kv_cq_on(struct kv_card *card, int entries, int vector);
 struct ib_cq *kv_cq(struct kv_card *card, int entries);
 int kv_notifications(struct ib_cq *cq);
 struct ib_srq *kv_srq(struct kv_card *card, u32 wrs, u32 sges);
+bool kv_over_ipv4(void);
 struct rdma_ah_attr kv_path(const struct kv_card *to, u32 port);
 struct ib_ah *kv_ah(struct kv_card *card, struct rdma_ah_attr *attr);
 struct kv_qp *kv_qp(struct kv_card *card, struct ib_qp_init_attr init);

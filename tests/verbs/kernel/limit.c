@@ -146,7 +146,13 @@ static void what_management_needs(void)
 	kv_assert(kv_a.dev->attrs.local_ca_ack_delay > 0);
 	kv_assert(kv_a.dev->attrs.max_qp_rd_atom > 0 && kv_a.dev->attrs.max_qp_init_rd_atom > 0);
 	rdma_for_each_port(kv_a.dev, port) {
-		kv_equal(kv_a.dev->port_data[port].immutable.core_cap_flags, RDMA_CORE_PORT_IBA_IB);
+		u32 flags = kv_a.dev->port_data[port].immutable.core_cap_flags;
+
+		if (kv_roce)
+			kv_equal(flags & ~(RDMA_CORE_CAP_PROT_ROCE_UDP_ENCAP |
+					   RDMA_CORE_PORT_RAW_PACKET), RDMA_CORE_PORT_IBA_ROCE);
+		else
+			kv_equal(flags, RDMA_CORE_PORT_IBA_IB);
 		kv_equal(rdma_max_mad_size(kv_a.dev, port), IB_MGMT_MAD_SIZE);
 	}
 }

@@ -28,6 +28,9 @@ module_param(a, charp, 0444);
 MODULE_PARM_DESC(a, "name of the first RDMA device");
 module_param(b, charp, 0444);
 MODULE_PARM_DESC(b, "name of the second RDMA device");
+unsigned int kv_roce;
+module_param_named(roce, kv_roce, uint, 0444);
+MODULE_PARM_DESC(roce, "RoCE version, 1 or 2, if the ports are Ethernet");
 
 static const struct {
 	const char *name;
@@ -215,6 +218,8 @@ static int __init kverbs_init(void)
 	root = debugfs_create_dir(KBUILD_MODNAME, NULL);
 	for (i = 0; i < ARRAY_SIZE(topics); i++)
 		add_cases(debugfs_create_dir(topics[i].name, root), topics[i].cases);
+	if (kv_roce)
+		add_cases(debugfs_create_dir("roce", root), kv_roce_cases);
 	bench_root = debugfs_create_dir("kbench", NULL);
 	add_cases(bench_root, kv_bench_cases);
 	kv_meter_init(bench_root);
@@ -232,5 +237,5 @@ static void __exit kverbs_exit(void)
 
 module_init(kverbs_init);
 module_exit(kverbs_exit);
-MODULE_DESCRIPTION("Tests of kernel verbs between two InfiniBand devices");
+MODULE_DESCRIPTION("Tests of kernel verbs between two RDMA devices");
 MODULE_LICENSE("GPL");

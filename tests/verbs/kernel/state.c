@@ -252,7 +252,8 @@ static void reset_purges_completions(void)
 
 static void add_grh(struct kv_qp *q)
 {
-	rdma_ah_set_grh(&q->attr.ah_attr, &q->peer->card->gid, 0x54321, 0, 9, 0x1c);
+	rdma_ah_set_grh(&q->attr.ah_attr, &q->peer->card->gid, 0x54321, q->card->gid_index, 9,
+			0x1c);
 	rdma_ah_set_sl(&q->attr.ah_attr, 3);
 }
 

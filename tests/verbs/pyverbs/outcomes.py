@@ -1,6 +1,6 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0-only
-"""outcomes.py DEVICE: runs the test suite that Debian ships with pyverbs.
+"""outcomes.py DEVICE GID_INDEX: runs the test suite that Debian ships with pyverbs.
 
 Prints TAP. All that the cases themselves print goes to standard error.
 """
@@ -33,11 +33,11 @@ def unpack(target: Path) -> None:
             (target / file.name.removesuffix(".gz")).write_bytes(plain)
 
 
-def load(device: str) -> unittest.TestSuite:
+def load(device: str, gid_index: str) -> unittest.TestSuite:
     parent = Path(tempfile.mkdtemp())
     unpack(parent / "tests")
     sys.path[:0] = [str(parent), str(parent / "tests")]
-    sys.argv[1:] = ["--dev", device, "--gid", "0"]
+    sys.argv[1:] = ["--dev", device, "--gid", gid_index]
     importlib.import_module("args_parser").parser.parse_args()
     return unittest.defaultTestLoader.loadTestsFromModule(importlib.import_module("tests"))
 
@@ -73,7 +73,7 @@ def main() -> None:
     gc.disable()
     with os.fdopen(os.dup(1), "w", buffering=1) as outcomes:
         os.dup2(2, 1)
-        all_cases = list(cases(load(sys.argv[1])))
+        all_cases = list(cases(load(sys.argv[1], sys.argv[2])))
         print(f"1..{len(all_cases)}", file=outcomes)
         for number, case in enumerate(all_cases, 1):
             name = case.id().removeprefix("tests.")

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* GRHs, service levels and keys; and LIDs and partitions under a differently configured SM. */
+#include <netinet/ip.h>
+
 #include "fixture.h"
 
 #define LEN	1000
 #define LMC	2
 #define PREFIX	0xfec0000000000077
+#define NEXT_IS_BTH	0x1b
 
 /* Full membership of these partitions: every port, no port, and only port 1 of card A. */
 enum { PKEY_FULL = 0x11, PKEY_LIMITED, PKEY_MIXED, FULL_MEMBER = 0x8000 };
@@ -22,22 +25,62 @@ static struct ibv_wc send_datagram(struct pair *p, u32 qkey)
 	return wc;
 }
 
+/* An IPv4 header fills the last 20 bytes of the room for a GRH. */
+static const struct iphdr *ipv4_header(const struct ibv_grh *grh)
+{
+	return (const struct iphdr *)(grh + 1) - 1;
+}
+
+void expect_route(const struct ibv_grh *grh, union ibv_gid source, union ibv_gid destination)
+{
+	const struct iphdr *ip = ipv4_header(grh);
+
+	if (over_ipv4()) {
+		expect_same(&ip->saddr, source.raw + 12, sizeof(ip->saddr));
+		expect_same(&ip->daddr, destination.raw + 12, sizeof(ip->daddr));
+	} else {
+		expect_same(&grh->sgid, &source, sizeof(source));
+		expect_same(&grh->dgid, &destination, sizeof(destination));
+	}
+}
+
+/* Consumers tell this header from a GRH by its version and its checksum. */
+static void expect_ipv4_header(const struct iphdr *ip, const struct ibv_global_route *sent)
+{
+	const u32 udp = 8, bth = 12, deth = 8, icrc = 4;
+	u16 words[sizeof(*ip) / 2];
+	u32 sum = 0;
+
+	require(ip->version == 4 && ip->ihl == 5);
+	require_eq(ip->protocol, IPPROTO_UDP);
+	require_eq(ip->tos, sent->traffic_class);
+	require_eq(ip->ttl, sent->hop_limit);
+	require_eq(be16toh(ip->tot_len), sizeof(*ip) + udp + bth + deth + LEN + icrc);
+	memcpy(words, ip, sizeof(words));
+	for (int i = 0; i < ARRAY_SIZE(words); i++)
+		sum += words[i];
+	require_eq(sum % 0xffff, 0);
+}
+
 static void grh_on_datagrams(long unused)
 {
 	struct pair *p = plan(IBV_QPT_UD), *back;
+	const struct ibv_global_route *sent = &p->tx.attr.ah_attr.grh;
 	struct ibv_grh *grh = (void *)b->buf;
-	union ibv_gid source;
 	struct ibv_wc wc;
 
 	add_grh(&p->tx, b);
 	post_receive(&join(p)->rx, 0, GRH_SIZE + LEN);
 	wc = send_datagram(p, QKEY);
 	require(wc.wc_flags & IBV_WC_GRH);
-	succeeds(ibv_query_gid(a->ctx, 1, 0, &source));
-	expect_same(&grh->sgid, &source, sizeof(source));
-	expect_same(&grh->dgid, &p->tx.attr.ah_attr.grh.dgid, sizeof(source));
-	require_eq(be32toh(grh->version_tclass_flow), 0x65cabcde);
-	require_eq(grh->hop_limit, p->tx.attr.ah_attr.grh.hop_limit);
+	expect_route(grh, gid_of(a, 1).gid, sent->dgid);
+	if (over_ipv4()) {
+		expect_ipv4_header(ipv4_header(grh), sent);
+	} else {
+		require_eq(be32toh(grh->version_tclass_flow), 0x65cabcde);
+		require_eq(grh->next_hdr, roce_version == 2 ? IPPROTO_UDP : NEXT_IS_BTH);
+		require_eq(grh->hop_limit, sent->hop_limit);
+	}
 
 	back = reversed(p);
 	back->tx.ah = made(ibv_create_ah_from_wc(b->pd, &wc, grh, 1));
@@ -86,7 +129,9 @@ static void qkeys(long unused)
 		perform(p, wr, IBV_WC_SUCCESS);
 	}
 	expect_no_wc(&p->rx);
-	require_eq(port_of(b, 1).qkey_viol_cntr, before.qkey_viol_cntr + 3);
+	/* The counter is part of PortInfo, which a RoCE port lacks. */
+	if (!roce_version)
+		require_eq(port_of(b, 1).qkey_viol_cntr, before.qkey_viol_cntr + 3);
 	require_eq(port_of(b, 1).bad_pkey_cntr, before.bad_pkey_cntr);
 	/* The top bit asks for the sending QP's own key. */
 	send_datagram(p, 1U << 31);
@@ -96,8 +141,8 @@ const struct test_case address_cases[] = {
 	{ "UD: a GRH arrives whole, and can be answered", grh_on_datagrams },
 	{ "RC: a path with a GRH", grh_on_connections, IBV_QPT_RC },
 	{ "UC: a path with a GRH", grh_on_connections, IBV_QPT_UC },
-	{ "RC: completions tell the SL and the source", service_levels, IBV_QPT_RC },
-	{ "UD: completions tell the SL and the source", service_levels, IBV_QPT_UD },
+	{ "RC: completions tell the SL and the source", service_levels, IBV_QPT_RC, NEEDS_LIDS },
+	{ "UD: completions tell the SL and the source", service_levels, IBV_QPT_UD, NEEDS_LIDS },
 	{ "a wrong Q_Key is dropped and counted", qkeys },
 	{}
 };
@@ -204,12 +249,12 @@ static void pkeys(long type)
 
 /* The first case leaves the subnet as the others need it. */
 const struct test_case subnet_cases[] = {
-	{ "every context learns of new LIDs, GIDs and P_Keys", new_sm },
-	{ "RC: path bits under an LMC", path_bits, IBV_QPT_RC },
-	{ "UD: path bits under an LMC", path_bits, IBV_QPT_UD },
-	{ "UD: a GRH carries the new prefix", grh_on_datagrams },
-	{ "RC: a wrong P_Key is dropped and counted", pkeys, IBV_QPT_RC },
-	{ "UC: a wrong P_Key is dropped and counted", pkeys, IBV_QPT_UC },
-	{ "UD: a wrong P_Key is dropped and counted", pkeys, IBV_QPT_UD },
+	{ "every context learns of new LIDs, GIDs and P_Keys", new_sm, NEEDS_SM },
+	{ "RC: path bits under an LMC", path_bits, IBV_QPT_RC, NEEDS_LIDS },
+	{ "UD: path bits under an LMC", path_bits, IBV_QPT_UD, NEEDS_LIDS },
+	{ "UD: a GRH carries the new prefix", grh_on_datagrams, NEEDS_SM },
+	{ "RC: a wrong P_Key is dropped and counted", pkeys, IBV_QPT_RC, NEEDS_PKEYS },
+	{ "UC: a wrong P_Key is dropped and counted", pkeys, IBV_QPT_UC, NEEDS_PKEYS },
+	{ "UD: a wrong P_Key is dropped and counted", pkeys, IBV_QPT_UD, NEEDS_PKEYS },
 	{}
 };

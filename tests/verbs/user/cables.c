@@ -97,7 +97,8 @@ static void uc_follows(long unused)
 }
 
 const struct test_case cable_cases[] = {
-	{ "a UC receiver follows its sender to the other port", uc_follows },
-	{ "when a cable goes, an armed QP migrates and another gives up", pull_and_return },
+	{ "a UC receiver follows its sender to the other port", uc_follows, NEEDS_MIGRATION },
+	{ "when a cable goes, an armed QP migrates and another gives up", pull_and_return,
+	  NEEDS_MIGRATION },
 	{}
 };

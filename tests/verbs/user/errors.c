@@ -57,7 +57,7 @@ static void address_of_other_port(long unused)
 	struct pair *p = plan(IBV_QPT_UD);
 
 	require(a->limits.device_cap_flags & IBV_DEVICE_UD_AV_PORT_ENFORCE);
-	p->tx.attr.ah_attr.port_num = 2;
+	aim(&p->tx, 2, b, 1);
 	join(p);
 	expect_failure(p, request(p, IBV_WR_SEND, 0, LEN), IBV_WC_LOC_QP_OP_ERR);
 	provoked("foreign-address");

@@ -30,6 +30,7 @@
 #define MAX_PIECES	64
 #define GRH_SIZE	40
 #define QKEY		0x1234abcd
+#define ROUTE_HOP_LIMIT	64	/* ib_core gives a connected RoCE QP the route's, always */
 #define PATIENCE	60	/* seconds that anything may take on a busy host */
 
 #define REMOTE_ACCESS	(IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE | \
@@ -46,7 +47,13 @@ struct test_case {
 	void (*run)(long arg);
 	long arg;
 	bool hermon_only;
+	const char *not_on_roce;	/* why a RoCE port skips the case */
 };
+
+#define NEEDS_LIDS	.not_on_roce = "RoCE has no LIDs"
+#define NEEDS_PKEYS	.not_on_roce = "RoCE has only the default P_Key"
+#define NEEDS_SM	.not_on_roce = "RoCE has no SM"
+#define NEEDS_MIGRATION	.not_on_roce = "RoCE has no path migration"
 
 /* One context on a card. */
 struct side {
@@ -78,6 +85,8 @@ struct pair {
 
 extern struct side *a, *b;
 extern bool on_hermon;
+/* The RoCE version that the cases use, or 0 if port 1 is InfiniBand. */
+extern int roce_version;
 /* Bytes that the case has seen arrive from the other card. The ports must have counted them. */
 extern u64 bytes_crossed;
 
@@ -88,7 +97,8 @@ extern const struct test_case state_cases[], error_cases[], event_cases[], addre
 extern const struct test_case cable_cases[], subnet_cases[], multicast_cases[], loss_cases[];
 extern const struct test_case size_cases[], variant_cases[], count_cases[], cost_cases[];
 extern const struct test_case usage_cases[], pressure_cases[], careless_cases[], race_cases[];
-extern const struct test_case bench_cases[], fragment_cases[], flood_cases[];
+extern const struct test_case bench_cases[], fragment_cases[], flood_cases[], roce_cases[];
+extern const struct test_case vlan_cases[], gid_cases[];
 
 /* check.c */
 __attribute__((noreturn, format(printf, 1, 2))) void fail(const char *fmt, ...);
@@ -129,6 +139,8 @@ struct ibv_mr *new_region(struct side *side, size_t len, int access);
 struct ibv_cq *new_cq(struct side *side, int entries);
 struct ibv_srq *new_srq(struct side *side, u32 wrs, u32 sges);
 struct ibv_port_attr port_of(struct side *side, int port);
+struct ibv_gid_entry gid_of(struct side *side, int port);
+bool over_ipv4(void);
 void expect_cq_event(struct side *side, struct ibv_cq *cq);
 void expect_no_cq_event(struct side *side);
 void expect_event(struct side *side, enum ibv_event_type type, void *object);
@@ -136,6 +148,7 @@ void expect_port_events(struct side *side, int port, u32 types);
 void expect_no_event(struct side *side);
 
 /* pair.c */
+void aim(struct end *end, int port, struct side *peer, int peer_port);
 struct pair *plan_between(struct side *from, struct side *to, enum ibv_qp_type type);
 struct pair *plan(enum ibv_qp_type type);
 void share_receives(struct end *end, struct ibv_srq *srq);
@@ -177,6 +190,9 @@ int raw_destroy_cq(u32 handle);
 struct ibv_wc exchange_list(struct pair *p, enum ibv_wr_opcode op, u32 len, int pieces, int flags);
 struct ibv_wc exchange(struct pair *p, enum ibv_wr_opcode op, u32 len);
 void exchange_all(struct pair *p, u32 len);
+
+/* addresses.c */
+void expect_route(const struct ibv_grh *grh, union ibv_gid source, union ibv_gid destination);
 
 /* cables.c */
 void arm_migration(struct pair *p, u16 lid);

@@ -5,6 +5,9 @@
  * Runs the cases of each group, or those with TEXT in their names, and prints
  * TAP. What a case prints comes before its result. The exit status is 0 if a
  * case has passed and none has failed.
+ *
+ * If port 1 is Ethernet, the cases use each port's first GID that is not
+ * link-local, of the version in ROCE_VERSION: 1, or by default 2.
  */
 #include <ctype.h>
 #include <sys/wait.h>
@@ -16,6 +19,7 @@
 
 struct side *a, *b;
 bool on_hermon;
+int roce_version;
 u64 bytes_crossed;
 
 static const struct group {
@@ -39,6 +43,9 @@ static const struct group {
 	{ "subnet", subnet_cases },
 	{ "multicast", multicast_cases },
 	{ "loss", loss_cases },
+	{ "roce", roce_cases },
+	{ "vlan", vlan_cases },
+	{ "gids", gid_cases },
 	{ "sizes", size_cases },
 	{ "variant", variant_cases },
 	{ "usage", usage_cases },
@@ -63,12 +70,26 @@ static struct ibv_device *find_card(struct ibv_device **list, const char *name)
 	fail("there is no device %s", name);
 }
 
+/* Asks sysfs, so that only the process of a case ever has a context. */
+static bool starts_with_ethernet(struct ibv_device *card)
+{
+	char link_layer[16] = "", path[2 * IBV_SYSFS_PATH_MAX];
+	FILE *file;
+
+	snprintf(path, sizeof(path), "%s/ports/1/link_layer", card->ibdev_path);
+	file = made(fopen(path, "r"));
+	require_eq(fscanf(file, "%15s", link_layer), 1);
+	fclose(file);
+	return !strcmp(link_layer, "Ethernet");
+}
+
 static u64 bytes_counted(struct side *side)
 {
+	u8 link_layer = roce_version ? IBV_LINK_LAYER_ETHERNET : IBV_LINK_LAYER_INFINIBAND;
 	u64 words = 0;
 
 	for (int port = 1; port <= side->limits.phys_port_cnt; port++)
-		if (port_of(side, port).link_layer == IBV_LINK_LAYER_INFINIBAND)
+		if (port_of(side, port).link_layer == link_layer)
 			words += device_number(side, "ports/%d/counters/port_xmit_data", port) +
 				 device_number(side, "ports/%d/counters/port_rcv_data", port);
 	return words * 4;
@@ -130,12 +151,14 @@ static void plan_case(const struct group *group, const struct test_case *test)
 
 static void report_case(const struct group *group, const struct test_case *test)
 {
+	const char *skip = roce_version ? test->not_on_roce : NULL;
 	double start = now();
 	bool ok;
 
-	if (test->hermon_only && !on_hermon) {
-		printf("ok %d - %s: %s # SKIP only ib_hermon promises this\n", ++reported,
-		       group->name, test->name);
+	if (test->hermon_only && !on_hermon)
+		skip = "only ib_hermon promises this";
+	if (skip) {
+		printf("ok %d - %s: %s # SKIP %s\n", ++reported, group->name, test->name, skip);
 		return;
 	}
 	ok = passes(group, test);
@@ -186,6 +209,8 @@ int main(int argc, char **argv)
 	list = made(ibv_get_device_list(NULL));
 	cards[0] = find_card(list, argv[2]);
 	cards[1] = find_card(list, argv[3]);
+	if (starts_with_ethernet(cards[0]))
+		roce_version = atoi(getenv("ROCE_VERSION") ?: "2");
 	for (int i = 4; i < argc; i++)
 		visit_cases(argv[i], report_case);
 	return failed || !passed;

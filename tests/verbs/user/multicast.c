@@ -2,6 +2,7 @@
 /*
  * Multicast. The switch goes by the LID and a card by the GID, so every group
  * here borrows the LID of IPoIB's broadcast group, which both cards must be in.
+ * On RoCE the switch floods, and the interfaces must take all multicast frames.
  */
 #include "fixture.h"
 
@@ -15,6 +16,11 @@ static union ibv_gid group_gid(u32 group)
 {
 	u64 mixed = (group + 1) * 0x9e3779b97f4a7c15;
 
+	/* In 239.0.0.0/8. An odd factor keeps the groups distinct. */
+	if (over_ipv4())
+		return (union ibv_gid) { .global = {
+			0, htobe64(0xffffef000000 | (mixed & 0xffffff)),
+		} };
 	return (union ibv_gid) { .global = {
 		htobe64(0xff12000000000000 | group), (mixed ^ mixed >> 29) * 0xbf58476d1ce4e5b9,
 	} };
@@ -44,6 +50,10 @@ static void send_to_group(struct pair *p, u32 group)
 		.port_num = 1,
 	};
 
+	if (roce_version) {
+		attr.grh.sgid_index = p->tx.attr.ah_attr.grh.sgid_index;
+		attr.grh.hop_limit = 1;
+	}
 	scramble(p->tx.side->buf + BUF_SIZE - LEN, LEN);
 	wr->imm_data = group;
 	wr->wr.ud.ah = made(ibv_create_ah(p->tx.side->pd, &attr));
@@ -57,12 +67,11 @@ static void expect_from_group(struct end *end, size_t offset, u32 group)
 {
 	struct ibv_wc wc = expect_wc(end, offset, IBV_WC_SUCCESS);
 	struct ibv_grh *grh = (void *)end->side->buf + offset;
-	union ibv_gid gid = group_gid(group);
 
 	require_eq(wc.imm_data, group);
 	require_eq(wc.byte_len, SLOT);
 	require(wc.wc_flags & IBV_WC_GRH);
-	expect_same(&grh->dgid, &gid, sizeof(gid));
+	expect_route(grh, gid_of(a, 1).gid, group_gid(group));
 	expect_same(grh + 1, a->buf + BUF_SIZE - LEN, LEN);
 }
 

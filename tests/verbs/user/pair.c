@@ -2,6 +2,22 @@
 /* Pairs of QPs. plan() sets their attributes, a case may edit those, and join() connects them. */
 #include "fixture.h"
 
+/* Makes the path of @end lead from its @port to the peer's. */
+void aim(struct end *end, int port, struct side *peer, int peer_port)
+{
+	struct ibv_ah_attr *ah = &end->attr.ah_attr;
+
+	ah->port_num = port;
+	if (!roce_version) {
+		ah->dlid = port_of(peer, peer_port).lid;
+		return;
+	}
+	ah->is_global = 1;
+	ah->grh.hop_limit = ROUTE_HOP_LIMIT;
+	ah->grh.sgid_index = gid_of(end->side, port).gid_index;
+	ah->grh.dgid = gid_of(peer, peer_port).gid;
+}
+
 static void plan_end(struct end *end, struct side *side, struct side *peer, enum ibv_qp_type type)
 {
 	end->side = side;
@@ -18,7 +34,6 @@ static void plan_end(struct end *end, struct side *side, struct side *peer, enum
 		.qkey = QKEY,
 		.qp_access_flags = REMOTE_ACCESS,
 		.path_mtu = IBV_MTU_1024,
-		.ah_attr = { .dlid = port_of(peer, 1).lid, .port_num = 1 },
 		/* Just short of the end, so that nearly every case sees the PSN wrap. */
 		.sq_psn = 0xffffff - random_number() % 8,
 		.max_rd_atomic = 4,
@@ -28,6 +43,7 @@ static void plan_end(struct end *end, struct side *side, struct side *peer, enum
 		.retry_cnt = 7,
 		.rnr_retry = 7,
 	};
+	aim(end, 1, peer, 1);
 }
 
 struct pair *plan_between(struct side *from, struct side *to, enum ibv_qp_type type)
@@ -58,7 +74,7 @@ void add_grh(struct end *end, struct side *peer)
 	ah->grh.hop_limit = 9;
 	ah->grh.traffic_class = 0x5c;
 	ah->grh.flow_label = 0xabcde;
-	succeeds(ibv_query_gid(peer->ctx, 1, 0, &ah->grh.dgid));
+	ah->grh.dgid = gid_of(peer, 1).gid;
 }
 
 static void create_qp(struct end *end, struct end *peer)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A context, the objects in it and the events that it gets. */
+#include <netinet/in.h>
 #include <poll.h>
 
 #include "fixture.h"
@@ -58,6 +59,37 @@ struct ibv_port_attr port_of(struct side *side, int port)
 
 	succeeds(ibv_query_port(side->ctx, port, &attr));
 	return attr;
+}
+
+/* The GID that the cases use on that port. */
+struct ibv_gid_entry gid_of(struct side *side, int port)
+{
+	u32 type = roce_version == 1 ? IBV_GID_TYPE_ROCE_V1 : IBV_GID_TYPE_ROCE_V2;
+	struct ibv_gid_entry entry = {};
+	int err;
+
+	if (!roce_version) {
+		succeeds(ibv_query_gid(side->ctx, port, 0, &entry.gid));
+		return entry;
+	}
+	for (u32 index = 0;; index++) {
+		err = ibv_query_gid_ex(side->ctx, port, index, &entry, 0);
+		if (err && err != ENODATA)
+			fail("port %d has no address for RoCE v%d", port, roce_version);
+		if (!err && entry.gid_type == type && !IN6_IS_ADDR_LINKLOCAL(&entry.gid))
+			return entry;
+	}
+}
+
+/* Whether packets have an IPv4 header. Version 1 puts even an IPv4 address in a GRH. */
+bool over_ipv4(void)
+{
+	union ibv_gid gid;
+
+	if (roce_version != 2)
+		return false;
+	gid = gid_of(a, 1).gid;
+	return IN6_IS_ADDR_V4MAPPED(&gid);
 }
 
 static bool readable(int fd, int seconds)

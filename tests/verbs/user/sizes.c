@@ -256,7 +256,7 @@ const struct test_case size_cases[] = {
 	{ "a CQ holds as many completions as it was made for", fill_cq, 65535 },
 	{ "max_srq_wr and max_srq_sge", max_srq },
 	{ "max_qp_rd_atom and max_qp_init_rd_atom", max_rd_atom },
-	{ "max_pkeys", max_pkeys },
+	{ "max_pkeys", max_pkeys, NEEDS_PKEYS },
 	{ "max_mr_size", max_mr_size },
 	{ "the driver refuses what the provider would have", driver_refuses_too },
 	{}

@@ -104,7 +104,9 @@ static void expect_attributes(struct end *end)
 	require_eq(got.ah_attr.port_num, set->ah_attr.port_num);
 	require_eq(got.ah_attr.is_global, set->ah_attr.is_global);
 	require_eq(got.ah_attr.grh.flow_label, set->ah_attr.grh.flow_label);
-	require_eq(got.ah_attr.grh.hop_limit, set->ah_attr.grh.hop_limit);
+	require_eq(got.ah_attr.grh.sgid_index, set->ah_attr.grh.sgid_index);
+	require_eq(got.ah_attr.grh.hop_limit,
+		   roce_version ? ROUTE_HOP_LIMIT : set->ah_attr.grh.hop_limit);
 	require_eq(got.ah_attr.grh.traffic_class, set->ah_attr.grh.traffic_class);
 	expect_same(&got.ah_attr.grh.dgid, &set->ah_attr.grh.dgid, sizeof(union ibv_gid));
 	require_eq(got.path_mig_state, IBV_MIG_MIGRATED);
@@ -183,8 +185,7 @@ static void change_while_drained(long unused)
 		modify(end, IBV_QPS_SQD, 0);
 		wait_until(!query(end).sq_draining);
 		attr->port_num = 2;
-		attr->ah_attr.port_num = 2;
-		attr->ah_attr.dlid = port_of(end->side == a ? b : a, 2).lid;
+		aim(end, 2, end->side == a ? b : a, 2);
 		attr->timeout = 17;
 		attr->retry_cnt = 5;
 		attr->rnr_retry = 4;
@@ -219,8 +220,8 @@ static void change_port_in_init(long type)
 {
 	struct pair *p = plan(type);
 
-	p->tx.attr.ah_attr.dlid = port_of(b, 2).lid;
-	p->rx.attr.ah_attr.port_num = 2;
+	aim(&p->tx, 1, b, 2);
+	aim(&p->rx, 2, a, 1);
 	create_qps(p);
 	raise_to(&p->rx, IBV_QPS_INIT);
 	p->rx.attr.port_num = 2;

@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# The cases of tests/verbs/kernel over RoCE. Needs --ethernet 1,2.
+
+# shellcheck source=tests/scenarios/lib/kverbs.sh
+. tests/scenarios/lib/kverbs.sh
+# shellcheck source=tests/scenarios/lib/roce-cards.sh
+. tests/scenarios/lib/roce-cards.sh
+
+MLX4_SKIPS[roce/gid_of_the_other_port]="only ib_hermon promises this"
+
+# load_and_run [GLOB...]
+load_and_run() {
+	assert_bound
+	load_kverbs
+	kernel_cases "${VARIANT:+ ($VARIANT)}" "$@"
+	modprobe -r kverbs
+}
+
+roce_up "$ROCE_NEWEST" ipv4
+load_and_run
+roce_down
+
+each_other_roce load_and_run 'transfer/send_on_*' transfer/every_mtu datagram/answer_by_the_grh \
+	'datagram/multicast_*' 'roce/completion_*' 'roce/loopback_*'
