@@ -17,7 +17,8 @@ from typing import Callable, Iterator
 # For each of these, the case with the worst ratio to mlx4 must meet the goal.
 FAST_PATH_GOALS = {'post_send': .6, 'post_recv': .75, 'poll_cq': .6, 'irq_to_handler': .8,
                    'arm_cq': 1.}
-ETHERNET_GOALS = {'eth_tx': .75, 'eth_rx': .9}
+ETHERNET_GOALS = {'eth_tx': .75, 'eth_rx': .9, 'xdp_drop': .85, 'xdp_tx': .8, 'xsk_rx': .6}
+ROCE_GOALS = {'roce_post_send': .6, 'roce_poll_cq': .6}
 COUNTER_COMMANDS = 'DUMP_ETH_STATS', 'QUERY_IF_STAT'
 MIB = 1 << 20
 GIB = 1 << 30
@@ -52,6 +53,7 @@ class Driver:
         self.figures = {words[0]: [int(word) for word in words[1:]] for words in lines}
         self.ops = read_record(directory / f'{name}.record')
         self.probe = read_record(directory / 'probe-16.record')[f'probe/{name}']
+        self.steering = read_record(directory / f'{name}.roce.record')['steering']
         self.ethernet = {mark.split('/')[1]: [op[1] for op in ops if op[0] == 'command']
                          for mark, ops in read_record(directory / 'ethernet.record').items()
                          if mark.startswith(f'{name}/')}
@@ -89,6 +91,11 @@ class Driver:
     def ifup_commands(self) -> int:
         """mlx4_en reads its counters by the clock, which would count the time and not the work."""
         return sum(not name.startswith(COUNTER_COMMANDS) for name in self.ethernet['ifup'])
+
+    def steering_table_size(self) -> int:
+        """Firmware owns the table, so a driver must give it memory for every entry."""
+        op = next(op for op in self.steering if 'INIT_HCA' in op[1])
+        return 1 << field(op, 'XXsize') + field(op, 'XXcount')
 
     def icm_size(self) -> int:
         return next(field(op, 'in_param') for op in self.probe if 'SET_ICM_SIZE' in op[1])
@@ -131,12 +138,15 @@ def rows(ours: Driver, theirs: Driver) -> Iterator[Row]:
         return (ours.figures['fw_pages'][0] * 4096 + driver.icm_size() / 512) / MIB
 
     details = []
-    for key, goal in (FAST_PATH_GOALS | ETHERNET_GOALS).items():
+    for key, goal in (FAST_PATH_GOALS | ETHERNET_GOALS | ROCE_GOALS).items():
         parts = instructions(key, goal)
         worst = max(parts, key=Row.ratio)
         yield Row(key, worst.unit, worst.hermon, worst.mlx4, goal, f' ({worst.key})')
         details += parts if len(parts) > 1 else []
     yield row('nvme_io', 'instructions', lambda d: min(map(d.each, d.names('nvme_io'))))
+    yield row('roce_nvme_io', 'instructions',
+              lambda d: min(map(d.each, d.names('roce_nvme_io'))), .97)
+    yield row('steering_memory', 'MiB', lambda d: d.steering_table_size() / MIB, .05)
     yield row('probe_memory', 'MiB', lambda d: d.figures['memory/16'][0] / 1024, .13)
     yield row('probe_commands', 'commands', lambda d: sum(x[0] == 'command' for x in d.probe), .2)
     for key, card in ('recovery_time', 'cx3pro'), ('recovery_time/cx2', 'cx2'):

@@ -9,7 +9,7 @@
 
 MLX4_SKIPS[roce/gid_of_the_other_port]="only ib_hermon promises this"
 
-# load_and_run [GLOB...]
+# load_and_run GLOB...
 load_and_run() {
 	assert_bound
 	load_kverbs
@@ -18,7 +18,7 @@ load_and_run() {
 }
 
 roce_up "$ROCE_NEWEST" ipv4
-load_and_run
+load_and_run '*/*'
 roce_down
 
 each_other_roce load_and_run 'transfer/send_on_*' transfer/every_mtu datagram/answer_by_the_grh \
