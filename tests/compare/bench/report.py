@@ -95,7 +95,7 @@ class Driver:
     def steering_table_size(self) -> int:
         """Firmware owns the table, so a driver must give it memory for every entry."""
         op = next(op for op in self.steering if 'INIT_HCA' in op[1])
-        return 1 << field(op, 'XXsize') + field(op, 'XXcount')
+        return 1 << field(op, 'log_rule_size') + field(op, 'log_rules')
 
     def icm_size(self) -> int:
         return next(field(op, 'in_param') for op in self.probe if 'SET_ICM_SIZE' in op[1])

@@ -320,6 +320,8 @@ static void multicast_reaches_the_members(void)
 	multicast(sender, group, 1);
 	heard(b[0], 0, 1);
 	heard(b[1], 1, 1);
+	/* Both copies were of one packet. */
+	kv_crossed -= LEN;
 
 	kv_destroy(first);
 	listen(b[0], 0);

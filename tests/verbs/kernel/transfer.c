@@ -9,11 +9,14 @@ static const u32 sizes[] = { 0, 1, 61, KV_MTU - 1, KV_MTU, KV_MTU + 1, 2 * KV_MT
 
 static void send(enum ib_qp_type type)
 {
+	int allowed = IB_WC_IP_CSUM_OK, i;
 	struct kv_qp *a = kv_pair(type);
-	int i;
 
+	/* roce.c checks what these flags stand for. */
+	if (kv_roce)
+		allowed |= IB_WC_WITH_SMAC | IB_WC_WITH_VLAN | (type == IB_QPT_UD ? IB_WC_GRH : 0);
 	for (i = 0; i < ARRAY_SIZE(sizes) && (type != IB_QPT_UD || sizes[i] <= KV_MTU); i++) {
-		kv_equal(kv_exchange(a, sizes[i]).wc_flags & ~IB_WC_IP_CSUM_OK, 0);
+		kv_equal(kv_exchange(a, sizes[i]).wc_flags & ~allowed, 0);
 		kv_exchange(a->peer, sizes[i]);
 	}
 }

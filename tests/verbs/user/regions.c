@@ -50,10 +50,25 @@ static void use_at(struct side *side, void *buf, size_t len, u64 iova)
 	side->iova = iova;
 }
 
+/*
+ * If small pages happen to be adjacent, mlx4 joins them as the process's address allows. Unless
+ * the chosen address has the same low bits, the card then writes to memory outside the region.
+ */
+static u8 *safe_buffer(struct side *side)
+{
+	const size_t alignment = 64 * MIB;
+	u8 *buf;
+
+	if (on_hermon)
+		return side->buf;
+	buf = map_memory(alignment + BUF_SIZE);
+	return buf + -(uintptr_t)buf % alignment;
+}
+
 static void chosen_address(long unused)
 {
-	use_at(a, a->buf, LEN, 0);
-	use_at(b, b->buf + 0x123, LEN, 0xfedc000000000123);
+	use_at(a, safe_buffer(a), LEN, 0);
+	use_at(b, safe_buffer(b) + 0x123, LEN, 0xfedc000000000123);
 	exchange_all(joined(IBV_QPT_RC), LEN - 100);
 }
 
