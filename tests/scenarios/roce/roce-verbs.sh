@@ -15,16 +15,21 @@ sample() {
 		"multicast:sender's card" roce:loopback "${more[@]}"
 }
 
-roce_up "$ROCE_NEWEST" ipv4
-echo 8 >/proc/sys/vm/nr_hugepages
-cases transfers atomics srq xrc regions windows cq timestamps states errors events addresses sizes \
-	multicast cables subnet roce
-echo 0 >/proc/sys/vm/nr_hugepages
-lab-emu cable 1 1 plug
-((ROCE_NEWEST == 1)) || cases gids
+everything() {
+	echo 8 >/proc/sys/vm/nr_hugepages
+	cases transfers atomics srq xrc regions windows cq timestamps states errors events \
+		addresses sizes multicast cables subnet roce
+	echo 0 >/proc/sys/vm/nr_hugepages
+	lab-emu cable 1 1 plug
+	cases gids
 
-cases loss
-for fault in drop duplicate delay; do lab-emu $fault 0; done
+	cases loss
+	for fault in drop duplicate delay; do lab-emu $fault 0; done
+}
+
+roce_up "$ROCE_NEWEST" ipv4
+# The older cards also lack windows and timestamps.
+if ((ROCE_NEWEST == 2)); then everything; else VARIANT='v1 ipv4' sample; fi
 roce_down
 
 each_other_roce sample
