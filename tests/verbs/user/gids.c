@@ -118,17 +118,25 @@ static void stale_handle(long unused)
 {
 	struct address old = add_address(OLD_HOST), new;
 	struct pair *p = joined_from(&old, IBV_QPT_UD);
+	struct ibv_grh *grh = (void *)b->buf;
+	struct ibv_wc wc;
 
 	expect_sent_from(p, &old);
 	remove_address(&old);
 	new = add_address(NEW_HOST);
 	expect_sent_from(joined_from(&new, IBV_QPT_UD), &new);
 
+	scramble(grh, GRH_SIZE);
 	post_receive(&p->rx, 0, GRH_SIZE + LEN);
 	post(p, request(p, IBV_WR_SEND, 0, LEN));
-	/* The card may fail the request, or complete it and send nothing. */
 	next_wc(a->cq);
-	expect_no_wc(&p->rx);
+	settle();
+	/* The card may send nothing, or send from the empty entry: GID 0, of version 1. */
+	if (ibv_poll_cq(b->cq, 1, &wc)) {
+		require_eq(wc.status, IBV_WC_SUCCESS);
+		expect_same(&grh->sgid, &(union ibv_gid) {}, sizeof(grh->sgid));
+		expect_same(&grh->dgid, &p->tx.attr.ah_attr.grh.dgid, sizeof(grh->dgid));
+	}
 	remove_address(&new);
 }
 
