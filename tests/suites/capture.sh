@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# tshark reads the packets of a ConnectX with INTx and an IOMMU, and Ethernet frames.
+# tshark reads the packets of a ConnectX with INTx and an IOMMU, Ethernet frames and RoCE.
 
 capture_and_read() {
 	local dir
@@ -30,5 +30,20 @@ capture_ethernet() {
 	tap_end
 }
 
+capture_roce() {
+	local dir
+
+	dir=$(mktemp -d build/capture.XXXXXX)
+	tap_start
+	tap_run "the guest" tools/lab run --ethernet 2 --nic --iommu --share "$dir" \
+		--append MACHINE=iommu --emu '--capture /share/roce.pcap' -- tests/guest/run roce-ports
+	tap_run tshark tools/lab exec --packages tshark -- tests/host/dissect-capture "$dir/roce.pcap" \
+		eth:ethertype:{,ip:udp:}infiniband'.*'{'CM: ConnectRequest','RDMA Read Response','RDMA Write'} \
+		vlan:ethertype:ip:udp:infiniband
+	rm -r "$dir"
+	tap_end
+}
+
+beside "a capture of RoCE" capture_roce
 beside "a capture of Ethernet" capture_ethernet
 beside "a capture of IPoIB, the CM and NVMe-oF" capture_and_read

@@ -68,7 +68,7 @@ nvme_target_up() {
 	echo -n /dev/ram0 >$subsystem/namespaces/1/device_path
 	echo 1 >$subsystem/namespaces/1/enable
 	echo "${TRANSPORT:-rdma}" >$port/addr_trtype
-	echo ipv4 >$port/addr_adrfam
+	if [[ $1 == *:* ]]; then echo ipv6; else echo ipv4; fi >$port/addr_adrfam
 	echo "$1" >$port/addr_traddr
 	echo 4420 >$port/addr_trsvcid
 	ln -s $subsystem $port/subsystems/$NQN

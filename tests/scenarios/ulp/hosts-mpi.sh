@@ -1,9 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Open MPI between two hosts. Needs the packages openmpi-bin and netpipe-openmpi.
+# Open MPI between two hosts. Needs the packages openmpi-bin and netpipe-openmpi. With --ethernet,
+# it runs over RoCE.
 
-# shellcheck source=tests/scenarios/lib/two-hosts.sh
-. tests/scenarios/lib/two-hosts.sh
+if [[ $LAB_ETHERNET ]]; then
+	# shellcheck source=tests/scenarios/lib/roce.sh
+	. tests/scenarios/lib/roce.sh
+else
+	# shellcheck source=tests/scenarios/lib/two-hosts.sh
+	. tests/scenarios/lib/two-hosts.sh
+	PORT=1
+fi
 
 readonly LARGEST=$((1 << 20)) REPEATS=5
 
@@ -30,7 +37,8 @@ over_libfabric() {
 # UCX 1.18 tells its peer the LID of port 2 with the QP of port 1, and times out.
 over_ucx() {
 	netpipe --mca pml ucx --mca btl self --mca pml_ucx_tls any --mca pml_ucx_devices any \
-		-x "UCX_TLS=$1,self" -x UCX_NET_DEVICES=hermon_0:1,mlx4_0:1 -x UCX_WARN_INVALID_CONFIG=n
+		-x "UCX_TLS=$1,self" -x "UCX_NET_DEVICES=hermon_0:$PORT,mlx4_0:$PORT" \
+		-x UCX_WARN_INVALID_CONFIG=n
 }
 
 hosts_up

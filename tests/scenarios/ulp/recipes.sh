@@ -1,9 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 # Runs the commands of Documentation/recipes.rst as they stand there. Needs --hosts 2.
+# With --ethernet 2 it runs those for RoCE, and otherwise those for InfiniBand.
 
-# shellcheck source=tests/scenarios/lib/two-hosts.sh
-. tests/scenarios/lib/two-hosts.sh
+if [[ $LAB_ETHERNET ]]; then
+	# shellcheck source=tests/scenarios/lib/roce.sh
+	. tests/scenarios/lib/roce.sh
+else
+	# shellcheck source=tests/scenarios/lib/two-hosts.sh
+	. tests/scenarios/lib/two-hosts.sh
+fi
 
 # follow SECTION: the first host is the client, and the second the server.
 follow() {
@@ -25,7 +31,12 @@ follow() {
 
 # Stands in for the disk that the reader exports.
 there modprobe brd rd_nr=1 rd_size=131072
-check "IPoIB" travels_both_ways port_bytes 168 follow IPoIB
-check "connected mode" travels_both_ways port_bytes $((3 * 65000)) follow "Connected mode"
+if [[ $LAB_ETHERNET ]]; then
+	check "RoCE" follow RoCE
+else
+	check "IPoIB" travels_both_ways port_bytes 168 follow IPoIB
+	check "connected mode" travels_both_ways port_bytes $((3 * 65000)) follow "Connected mode"
+fi
 check "NVMe-oF" travels rdma_bytes there here $((16 << 20)) follow "NVMe over Fabrics"
 check "taking it down" follow "Taking it down"
+[[ -z $LAB_ETHERNET ]] || hosts_down
