@@ -7,7 +7,7 @@
 . tests/scenarios/lib/roce.sh
 
 readonly MIB=2 BYTES=$((2 << 20))
-readonly IQN=iqn.2003-01.org.linux-iscsi.lab:ram TARGET=/sys/kernel/config/target
+IQN=iqn.2003-01.org.linux-iscsi.lab:ram TARGET=/sys/kernel/config/target
 
 # deep_queue HOST TARGET SRQ: each lost packet must be sent again by RC, and unseen by NVMe.
 deep_queue() {
@@ -50,7 +50,7 @@ nvme_checks() {
 }
 
 # run_at PLACE FUNCTION ARGUMENT...: for a function of this file, which the second host lacks.
-run_at() { "$1" eval "$(declare -p IQN TARGET | sed 's/-r//'; declare -f "$2"); $2 ${*:3}"; }
+run_at() { "$1" eval "$(declare -p IQN TARGET; declare -f "$2"); $2 ${*:3}"; }
 
 # nfs_serve CLIENT_ADDRESS
 nfs_serve() {
