@@ -76,7 +76,7 @@ static void every_transition(long type)
 static void reset_when_new(long type)
 {
 	struct pair *p = joined(type);
-	struct ibv_qp *qp = ibv_create_qp(p->tx.qp->pd, &p->tx.init);
+	struct ibv_qp *qp = ibv_create_qp_ex(a->ctx, &p->tx.init);
 
 	require_eq(!qp, 0);
 	require_eq(ibv_modify_qp(qp, &(struct ibv_qp_attr) {}, IBV_QP_STATE), 0);
