@@ -46,8 +46,10 @@ static void check_driver(struct finder *f)
 			       address));
 	if (number_of(f->card, "recoveries"))
 		problem(f, "recovered",
-			format("the card was restarted after an error or a reset (recoveries: %s)",
-			       text_of(f->card, "recoveries")),
+			format("the card was restarted after an error or a reset (recoveries: %s), %s",
+			       text_of(f->card, "recoveries"),
+			       has_text(f->card, "last_recovery", "in-place") ?
+			       "and kept its RDMA device" : "with a new RDMA device"),
 			"See dmesg for the reason, and check the card's cooling and firmware.");
 }
 

@@ -180,6 +180,7 @@ static void survey_card(struct json_object *out, const struct card *card)
 	if (!ours)
 		return;
 	add_number(out, "recoveries", read_number(dir, "hw_counters/recoveries"));
+	add_text(out, "last_recovery", read_text(card->pci_dir, "hermon_last_recovery"));
 	survey_usage(add(out, "usage", json_object_new_object()), dir);
 	survey_memory(add(out, "memory", json_object_new_object()), dir);
 }

@@ -12,6 +12,15 @@ static ssize_t hermon_state_show(struct device *device, struct device_attribute 
 }
 static DEVICE_ATTR_RO(hermon_state);
 
+static ssize_t hermon_last_recovery_show(struct device *device, struct device_attribute *attr,
+					 char *buf)
+{
+	const struct hermon_card *card = dev_get_drvdata(device);
+
+	return sysfs_emit(buf, "%s\n", hermon_last_recovery(&card->history));
+}
+static DEVICE_ATTR_RO(hermon_last_recovery);
+
 struct hermon_port_file {
 	struct device_attribute attr;
 	u32 number;
@@ -87,6 +96,7 @@ static ssize_t hermon_store_type(struct device *device, struct device_attribute 
 /* The type's file has mlx4's name and format, because owners' boot scripts write to it. */
 static struct attribute *hermon_pci_attrs[] = {
 	&dev_attr_hermon_state.attr,
+	&dev_attr_hermon_last_recovery.attr,
 	&PORT_FILE(mlx4_port1, 1, 0644, hermon_show_type, hermon_store_type).attr.attr,
 	&PORT_FILE(mlx4_port2, 2, 0644, hermon_show_type, hermon_store_type).attr.attr,
 	&PORT_FILE(hermon_port1_supported, 1, 0444, hermon_show_supported, NULL).attr.attr,

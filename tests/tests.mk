@@ -40,6 +40,10 @@ build/ledger build/frames build/timestamps: build/%: tests/helpers/%.c
 build/each-verb: $(wildcard tests/helpers/each-verb*)
 	$(CC) $(VERBS_FLAGS) -no-pie -o $@ $(filter %.c,$^) -libverbs -lmlx4
 
+build/after-crash: tests/helpers/after-crash.c
+	$(CC) $(VERBS_FLAGS) -no-pie -o $@ $< -libverbs
+
+guest-programs: build/after-crash
 guest-programs: build/verbs-test build/ledger build/frames build/timestamps build/each-verb
 
 # What iPXE boots. With -N it is one segment at 1 MiB, so its header is near the start of the file.

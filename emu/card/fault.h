@@ -58,6 +58,9 @@ void card_set_hidden(struct card *card, bool hidden);
 void card_post_junk(struct card *card, unsigned int count);
 
 /* A catastrophic error: firmware fills the catas buffer, and does nothing until a reset. */
+/* In the place of a command's number: the fault applies until it is disarmed. */
+#define EACH_COMMAND	UINT32_MAX
+
 void card_crash(struct card *card);
 
 /* Sets the GuidCap of both ports. QUERY_PORT still reports a table of 128 GUIDs. */

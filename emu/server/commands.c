@@ -147,7 +147,9 @@ static const char *arm_command_fault(struct request *req, enum command_fault kin
 
 	if (colon) {
 		*colon = '\0';
-		if (!parse_number(colon + 1, UINT32_MAX, &nth) || !nth)
+		if (!strcmp(colon + 1, "each"))
+			nth = EACH_COMMAND;
+		else if (!parse_number(colon + 1, EACH_COMMAND - 1, &nth) || !nth)
 			return "commands are counted from 1";
 	}
 	return card_fault_command(req->card, req->word[2], nth, kind, status) ?
@@ -166,6 +168,11 @@ static const char *do_fail(struct request *req)
 static const char *do_hang(struct request *req)
 {
 	return arm_command_fault(req, COMMAND_HANGS, 0);
+}
+
+static const char *do_crash_at(struct request *req)
+{
+	return arm_command_fault(req, COMMAND_CRASHES, 0);
 }
 
 static const char *do_corrupt(struct request *req)
@@ -392,6 +399,7 @@ static const struct control_command {
 	{ "age", 4, TARGET_PORT, do_age, "CARD PORT WORDS" },
 	{ "fail", 4, TARGET_CARD, do_fail, "CARD COMMAND[:NTH] STATUS" },
 	{ "hang", 3, TARGET_CARD, do_hang, "CARD COMMAND[:NTH]" },
+	{ "crash-at", 3, TARGET_CARD, do_crash_at, "CARD COMMAND[:NTH]" },
 	{ "corrupt", 3, TARGET_CARD, do_corrupt, "CARD COMMAND[:NTH]" },
 	{ "struck", 2, TARGET_CARD, do_triggered, "CARD" },
 	{ "interrupts", 3, TARGET_CARD, do_interrupts, "CARD drop|drop-msix|blank|MICROSECONDS" },

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only
-"""crash.py DEVICE: in a guest, crashes card 0 again and again.
+"""time-recovery.py DEVICE: in a guest, crashes card 0 again and again.
 
 Prints, for each crash, the milliseconds until a process is told and until the device is back.
 """
@@ -16,8 +16,15 @@ CRASHES = 8
 PERIOD = 5.0
 
 
+def recoveries(device: str) -> int:
+    return int(Path(f'/sys/class/infiniband/{device}/hw_counters/recoveries').read_text())
+
+
 def identity(device: str) -> int:
-    """Differs for each registration, and is 0 until processes can use the device."""
+    """Differs for each start of firmware, and is 0 until processes can use the device."""
+    ours = Path(f'/sys/class/infiniband/{device}/state')
+    if ours.exists():
+        return int(ours.read_text() == 'running\n') and 1 + recoveries(device)
     nodes = glob.glob(f'/sys/class/infiniband/{device}/device/infiniband_verbs/uverbs*')
     try:
         return os.stat(nodes[0]).st_ino if nodes else 0

@@ -11,6 +11,7 @@
 #include "ib/cq_event.h"
 #include "ib/poll.h"
 #include "ib/post.h"
+#include "ib/soft_wc.h"
 #include "ib/verbs_mr.h"
 #include "ib/verbs_qp.h"
 

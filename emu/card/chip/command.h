@@ -12,6 +12,7 @@ enum command_fault {
 	COMMAND_WORKS,
 	COMMAND_FAILS,		/* it is not executed, and completes with a given status */
 	COMMAND_HANGS,		/* it never completes */
+	COMMAND_CRASHES,	/* firmware has a catastrophic error instead */
 	COMMAND_CORRUPTS,	/* it is executed, and some bits of its output are flipped */
 };
 

@@ -3,6 +3,7 @@
 #include "emu/card/check/stress.h"
 #include "emu/card/chip/command.h"
 #include "emu/card/chip/state.h"
+#include "emu/card/fault.h"
 #include "emu/card/fw/cmd_fault.h"
 
 #define CORRUPT_BITS		4
@@ -12,7 +13,7 @@ void cmd_fault_trigger(struct card *card, struct command *cmd)
 	struct command_trigger *fault = &card->faults.command;
 
 	if (!fault->countdown || (fault->opcode != ANY_COMMAND && fault->opcode != cmd->opcode) ||
-	    --fault->countdown)
+	    (fault->countdown != EACH_COMMAND && --fault->countdown))
 		return;
 	fault->triggered = cmd->opcode;
 	cmd->fault = fault->kind;

@@ -9,6 +9,7 @@
 #include "emu/card/chip/command.h"
 #include "emu/card/chip/state.h"
 #include "emu/card/fw/cmd.h"
+#include "emu/card/fault.h"
 #include "emu/card/fw/cmd_fault.h"
 #include "emu/card/fw/cmd_trace.h"
 #include "emu/card/fw/hcr.h"
@@ -162,7 +163,9 @@ static void hcr_start(struct card *card, u32 ctrl)
 	card->chip.last_token = cmd.token;
 	if (cmd.by_event)
 		*reg(card, HERMON_HCR_CTRL) &= ~(HERMON_HCR_GO | HERMON_HCR_STATUS);
-	if (cmd.fault == COMMAND_HANGS)
+	if (cmd.fault == COMMAND_CRASHES)
+		card_crash(card);
+	if (cmd.fault == COMMAND_HANGS || cmd.fault == COMMAND_CRASHES)
 		return;
 	delay = card->real_delays ? real_duration(card, &cmd) : 0;
 	if (stress_once_in(card, DEFER_ONCE_IN))

@@ -24,6 +24,8 @@ UNEVEN = re.compile('|'.join([
     # They go on up to a limit that the driver advertises.
     r'cq/.*/each-completion-vector', r'kverbs/cq/every_vector',
     r'kverbs/datagram/(fullest_group|many_groups)',
+    # ib_hermon gives new firmware the old objects, and mlx4 makes a new device.
+    r'life/.*recovery',
     # mlx4 fails at its first request.
     r'kverbs/transfer/empty_send_sges',
 ]))

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 # What depends on firmware's speed, and so needs --delays: the time to make a large CQ, and from a
-# crash to IB_EVENT_DEVICE_FATAL and to the next device.
+# crash to IB_EVENT_DEVICE_FATAL and until the device works again.
 
 # shellcheck source=tests/scenarios/lib/bench.sh
 . tests/scenarios/lib/bench.sh

@@ -86,9 +86,7 @@ keeps_its_namespace() {
 	only_far_has_it
 
 	# A namespace can be deleted while the card has no device.
-	lab-emu fail 1 RUN_FW 1
-	lab-emu crash 1
-	eventually 60 in_state "$PCI_B" failed
+	fail_to_restart 1
 	ip netns delete far
 	eventually 30 rdma system set netns shared
 	devlink dev reload "pci/$PCI_B"

@@ -62,9 +62,7 @@ revive_b() {
 }
 
 cannot_restart() {
-	lab-emu fail 1 RUN_FW 0x0b
-	lab-emu crash 1
-	eventually 60 in_state "$PCI_B" failed
+	fail_to_restart 0x0b
 	contains "$(dmesg)" 'refused RUN_FW for 0x0: BAD_IMAGE, corrupt firmware image'
 	revive_b
 	shows "$B" hw_counters/recoveries=2
@@ -101,9 +99,7 @@ left_for_the_administrator() {
 
 name_is_taken() {
 	lab-sm stop
-	lab-emu fail 1 RUN_FW 1
-	lab-emu crash 1
-	eventually 60 in_state "$PCI_B" failed
+	fail_to_restart 1
 	rdma dev set "$A" name "$B"
 	devlink dev reload "pci/$PCI_B"
 	equal "$(pci_of "$A")" "$PCI_B"

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Firmware crashes under NVMe-oF writes, on the target's card and the host's by turns.
+# Firmware crashes under NVMe-oF writes, on the target's card and the host's by turns. Unlike
+# "unattended", this needs nothing that the debug kernel lacks.
 
 # shellcheck source=tests/scenarios/lib/faults.sh
 . tests/scenarios/lib/faults.sh
@@ -8,32 +9,16 @@
 has_written() { (($(build/ledger count "$DISK" /tmp/ledger) > $1)); }
 no_writer() { ! pkill -P "$1" && exited "$1"; }
 
-# The new device has a new interface, which a network manager would set up.
-readdress() {
-	local netdev
-
-	eventually 60 netdev_of "$1"
-	netdev=$(netdev_of "$1")
-	ip address add "$2/24" dev "$netdev"
-	ip link set "$netdev" up
-	wait_carrier "$netdev"
-}
-
-# crash_under_writes CARD DEVICE ADDRESS
+# crash_under_writes CARD DEVICE
 crash_under_writes() {
-	local writer index
+	local writer recoveries
 
 	nice -n 19 build/ledger write "$DISK" /tmp/ledger &
 	writer=$!
 	eventually 120 has_written $(($(build/ledger count "$DISK" /tmp/ledger || :) + 64))
-	index=$(rdma dev show "$2")
+	recoveries=$(value "$2" hw_counters/recoveries)
 	lab-emu crash "$1"
-	eventually 120 replaced "$2" "${index%%:*}"
-	if [[ $2 == "$A" ]]; then
-		lab-sm stop
-		lab-sm start
-	fi
-	readdress "$2" "$3"
+	eventually 120 has_recovered "$2" $((recoveries + 1))
 	# The host reconnects by itself, and the writers never notice.
 	eventually 120 has_written $(($(build/ledger count "$DISK" /tmp/ledger) + 64))
 	eventually 60 no_writer $writer
@@ -41,16 +26,15 @@ crash_under_writes() {
 }
 
 crashes_under_writes() {
-	local devices=("$A" "$B") addresses=("$IP_A" "$IP_B") round start
+	local devices=("$A" "$B") round start
 
 	ipoib_up "$A" "$B"
-	# A listener that is bound to one address would be removed with that address's device.
-	nvme_target_up 0.0.0.0
+	nvme_target_up "$IP_B"
 	nvme_connect "$IP_B" "$IP_A" --reconnect-delay 1
 	for ((round = 1; round <= ${CRASHES:-50}; round++)); do
 		start=$SECONDS
 		tally $round
-		crash_under_writes $((round % 2)) "${devices[round % 2]}" "${addresses[round % 2]}"
+		crash_under_writes $((round % 2)) "${devices[round % 2]}"
 		# The driver stops recovering a card that fails more often than this.
 		while ((SECONDS < start + 6)); do sleep 1; done
 	done

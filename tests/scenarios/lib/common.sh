@@ -136,6 +136,9 @@ refused() {
 # value DEVICE FILE
 value() { echo "$(<"/sys/class/infiniband/$1/$2")"; }
 
+# at_least NUMBER COMMAND...: it prints a number.
+at_least() { (($("${@:2}") >= $1)); }
+
 # shows DEVICE FILE=VALUE...
 shows() {
 	local pair

@@ -93,7 +93,6 @@ netdev_statistic() { echo "$(<"/sys/class/net/$ETH/statistics/$1")"; }
 ethtool_statistic() { ethtool -S "$ETH" | awk -v name="$1:" '$1 == name { print $2 }'; }
 
 # at_least NUMBER COMMAND...: COMMAND prints a number.
-at_least() { (($("${@:2}") >= $1)); }
 
 # grows METER NAME AMOUNT COMMAND...: METER is netdev_statistic or ethtool_statistic.
 grows() {

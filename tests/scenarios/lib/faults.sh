@@ -48,6 +48,14 @@ has_recovered() {
 	[[ $(cat "/sys/class/infiniband/$1"/{state,hw_counters/recoveries} 2>/dev/null) == running$'\n'$2 ]]
 }
 
+# fail_to_restart STATUS: card B crashes, and is left without firmware and without a device.
+fail_to_restart() {
+	lab-emu fail 1 RUN_FW:each "$1"
+	lab-emu crash 1
+	eventually 60 in_state "$PCI_B" failed
+	lab-emu struck 1
+}
+
 # rebind_b [EMULATOR COMMAND]...: gives those commands while no driver has card B.
 rebind_b() {
 	local command

@@ -274,15 +274,21 @@ steering_on() {
 # ip_statistic PLACE NAME: a counter of that place's IP stack.
 ip_statistic() { "$1" nstat -asz "$2" | awk 'NR == 2 { print $2 }'; }
 
-has_restarted() { [[ $(rdma dev show "$RDMA" 2>/dev/null) =~ ^([0-9]+): && ${BASH_REMATCH[1]} != "$1" ]]; }
+# Changes with each restart. mlx4 and a reload register a device with a new index.
+incarnation() {
+	rdma dev show "$RDMA" | cut -d : -f 1
+	cat "/sys/class/infiniband/$RDMA/hw_counters/recoveries" || :
+} 2>/dev/null
 
-# restarts COMMAND...: runs it, and waits for this end's new RDMA device, which has a new index.
+has_restarted() { [[ -e /sys/class/infiniband/$RDMA/ports && $(incarnation) != "$1" ]]; }
+
+# restarts COMMAND...: runs it, and waits until this end's card has restarted.
 restarts() {
 	local old
 
-	old=$(rdma dev show "$RDMA")
+	old=$(incarnation)
 	"$@"
-	eventually 90 has_restarted "${old%%:*}"
+	eventually 90 has_restarted "$old"
 }
 
 # at_nic COMMAND...: in the namespace that has the NIC.

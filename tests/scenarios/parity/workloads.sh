@@ -70,6 +70,18 @@ restart_b() {
 	lab-wait active
 }
 
+has_recovered() { (($(value "$B" hw_counters/recoveries) > $1)); }
+
+crash_b() {
+	local before
+
+	[[ $DRIVER == hermon ]] || { restart_b lab-emu crash 1; return; }
+	before=$(value "$B" hw_counters/recoveries)
+	lab-emu crash 1
+	eventually 120 has_recovered "$before"
+	lab-wait active
+}
+
 bind_b_with_intx() {
 	echo 0 >"/sys/bus/pci/devices/$PCI_B/msi_bus"
 	echo "$PCI_B" >"/sys/bus/pci/drivers/$PCI_DRIVER/bind"
@@ -100,11 +112,11 @@ else
 fi
 
 workload ipoib/up ipoib
-workload life/recovery restart_b lab-emu crash 1
+workload life/recovery crash_b
 workload life/reload restart_b devlink dev reload "pci/$PCI_B"
 workload life/unbind unbind_b
 workload life/intx-probe bind_b_with_intx
 workload intx-traffic round_trip
-workload life/intx-recovery restart_b lab-emu crash 1
+workload life/intx-recovery crash_b
 workload life/unload unload_driver
 lab-emu mark end

@@ -1,0 +1,95 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# The restart in place: what a program sees, and faults in the restart itself. With STRIDE, firmware
+# crashes only at every STRIDE-th command, from the FIRST on.
+
+# shellcheck source=tests/scenarios/lib/faults.sh
+. tests/scenarios/lib/faults.sh
+# shellcheck source=tests/scenarios/lib/ip.sh
+. tests/scenarios/lib/ip.sh
+
+index_of_b() { rdma dev show "$B" | cut -d : -f 1; }
+
+# restarts_as in-place|new-device COMMAND...
+restarts_as() {
+	local recoveries index
+
+	recoveries=$(value "$B" hw_counters/recoveries) index=$(index_of_b)
+	"${@:2}"
+	eventually 200 has_recovered "$B" $((recoveries + 1))
+	equal "$(<"/sys/bus/pci/devices/$PCI_B/hermon_last_recovery")" "$1"
+	contains "$(health diagnose | xargs)" "last_recovery: $1"
+	if [[ $1 == in-place ]]; then equal "$(index_of_b)" "$index"; else replaced "$B" "$index"; fi
+}
+
+a_program_starts_again() {
+	local idle
+
+	sleep 600 <"/dev/infiniband/$(ls "/sys/class/infiniband/$B/device/infiniband_verbs")" &
+	idle=$!
+	stdbuf -oL ibv_asyncwatch -d "$B" >/tmp/events &
+	eventually 60 grep -q 'async event FD' /tmp/events
+	restarts_as in-place build/after-crash "$B" 'lab-emu crash 1'
+	contains "$(xargs </tmp/events)" 'PORT_ERR .*DEVICE_FATAL .*PORT_ACTIVE'
+	contains "$(hermonctl status "$B")" 'restarted .* kept its RDMA device'
+	kill $idle
+}
+
+settings_stay() {
+	local before
+
+	echo -n 'a chosen name' >"/sys/class/infiniband/$B/node_desc"
+	before=$(value "$B" ports/1/cap_mask)
+	restarts_as in-place lab-emu crash 1
+	lab-wait active
+	shows "$B" ports/1/cap_mask="$before"
+	contains "$(smpquery -C "$A" nodedesc "$(value "$B" ports/1/lid)")" 'a chosen name'
+}
+
+# "devlink health recover" is never refused because the card fails too often.
+crash_and_recover() {
+	lab-emu crash 1
+	eventually 60 in_state "$PCI_B" failed
+	"$@"
+	health recover
+}
+
+# Until the HCA has its EQs, only a command's timeout of a minute shows the crash.
+crashes_in_each_command() {
+	local nth tried=0
+
+	ipoib_up "$A" "$B" far
+	auto_recover false
+	for ((nth = ${FIRST:-1}; ; nth += ${STRIDE:-1})); do
+		echo "number $nth"
+		crash_and_recover lab-emu crash-at 1 "any:$nth"
+		[[ $(lab-emu struck 1) != *none* ]] || break
+		tally $((++tried))
+		# That may have been a command of a consumer, after the restart.
+		eventually 60 in_state "$PCI_B" running || health recover
+		equal "$(<"/sys/bus/pci/devices/$PCI_B/hermon_last_recovery")" in-place
+		eventually 60 reachable "$IP_B"
+	done
+	((tried)) || fail "no crash was triggered"
+	auto_recover true
+	pings 2000
+	ipoib_down
+}
+
+refused_replay() {
+	ipoib_up "$A" "$B"
+	lab-emu fail 1 RTR2RTS_QP 1
+	restarts_as new-device lab-emu crash 1
+	contains "$(dmesg)" 'cannot keep the RDMA device'
+	contains "$(hermonctl status "$B")" 'restarted .* a new RDMA device'
+	ipoib_down
+	b_works
+}
+
+rebind_b
+lab-wait active
+check "a program is woken and told, and can open the device again at once" a_program_starts_again
+check "the node's description and a port's capabilities stay" settings_stay
+check "if firmware refuses a replayed command, the card gets a new device" refused_replay
+LIMIT=$((240 + 9000 / ${STRIDE:-1})) fault "a crash in any replayed command keeps the device" \
+	crashes_in_each_command
