@@ -84,9 +84,10 @@ static bool is_empty(struct qp *qp, u32 n, bool stamped)
 {
 	/*
 	 * Where WQEs are long, any slot may become a later WQEBB of one. The provider's raw QPs
-	 * have the same slots, but no such WQEs, and do not stamp that dword.
+	 * have the same slots, but no such WQEs, and do not stamp that dword. DPDK has such WQEs
+	 * in the provider's ring, and stamps a slot only after it has used it.
 	 */
-	if (stamped && qp->req.had_long_wqe && lacks_stamp(qp, n, 0))
+	if (stamped && qp->req.had_long_wqe && n >= qp->sq.wqes && lacks_stamp(qp, n, 0))
 		return false;
 	for (u32 at = HERMON_WQEBB_SIZE; stamped && at < qp->sq.stride; at += HERMON_WQEBB_SIZE)
 		if (lacks_stamp(qp, n, at))
