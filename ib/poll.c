@@ -126,37 +126,44 @@ static __always_inline bool hermon_ib_checksum_is_good(const struct hermon_cqe *
 
 static __always_inline void hermon_ib_fill_roce_wc(const struct hermon_cqe *cqe, struct ib_wc *wc)
 {
-	u16 tag = be32_get_bits(cqe->sl_slid, HERMON_CQE_TAG);
-
 	wc->slid = 0;
-	wc->sl = tag >> VLAN_PRIO_SHIFT;
-	wc->vlan_id = cqe->qpn & cpu_to_be32(HERMON_CQE_CTAG) ? tag & VLAN_VID_MASK : U16_MAX;
+	wc->pkey_index = 0;
+	wc->sl = 0;
+	wc->dlid_path_bits = 0;
+	wc->vlan_id = U16_MAX;
+	if (cqe->qpn & cpu_to_be32(HERMON_CQE_CTAG)) {
+		u16 tag = be32_get_bits(cqe->sl_slid, HERMON_CQE_TAG);
+
+		wc->sl = tag >> VLAN_PRIO_SHIFT;
+		wc->vlan_id = tag & VLAN_VID_MASK;
+	}
 	memcpy(wc->smac, (const void *)cqe + HERMON_CQE_SMAC_OFFSET, ETH_ALEN);
-	wc->wc_flags |= IB_WC_WITH_VLAN | IB_WC_WITH_SMAC;
+	wc->wc_flags |= IB_WC_GRH | IB_WC_WITH_VLAN | IB_WC_WITH_SMAC;
 }
 
 static __always_inline void hermon_ib_fill_recv_wc(const struct hermon_ib_qp *qp,
 						   const struct hermon_cqe *cqe, struct ib_wc *wc)
 {
-	u32 source = be32_to_cpu(cqe->source), sl_slid = be32_to_cpu(cqe->sl_slid);
+	u32 source = be32_to_cpu(cqe->source), sl_slid;
 
 	if (wc->wc_flags & IB_WC_WITH_INVALIDATE)
 		wc->ex.invalidate_rkey = be32_to_cpu(cqe->imm);
 	else
 		wc->ex.imm_data = cqe->imm;
 	wc->src_qp = source & HERMON_24BIT;
-	wc->dlid_path_bits = FIELD_GET(HERMON_CQE_PATH_BITS, source);
-	wc->slid = FIELD_GET(HERMON_CQE_SLID, sl_slid);
-	wc->sl = FIELD_GET(HERMON_CQE_SL, sl_slid);
-	wc->pkey_index = be32_get_bits(cqe->imm, HERMON_PKEY_INDEX);
 	/* Every RoCE datagram has a GRH, so InfiniBand's usual packets pay nothing for the test. */
 	if (source & HERMON_CQE_GRH) {
-		wc->wc_flags |= IB_WC_GRH;
 		if (hermon_ib_qp_is_roce(qp)) {
 			hermon_ib_fill_roce_wc(cqe, wc);
 			return;
 		}
+		wc->wc_flags |= IB_WC_GRH;
 	}
+	sl_slid = be32_to_cpu(cqe->sl_slid);
+	wc->dlid_path_bits = FIELD_GET(HERMON_CQE_PATH_BITS, source);
+	wc->slid = FIELD_GET(HERMON_CQE_SLID, sl_slid);
+	wc->sl = FIELD_GET(HERMON_CQE_SL, sl_slid);
+	wc->pkey_index = be32_get_bits(cqe->imm, HERMON_PKEY_INDEX);
 	if (qp->hw.service == HERMON_ST_UD && hermon_ib_checksum_is_good(cqe))
 		wc->wc_flags |= IB_WC_IP_CSUM_OK;
 }

@@ -63,11 +63,11 @@ static void use_datagrams(struct ibv_pd *pd, struct ibv_cq *cq, int port)
 	};
 	const union ibv_gid group = { .raw = { 0xff, 0x0e, [15] = 1 } };
 	struct ibv_qp *qp = make_qp(pd, cq, IBV_QPT_UD);
+	struct ibv_qp_attr attr = { .port_num = port };
 
 	if (!qp)
 		return;
-	if (bring_to(qp, IBV_QPS_RTS, (struct ibv_qp_attr) { .port_num = port }, masks) &&
-	    done(ibv_attach_mcast(qp, &group, 0)))
+	if (bring_to(qp, IBV_QPS_RTS, attr, masks) && done(ibv_attach_mcast(qp, &group, 0)))
 		done(ibv_detach_mcast(qp, &group, 0));
 	done(ibv_destroy_qp(qp));
 }
@@ -101,10 +101,11 @@ static void use_flows(struct ibv_qp *qp, int port)
 static void use_raw_qp(struct ibv_qp *qp, enum ibv_qp_state last, int port, bool with_flows)
 {
 	static const int masks[IBV_QPS_RTS + 1] = { [IBV_QPS_INIT] = IBV_QP_PORT };
+	struct ibv_qp_attr attr = { .port_num = port };
 
 	if (!qp)
 		return;
-	if (bring_to(qp, last, (struct ibv_qp_attr) { .port_num = port }, masks) && with_flows)
+	if (bring_to(qp, last, attr, masks) && with_flows)
 		use_flows(qp, port);
 	done(ibv_destroy_qp(qp));
 }
