@@ -107,7 +107,8 @@ iser_verify() {
 	modprobe -a sd_mod ib_iser
 	mkdir -p /run/lock/iscsi
 	echo InitiatorName=iqn.1993-08.org.debian:lab >/etc/iscsi/initiatorname.iscsi
-	iscsid --foreground &>/tmp/iscsid.log &
+	# When it ends, it kills its process group.
+	setsid iscsid --foreground &>/tmp/iscsid.log &
 	daemon=$!
 	eventually 30 grep -q ISCSIADM /proc/net/unix
 	"${node[@]}" -o new
@@ -117,7 +118,7 @@ iser_verify() {
 	fio_verify 2M
 	dd if="$DISK" iflag=direct bs=1M count=2 status=none | cksum >/tmp/iser.sum
 	"${node[@]}" --logout
-	iscsiadm --killiscsid 0
+	kill $daemon
 	wait $daemon || :
 }
 

@@ -35,10 +35,12 @@ over_libfabric() {
 
 # Left alone, Open MPI uses UCX only on mlx5 cards. Given both ports of a card,
 # UCX 1.18 tells its peer the LID of port 2 with the QP of port 1, and times out.
+# Over RoCE v2 it looks for the IP version in a completion's SL, which only newer cards put there,
+# and so drops every IPv4 datagram. GID 0 is of version 1.
 over_ucx() {
 	netpipe --mca pml ucx --mca btl self --mca pml_ucx_tls any --mca pml_ucx_devices any \
 		-x "UCX_TLS=$1,self" -x "UCX_NET_DEVICES=hermon_0:$PORT,mlx4_0:$PORT" \
-		-x UCX_WARN_INVALID_CONFIG=n
+		-x UCX_IB_GID_INDEX=0 -x UCX_WARN_INVALID_CONFIG=n
 }
 
 hosts_up
