@@ -13,12 +13,21 @@ readonly LAST=$((${#PORTS[@]} - 1))
 
 # Sets TESTPMD. It stops reading at the end of its input, so this shell keeps the pipe open.
 start_testpmd() {
+	local device=$PCI_A
+
+	# DPDK gives up on a card with an InfiniBand port, unless it is told which port to take.
+	((LAST)) || device+=,port=$((PORT - 1))
 	mkfifo /tmp/testpmd.in
 	exec {COMMANDS}<>/tmp/testpmd.in
-	stdbuf -oL dpdk-testpmd --no-huge -m 192 --no-telemetry -l 0-1 -a "$PCI_A" -- -i \
+	stdbuf -oL dpdk-testpmd --no-huge -m 192 --no-telemetry -l 0-1 -a "$device" -- -i \
 		--total-num-mbufs=4096 --rxq=2 --txq=2 --rxd=128 --txd=128 --rss-udp \
 		--eth-peer=0,"$NIC_MAC" --eth-peer=1,"$NIC_MAC" <&$COMMANDS &>/tmp/testpmd.out &
 	TESTPMD=$!
+}
+
+has_echoed() {
+	kill -0 "$TESTPMD" || fail "testpmd has ended"
+	grep -q "#$1" /tmp/testpmd.out
 }
 
 # tell COMMAND...: prints the answers. The echo of one more command marks their end.
@@ -27,7 +36,7 @@ tell() {
 
 	from=$(wc -c </tmp/testpmd.out)
 	printf '%s\n' "$@" "#$mark" >&"$COMMANDS"
-	(eventually 120 grep -q "#$mark" /tmp/testpmd.out) || fail "$(tail -n 30 /tmp/testpmd.out)"
+	(eventually 120 has_echoed "$mark") || fail "$(tail -n 30 /tmp/testpmd.out)"
 	tail -c +$((from + 1)) /tmp/testpmd.out | tr -d '\r'
 }
 
