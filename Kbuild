@@ -31,6 +31,7 @@ ib_hermon-y += ib/flush.o ib/netns.o ib/verbs.o ib/device.o
 
 # net/: the Ethernet interfaces, beside ib/
 ib_hermon-$(CONFIG_INFINIBAND_HERMON_ETH) += net/clock.o net/ring.o net/tx.o net/rx.o net/rss.o
+ib_hermon-$(CONFIG_INFINIBAND_HERMON_ETH) += net/rx_xdp.o net/xsk.o
 ib_hermon-$(CONFIG_INFINIBAND_HERMON_ETH) += net/filter.o net/link.o net/stats.o net/rings.o
 ib_hermon-$(CONFIG_INFINIBAND_HERMON_ETH) += net/netdev.o net/selftest.o net/ethtool_link.o
 ib_hermon-$(CONFIG_INFINIBAND_HERMON_ETH) += net/ethtool_stats.o net/ethtool.o net/eth.o
@@ -70,6 +71,7 @@ hermon-features := \
 	$(call hermon-has,HWTSTAMP_OPS,ndo_hwtstamp_get,linux/netdevice.h) \
 	$(call hermon-has,KERNEL_TS_INFO,kernel_ethtool_ts_info,linux/ethtool.h) \
 	$(call hermon-has,KUNIT_EXPORT,EXPORT_SYMBOL_IF_KUNIT,kunit/visibility.h) \
+	$(call hermon-has,NAPI_CONFIG,netif_napi_add_config,linux/netdevice.h) \
 	$(call hermon-has,PAGE_POOL_HELPERS,page_pool_dev_alloc_frag,net/page_pool/helpers.h) \
 	$(call hermon-has,PRE_DESTROY_CQ,pre_destroy_cq,rdma/ib_verbs.h) \
 	$(call hermon-has,QUEUE_NAPI,netif_queue_set_napi,linux/netdevice.h) \
@@ -79,7 +81,12 @@ hermon-features := \
 	$(call hermon-has,RXFH_PARAM,ethtool_rxfh_param,linux/ethtool.h) \
 	$(call hermon-has,RX_RING_COUNT,get_rx_ring_count,linux/ethtool.h) \
 	$(call hermon-has,UMEM_GET_VA,ib_umem_get_va,rdma/ib_umem.h) \
-	$(call hermon-has,VM_FLAGS_CLEAR,vm_flags_clear,linux/mm.h)
+	$(call hermon-has,VM_FLAGS_CLEAR,vm_flags_clear,linux/mm.h) \
+	$(call hermon-has,XDP_FEATURES,xdp_features_t,linux/netdevice.h) \
+	$(call hermon-has,XDP_HINTS,xdp_rss_hash_type,net/xdp.h) \
+	$(call hermon-has,XDP_NAPI_ID,unsigned int napi_id;,net/xdp.h) \
+	$(call hermon-has,XDP_TAG_HINT,xmo_rx_vlan_tag,net/xdp.h) \
+	$(call hermon-has,XSK_SYNC_POOL,for_cpu[^;]{22} struct xsk,net/xdp_sock_drv.h)
 subdir-ccflags-y += $(hermon-features)
 
 obj-$(CONFIG_INFINIBAND_HERMON_KUNIT_TEST) += tests/unit/

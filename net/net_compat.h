@@ -12,6 +12,7 @@
 #include <linux/netdevice.h>
 #include <linux/rtnetlink.h>
 #include <net/devlink.h>
+#include <net/xdp_sock_drv.h>
 
 #ifdef HAVE_PAGE_POOL_HELPERS
 #include <net/page_pool/helpers.h>
@@ -58,6 +59,29 @@ static inline void hermon_compat_link_pool(struct page_pool_params *params,
 #ifdef HAVE_QUEUE_NAPI
 	params->napi = napi;
 	params->netdev = napi->dev;
+#endif
+}
+
+/* In older kernels, the NAPI instance that replaces another has a new id and default settings. */
+#ifndef HAVE_NAPI_CONFIG
+#define netif_napi_add_config(netdev, napi, poll, index)	netif_napi_add(netdev, napi, poll)
+#endif
+
+/* There, a socket that busy-polls learns its NAPI instance from the queue's description. */
+static inline void hermon_compat_link_rxq(struct xdp_rxq_info *rxq, const struct napi_struct *napi)
+{
+#ifdef HAVE_XDP_NAPI_ID
+	WRITE_ONCE(rxq->napi_id, napi->napi_id);
+#endif
+}
+
+static inline void hermon_compat_xsk_sync_for_cpu(struct xdp_buff *frame,
+						  struct xsk_buff_pool *pool)
+{
+#ifdef HAVE_XSK_SYNC_POOL
+	xsk_buff_dma_sync_for_cpu(frame, pool);
+#else
+	xsk_buff_dma_sync_for_cpu(frame);
 #endif
 }
 

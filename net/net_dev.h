@@ -65,6 +65,8 @@ struct hermon_moderation {
  * @rx_timestamps: receive CQEs have a timestamp, in the place of that tag
  * @tx_timestamps: send CQEs have one
  * @loopback: frames go back to their own port, and not to the cable
+ * @xdp: the receive buffers are laid out for an XDP program
+ * @xsks: for each queue, the AF_XDP pool that it uses without copying, or NULL
  */
 struct hermon_net_config {
 	u32 rx_rings, tx_rings, rss_rings;
@@ -73,28 +75,51 @@ struct hermon_net_config {
 	u8 rss_function;
 	u8 rss_key[HERMON_RSS_KEY_SIZE];
 	bool strip_tags, rx_timestamps, tx_timestamps, loopback;
+	bool xdp;
+	struct hermon_xsk *xsks[HERMON_MAX_RINGS];
 };
 
 /* What a receive ring counts, and then what a send ring counts, under the names of "ethtool -S". */
-#define HERMON_RX_EVENTS(X)	X(rx_csum_good) X(rx_alloc_failed) X(rx_bad_completions)
-#define HERMON_TX_EVENTS(X)	X(tx_chksum_offload) X(tso_packets) X(queue_stopped) X(tx_failed)
+#define HERMON_RX_EVENTS(X)	X(rx_csum_good) X(rx_alloc_failed) X(rx_bad_completions)	\
+				X(rx_xdp_drop) X(rx_xdp_redirect) X(rx_xdp_redirect_fail)	\
+				X(rx_xdp_tx) X(rx_xdp_tx_full)
+#define HERMON_TX_EVENTS(X)	X(tx_chksum_offload) X(tso_packets) X(queue_stopped)		\
+				X(tx_failed) X(tx_xdp_xmit) X(tx_xsk)
 #define HERMON_EVENT_ID(name)	HERMON_##name,
 
 enum hermon_ring_event {
 	HERMON_RX_EVENTS(HERMON_EVENT_ID) HERMON_TX_EVENTS(HERMON_EVENT_ID) HERMON_RING_EVENTS
 };
 
+#define HERMON_FIRST_TX_EVENT	HERMON_tx_chksum_offload
+static_assert(HERMON_RING_EVENTS <= 2 * HERMON_FIRST_TX_EVENT);
+
+/* A queue counts the events of only one direction, so both kinds have their places from 0. */
+static inline u32 hermon_event_place(enum hermon_ring_event event)
+{
+	return event % HERMON_FIRST_TX_EVENT;
+}
+
 /**
- * struct hermon_ring_stats - the counters of one queue, across all the rings that it has had
- * @syncp: for @packets and @bytes, which the ring's NAPI writes
+ * struct hermon_frame_count - a count of frames, with one writer at a time
+ * @syncp: for the other two
  * @packets: frames on the wire
  * @bytes: their length, without FCS
- * @events: by enum hermon_ring_event; each has only one writer
  */
-struct hermon_ring_stats {
+struct hermon_frame_count {
 	struct u64_stats_sync syncp;
 	u64_stats_t packets, bytes;
-	unsigned long events[HERMON_RING_EVENTS];
+};
+
+/**
+ * struct hermon_ring_stats - the counters of one queue, across all the rings that it has had
+ * @polled: the frames that the ring's NAPI counts
+ * @lent: the buffers of XDP_TX, which are counted under the send queue's lock as they are posted
+ * @events: by hermon_event_place(); each has only one writer
+ */
+struct hermon_ring_stats {
+	struct hermon_frame_count polled, lent;
+	unsigned long events[HERMON_FIRST_TX_EVENT];
 } ____cacheline_aligned_in_smp;
 
 /**
@@ -159,7 +184,8 @@ struct hermon_port_stats {
 
 /**
  * struct hermon_net - the interface of one Ethernet port; the private data of its net_device
- * @tx: the send rings; they change only while the queues are stopped
+ * @tx: the send rings that run, or NULL; each changes under the lock of its stopped queue
+ * @xdp_prog: the XDP program, or NULL; changed under rtnl
  * @netdev: the interface
  * @eth: what it shares with the other port
  * @devlink_port: its port in devlink, or NULL during a reload
@@ -169,7 +195,8 @@ struct hermon_port_stats {
  * @lock: protects the rest; taken inside rtnl, and held across commands. Whoever changes
  *	  the members up to @link_forced holds rtnl too, so a reader needs only one lock.
  * @port: the port on the present run of firmware, or NULL
- * @rings: NULL unless the interface is up and has a @port, which is then open
+ * @rings: NULL unless the interface is up and has a @port, which is then open; RCU readers
+ *	   may use it too
  * @config: the settings of @rings
  * @rx_moderation: of the receive rings, unless @adaptive_rx
  * @tx_moderation: of the send rings
@@ -190,6 +217,7 @@ struct hermon_port_stats {
  */
 struct hermon_net {
 	struct hermon_tx_ring *tx[HERMON_MAX_RINGS];
+	struct bpf_prog __rcu *xdp_prog;
 	struct net_device *netdev;
 	struct hermon_eth *eth;
 	struct devlink_port *devlink_port;
@@ -219,15 +247,17 @@ struct hermon_net {
 static inline void hermon_count(struct hermon_ring_stats *stats, enum hermon_ring_event event,
 				unsigned long amount)
 {
-	WRITE_ONCE(stats->events[event], stats->events[event] + amount);
+	unsigned long *counter = &stats->events[hermon_event_place(event)];
+
+	WRITE_ONCE(*counter, *counter + amount);
 }
 
-static inline void hermon_count_frames(struct hermon_ring_stats *stats, u32 packets, u32 bytes)
+static inline void hermon_count_frames(struct hermon_frame_count *count, u32 packets, u32 bytes)
 {
-	u64_stats_update_begin(&stats->syncp);
-	u64_stats_add(&stats->packets, packets);
-	u64_stats_add(&stats->bytes, bytes);
-	u64_stats_update_end(&stats->syncp);
+	u64_stats_update_begin(&count->syncp);
+	u64_stats_add(&count->packets, packets);
+	u64_stats_add(&count->bytes, bytes);
+	u64_stats_update_end(&count->syncp);
 }
 
 /* Has the layer above report that a ring has stopped, after @delay jiffies. */

@@ -9,6 +9,7 @@
 #include "net/netdev.h"
 #include "net/rings.h"
 #include "net/stats.h"
+#include "net/xsk.h"
 
 static int hermon_open(struct net_device *netdev)
 {
@@ -142,6 +143,88 @@ static int hermon_eth_ioctl(struct net_device *netdev, struct ifreq *request, in
 }
 #endif
 
+/* Rings that are laid out for XDP also work with no program, and with any that fits the MTU. */
+static int hermon_set_program(struct hermon_net *net, struct bpf_prog *prog,
+			      struct netlink_ext_ack *extack)
+{
+	struct hermon_net_config config = net->config;
+	struct bpf_prog *old;
+	int err;
+
+	if (!hermon_xdp_fits(prog, config.mtu)) {
+		NL_SET_ERR_MSG_MOD(extack, "at this MTU a program must take fragments (xdp.frags)");
+		return -EOPNOTSUPP;
+	}
+	config.xdp = prog;
+	if (prog && !net->config.xdp) {
+		err = hermon_rings_configure(net, &config);
+		if (err)
+			return err;
+	}
+	old = rcu_replace_pointer(net->xdp_prog, prog, lockdep_rtnl_is_held());
+	if (old)
+		bpf_prog_put(old);
+	/* A program must always come off. If need be, the large buffers go with the next change. */
+	if (!prog && net->config.xdp && hermon_rings_configure(net, &config)) {
+		mutex_lock(&net->lock);
+		net->config = config;
+		mutex_unlock(&net->lock);
+	}
+	return 0;
+}
+
+static int hermon_add_xsk(struct hermon_net *net, struct xsk_buff_pool *pool, u32 index)
+{
+	struct hermon_net_config config = net->config;
+	struct hermon_xsk *xsk;
+	int err;
+
+	if (config.xsks[index])
+		return -EBUSY;
+	xsk = hermon_xsk_create(net, pool, index);
+	if (IS_ERR(xsk))
+		return PTR_ERR(xsk);
+	config.xsks[index] = xsk;
+	err = hermon_rings_configure(net, &config);
+	if (err)
+		hermon_xsk_destroy(xsk);
+	return err;
+}
+
+/* The pool's memory is about to be freed, so this cannot fail. */
+static void hermon_remove_xsk(struct hermon_net *net, u32 index)
+{
+	struct hermon_net_config config = net->config;
+	struct hermon_xsk *xsk = config.xsks[index];
+
+	if (!xsk)
+		return;
+	config.xsks[index] = NULL;
+	if (hermon_rings_configure(net, &config)) {
+		hermon_rings_down(net);
+		mutex_lock(&net->lock);
+		net->config = config;
+		mutex_unlock(&net->lock);
+		if (netif_running(net->netdev) && hermon_rings_up(net))
+			hermon_net_report(net, 0);
+	}
+	hermon_xsk_destroy(xsk);
+}
+
+static int hermon_bpf(struct net_device *netdev, struct netdev_bpf *request)
+{
+	struct hermon_net *net = netdev_priv(netdev);
+
+	if (request->command == XDP_SETUP_PROG)
+		return hermon_set_program(net, request->prog, request->extack);
+	if (request->command != XDP_SETUP_XSK_POOL || request->xsk.queue_id >= HERMON_MAX_RINGS)
+		return -EINVAL;
+	if (request->xsk.pool)
+		return hermon_add_xsk(net, request->xsk.pool, request->xsk.queue_id);
+	hermon_remove_xsk(net, request->xsk.queue_id);
+	return 0;
+}
+
 static int hermon_get_phys_port_id(struct net_device *netdev, struct netdev_phys_item_id *id)
 {
 	struct hermon_net *net = netdev_priv(netdev);
@@ -169,6 +252,9 @@ static const struct net_device_ops hermon_netdev_ops = {
 	.ndo_fix_features = hermon_fix_features,
 	.ndo_set_features = hermon_set_features,
 	.ndo_get_phys_port_id = hermon_get_phys_port_id,
+	.ndo_bpf = hermon_bpf,
+	.ndo_xdp_xmit = hermon_tx_xdp_xmit,
+	.ndo_xsk_wakeup = hermon_rings_wake,
 #ifdef HAVE_HWTSTAMP_OPS
 	.ndo_hwtstamp_get = hermon_hwtstamp_get,
 	.ndo_hwtstamp_set = hermon_hwtstamp_set,
@@ -207,6 +293,7 @@ void hermon_netdev_init(struct hermon_net *net, const struct hermon_dev *dev)
 	netdev->dev_port = net->number - 1;
 	netdev->max_mtu = caps->eth_mtu;
 	hermon_netdev_set_features(net);
+	hermon_xdp_init(netdev);
 
 	u64_to_ether_addr(caps->mac, mac);
 	if (is_valid_ether_addr(mac)) {

@@ -11,6 +11,7 @@
 #include "net/link.h"
 #include "net/rings.h"
 #include "net/stats.h"
+#include "net/xsk.h"
 
 /* How long the frames in the send rings get to leave, before the rings are destroyed. */
 #define DRAIN_TIME	(HZ / 4)
@@ -19,6 +20,7 @@ static void hermon_rings_free(struct hermon_net *net, struct hermon_rings *rings
 {
 	struct hermon_dev *dev = net->eth->dev;
 
+	/* A send ring comes first, because XDP_TX lends it the buffers of a receive ring. */
 	while (rings->num_tx)
 		hermon_tx_destroy(rings->tx[--rings->num_tx]);
 	while (rings->num_rx)
@@ -56,6 +58,9 @@ static int hermon_rings_fill(struct hermon_net *net, const struct hermon_net_con
 		if (IS_ERR(rings->tx[i]))
 			return PTR_ERR(rings->tx[i]);
 	}
+	for (i = 0; i < config->rx_rings; i++)
+		if (rings->rx[i]->xdp)
+			rings->rx[i]->xdp->tx = rings->tx[i % config->tx_rings];
 	return hermon_rss_create(net, config, &rings->rss, &rings->rx[0]->ring);
 }
 
@@ -92,10 +97,7 @@ static void hermon_rings_start_tx(struct hermon_net *net, struct hermon_rings *r
 {
 	u32 i;
 
-	memcpy(net->tx, rings->tx, sizeof(net->tx));
 	hermon_rings_set_xps(net, rings);
-	/* A sender that finds its queue awake must find the queue's ring. */
-	smp_wmb();
 	for (i = 0; i < rings->num_tx; i++)
 		hermon_tx_start(rings->tx[i]);
 }
@@ -125,7 +127,18 @@ static void hermon_rings_start_rx(struct hermon_rings *rings)
 	u32 i;
 
 	for (i = 0; i < rings->num_rx; i++)
-		hermon_rx_start(rings->rx[i]);
+		if (!rings->rx[i]->xsk)
+			hermon_rx_start(rings->rx[i]);
+}
+
+/* An AF_XDP pool has no lock, so these rings wait until those that had their pools are gone. */
+static void hermon_rings_start_xsks(struct hermon_rings *rings)
+{
+	u32 i;
+
+	for (i = 0; i < rings->num_rx; i++)
+		if (rings->rx[i]->xsk)
+			hermon_rx_start(rings->rx[i]);
 }
 
 static void hermon_rings_stop_rx(struct hermon_rings *rings)
@@ -197,9 +210,11 @@ static int hermon_rings_up_locked(struct hermon_net *net)
 		hermon_rings_destroy(net, rings);
 		return err;
 	}
-	net->rings = rings;
+	/* Pairs with hermon_rings_wake(). */
+	smp_store_release(&net->rings, rings);
 	hermon_rings_start_rx(rings);
 	hermon_rings_start_tx(net, rings);
+	hermon_rings_start_xsks(rings);
 	schedule_delayed_work(&net->watch_work, HZ);
 	return 0;
 }
@@ -232,7 +247,7 @@ void hermon_rings_down(struct hermon_net *net)
 	hermon_link_close(net);
 	hermon_filter_clear(net);
 	hermon_rings_stop_rx(rings);
-	net->rings = NULL;
+	WRITE_ONCE(net->rings, NULL);
 	hermon_rings_destroy(net, rings);
 	mutex_unlock(&net->lock);
 }
@@ -256,8 +271,10 @@ static int hermon_rings_switch(struct hermon_net *net, struct hermon_rings *new)
 	hermon_filter_move(net, new->rss.qp.queue.number);
 	hermon_rings_stop_rx(old);
 	hermon_rings_start_rx(new);
-	net->rings = new;
+	/* Pairs with hermon_rings_wake(). */
+	smp_store_release(&net->rings, new);
 	hermon_rings_destroy(net, old);
+	hermon_rings_start_xsks(new);
 	return 0;
 }
 
@@ -289,12 +306,48 @@ err_destroy:
 	return err;
 }
 
+/* Refuses settings that the XDP program or an AF_XDP pool cannot work with, and logs why. */
+static int hermon_rings_check(struct hermon_net *net, const struct hermon_net_config *config)
+{
+	u32 i, room;
+
+	if (!hermon_xdp_fits(rtnl_dereference(net->xdp_prog), config->mtu)) {
+		hermon_net_log(info, net,
+			       "the XDP program takes no fragments, so the MTU is at most %u\n",
+			       HERMON_XDP_MAX_MTU);
+		return -EINVAL;
+	}
+	for (i = 0; i < HERMON_MAX_RINGS; i++) {
+		if (!config->xsks[i])
+			continue;
+		if (i >= min(config->rx_rings, config->tx_rings)) {
+			hermon_net_log(info, net,
+				       "AF_XDP needs both a receive ring and a send ring %u\n", i);
+			return -EINVAL;
+		}
+		room = xsk_pool_get_rx_frame_size(config->xsks[i]->pool);
+		if (room < config->mtu + HERMON_ETH_OVERHEAD) {
+			hermon_net_log(info, net,
+				       "queue %u has AF_XDP frames of %u bytes; the MTU needs %u\n",
+				       i, room, config->mtu + HERMON_ETH_OVERHEAD);
+			return -EINVAL;
+		}
+	}
+	return 0;
+}
+
 /* Gives the interface new settings, and new rings if it has any. On failure the old ones stay. */
 int hermon_rings_configure(struct hermon_net *net, const struct hermon_net_config *config)
 {
 	int err;
 
 	ASSERT_RTNL();
+	err = hermon_rings_check(net, config);
+	if (err)
+		return err;
+	/* Rings that have lost their firmware cannot be replaced. Its restart makes new ones. */
+	if (net->rings && hermon_has_fatal_error(net->port->dev))
+		hermon_rings_down(net);
 	mutex_lock(&net->lock);
 	if (net->rings)
 		err = hermon_rings_replace(net, config);
@@ -304,6 +357,25 @@ int hermon_rings_configure(struct hermon_net *net, const struct hermon_net_confi
 		net->config = *config;
 	mutex_unlock(&net->lock);
 	return err;
+}
+
+/*
+ * Has the rings of an AF_XDP socket polled. The caller is an RCU reader, and does not hold rtnl.
+ * Rings that are stopped or missing miss nothing, because each is polled when it starts.
+ */
+int hermon_rings_wake(struct net_device *netdev, u32 index, u32 flags)
+{
+	struct hermon_net *net = netdev_priv(netdev);
+	/* Pairs with the stores that publish a set of rings. */
+	struct hermon_rings *rings = smp_load_acquire(&net->rings);
+
+	if (!rings || index >= min(rings->num_rx, rings->num_tx))
+		return 0;
+	if (flags & XDP_WAKEUP_RX)
+		hermon_ring_kick(&rings->rx[index]->ring);
+	if (flags & XDP_WAKEUP_TX)
+		hermon_ring_kick(&rings->tx[index]->ring);
+	return 0;
 }
 
 /* Gives the rings the interface's moderation. net_dim() goes on from there, if it is on. */

@@ -29,6 +29,7 @@ void hermon_rings_init(struct hermon_net *net);
 int hermon_rings_up(struct hermon_net *net);
 void hermon_rings_down(struct hermon_net *net);
 int hermon_rings_configure(struct hermon_net *net, const struct hermon_net_config *config);
+int hermon_rings_wake(struct net_device *netdev, u32 index, u32 flags);
 int hermon_rings_moderate(struct hermon_net *net);
 
 #endif

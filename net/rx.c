@@ -7,29 +7,14 @@
 #include <linux/prefetch.h>
 
 #include "net/rx.h"
-#include "net/stats.h"
+#include "net/rx_xdp.h"
+#include "net/xsk.h"
 
 #define HEADROOM	(NET_SKB_PAD + NET_IP_ALIGN)
 #define OVERHEAD	(HEADROOM + SKB_DATA_ALIGN(sizeof(struct skb_shared_info)))
 /* One small buffer holds a frame of the usual MTU. Longer frames take large ones. */
 #define SMALL_BUFFER	SZ_2K
 #define LARGE_BUFFER	SZ_4K
-#define SUM_IS_GOOD	cpu_to_be16(0xffff)
-
-/* Gives @buffer a new piece of memory, and forgets the old. */
-static __always_inline bool hermon_rx_fill(struct hermon_rx_ring *rx,
-					   struct hermon_rx_buffer *buffer, u32 headroom, gfp_t gfp)
-{
-	unsigned int offset;
-	struct page *page = page_pool_alloc_frag(rx->pool, &offset, rx->buffer_size, gfp);
-
-	if (unlikely(!page))
-		return false;
-	buffer->page = page;
-	buffer->offset = offset;
-	buffer->seg->addr = cpu_to_be64(page_pool_get_dma_addr(page) + offset + headroom);
-	return true;
-}
 
 /* Replaces @buffer, and makes the @len bytes in the old one visible to the CPU. */
 static __always_inline bool hermon_rx_take(struct hermon_rx_ring *rx,
@@ -84,34 +69,8 @@ static __always_inline struct sk_buff *hermon_rx_build_skb(struct hermon_rx_ring
 	return likely(part == len) ? skb : hermon_rx_add_frags(rx, skb, buffer + 1, len - part);
 }
 
-/* Tells the stack what the HCA has found out. Returns true if that includes a good checksum. */
-static __always_inline bool hermon_rx_describe(struct hermon_rx_ring *rx, struct sk_buff *skb,
-					       const struct hermon_cqe *cqe,
-					       netdev_features_t features)
-{
-	bool is_l4 = cqe->ip_status & cpu_to_be32(HERMON_CQE_TCP | HERMON_CQE_UDP);
-
-	skb_record_rx_queue(skb, rx->ring.index);
-	if (features & NETIF_F_RXHASH)
-		skb_set_hash(skb, be32_to_cpu(cqe->imm),
-			     is_l4 ? PKT_HASH_TYPE_L4 : PKT_HASH_TYPE_L3);
-	if ((cqe->qpn & cpu_to_be32(HERMON_CQE_CTAG | HERMON_CQE_STAG)) && rx->strip_tags)
-		__vlan_hwaccel_put_tag(skb, cqe->qpn & cpu_to_be32(HERMON_CQE_CTAG) ?
-					    htons(ETH_P_8021Q) : htons(ETH_P_8021AD),
-				       be32_get_bits(cqe->sl_slid, HERMON_CQE_TAG));
-	if (unlikely(rx->ring.timestamps))
-		skb_hwtstamps(skb)->hwtstamp = hermon_clock_cqe_time(&rx->ring.net->eth->clock,
-								     cqe);
-
-	if (!(features & NETIF_F_RXCSUM) || !is_l4 || cqe->checksum != SUM_IS_GOOD ||
-	    !(cqe->ip_status & cpu_to_be32(HERMON_CQE_IP_OK)))
-		return false;
-	skb->ip_summed = CHECKSUM_UNNECESSARY;
-	return true;
-}
-
 /* Counts a CQE that has no usable frame. Returns false if the ring cannot go on. */
-static noinline bool hermon_rx_bad_cqe(struct hermon_rx_ring *rx, const struct hermon_cqe *cqe)
+noinline bool hermon_rx_bad_cqe(struct hermon_rx_ring *rx, const struct hermon_cqe *cqe)
 {
 	/* A frame that was too long costs only its WQE. Any other error has stopped the QP. */
 	if (hermon_cqe_is_error(cqe) && cqe->syndrome != HERMON_SYN_LOCAL_LENGTH) {
@@ -122,20 +81,9 @@ static noinline bool hermon_rx_bad_cqe(struct hermon_rx_ring *rx, const struct h
 	return true;
 }
 
-/* Posts every WQE whose CQE has been consumed. */
-static void hermon_rx_post(struct hermon_rx_ring *rx)
+void hermon_rx_adapt(struct hermon_rx_ring *rx)
 {
-	u32 prod = rx->ring.cq.cqes.cons_index + rx->ring.mask + 1;
-
-	/* The HCA must see the WQEs' addresses, and the room in the CQ, before the new counter. */
-	hermon_cq_update_ci(&rx->ring.cq);
-	dma_wmb();
-	WRITE_ONCE(*(__be32 *)rx->ring.qp.db.cpu, cpu_to_be32(prod & U16_MAX));
-}
-
-static void hermon_rx_adapt(struct hermon_rx_ring *rx)
-{
-	struct hermon_ring_stats *stats = rx->ring.stats;
+	struct hermon_frame_count *stats = &rx->ring.stats->polled;
 	struct dim_sample sample = {};
 
 	dim_update_sample(++rx->polls, u64_stats_read(&stats->packets),
@@ -172,8 +120,7 @@ static int hermon_rx_poll(struct napi_struct *napi, int budget)
 		/* Read the rest of the CQE only after its owner bit. */
 		dma_rmb();
 		len = be32_to_cpu(cqe->len);
-		if (unlikely(hermon_cqe_is_error(cqe) || len < ETH_HLEN || len > rx->max_len ||
-			     (cqe->ip_status & cpu_to_be32(HERMON_CQE_BAD_FCS)))) {
+		if (unlikely(hermon_rx_is_bad(rx, cqe, len))) {
 			if (!hermon_rx_bad_cqe(rx, cqe))
 				break;
 			goto next;
@@ -192,22 +139,16 @@ next:
 		hermon_cursor_advance(cqes);
 	}
 	hermon_rx_post(rx);
-	hermon_count_frames(rx->ring.stats, packets, bytes);
+	hermon_count_frames(&rx->ring.stats->polled, packets, bytes);
 	hermon_count(rx->ring.stats, HERMON_rx_csum_good, good_sums);
-	if (done)
-		hermon_stats_read_soon(rx->ring.net);
-	if (done == budget)
-		return budget;
-
-	if (READ_ONCE(rx->ring.net->adaptive_rx))
-		hermon_rx_adapt(rx);
-	hermon_ring_complete(&rx->ring, done);
-	return done;
+	return hermon_rx_end_poll(rx, done, budget);
 }
 
-/* Lets NAPI deliver the ring's frames. */
+/* Lets NAPI deliver the ring's frames. If it has an AF_XDP pool, no other ring uses that now. */
 void hermon_rx_start(struct hermon_rx_ring *rx)
 {
+	if (rx->xsk)
+		hermon_xsk_start(rx);
 	netif_queue_set_napi(rx->ring.net->netdev, rx->ring.index, NETDEV_QUEUE_TYPE_RX,
 			     &rx->ring.napi);
 	napi_enable(&rx->ring.napi);
@@ -228,10 +169,14 @@ void hermon_rx_stop(struct hermon_rx_ring *rx)
 	napi_disable(&rx->ring.napi);
 	netif_queue_set_napi(rx->ring.net->netdev, rx->ring.index, NETDEV_QUEUE_TYPE_RX, NULL);
 	cancel_work_sync(&rx->dim.work);
+	if (rx->xsk)
+		hermon_xsk_stop(rx);
 }
 
-static int hermon_rx_fill_wqes(struct hermon_net *net, struct hermon_rx_ring *rx)
+/* Writes all of each WQE but the addresses. */
+static void hermon_rx_init_wqes(struct hermon_net *net, struct hermon_rx_ring *rx)
 {
+	u32 first_len = rx->max_len - (rx->buffers_per_wqe - 1) * rx->buffer_size;
 	struct hermon_rx_buffer *buffer = rx->buffers;
 	struct hermon_qp *qp = &rx->ring.qp;
 	u32 n, i;
@@ -240,17 +185,13 @@ static int hermon_rx_fill_wqes(struct hermon_net *net, struct hermon_rx_ring *rx
 		struct hermon_data_seg *segs = hermon_qp_wqe(qp, &qp->rq, n);
 
 		for (i = 0; i < rx->buffers_per_wqe; i++, buffer++) {
-			segs[i].len = cpu_to_be32(rx->buffer_size - (i ? 0 : OVERHEAD));
+			segs[i].len = cpu_to_be32(i ? rx->buffer_size : first_len);
 			segs[i].lkey = cpu_to_be32(net->eth->mr.key);
 			buffer->seg = &segs[i];
-			if (!hermon_rx_fill(rx, buffer, i ? 0 : HEADROOM,
-					    GFP_KERNEL | __GFP_NOWARN))
-				return -ENOMEM;
 		}
 		if (!is_power_of_2(i))
 			segs[i].lkey = cpu_to_be32(HERMON_INVALID_LKEY);
 	}
-	return 0;
 }
 
 static int hermon_rx_create_pool(struct hermon_rx_ring *rx)
@@ -260,7 +201,7 @@ static int hermon_rx_create_pool(struct hermon_rx_ring *rx)
 		.pool_size = rx->ring.mask + 1,
 		.nid = dev_to_node(rx->ring.dma_dev),
 		.dev = rx->ring.dma_dev,
-		.dma_dir = DMA_FROM_DEVICE,
+		.dma_dir = rx->xdp ? DMA_BIDIRECTIONAL : DMA_FROM_DEVICE,
 		.max_len = PAGE_SIZE,
 	};
 
@@ -269,29 +210,72 @@ static int hermon_rx_create_pool(struct hermon_rx_ring *rx)
 	return PTR_ERR_OR_ZERO(rx->pool);
 }
 
-static void hermon_rx_destroy_pool(struct hermon_rx_ring *rx)
+/* Gives every WQE its buffers, and posts it. hermon_rx_empty() also undoes a call that failed. */
+static int hermon_rx_fill_wqes(struct hermon_rx_ring *rx)
+{
+	u32 headroom = rx->xdp ? HERMON_XDP_HEADROOM : HEADROOM, n;
+	int err = hermon_rx_create_pool(rx);
+
+	if (err)
+		return err;
+	for (n = 0; n < (rx->ring.mask + 1) * rx->buffers_per_wqe; n++)
+		if (!hermon_rx_fill(rx, &rx->buffers[n], n % rx->buffers_per_wqe ? 0 : headroom,
+				    GFP_KERNEL | __GFP_NOWARN))
+			return -ENOMEM;
+	hermon_rx_post(rx);
+	return rx->xdp ? hermon_xdp_register(rx) : 0;
+}
+
+/* Gives back the buffers of a ring whose QP is in RESET. */
+static void hermon_rx_empty(struct hermon_rx_ring *rx)
 {
 	u32 n;
 
+	if (rx->xsk)
+		hermon_xsk_empty(rx);
+	if (IS_ERR_OR_NULL(rx->pool))
+		return;
 	for (n = 0; n < (rx->ring.mask + 1) * rx->buffers_per_wqe && rx->buffers[n].page; n++)
 		page_pool_put_full_page(rx->pool, rx->buffers[n].page, false);
+	if (rx->xdp)
+		hermon_xdp_empty(rx);
 	page_pool_destroy(rx->pool);
 }
 
 static struct hermon_rx_ring *hermon_rx_alloc(struct hermon_net *net,
 					      const struct hermon_net_config *config, u32 index)
 {
-	u32 needed = config->mtu + HERMON_ETH_OVERHEAD + OVERHEAD;
-	u32 buffer_size = needed <= SMALL_BUFFER ? SMALL_BUFFER : LARGE_BUFFER;
-	u32 per_wqe = DIV_ROUND_UP(needed, buffer_size);
+	int (*poll)(struct napi_struct *napi, int budget) = hermon_rx_poll;
+	u32 longest = config->mtu + HERMON_ETH_OVERHEAD, overhead = OVERHEAD;
+	u32 buffer_size = longest + overhead <= SMALL_BUFFER ? SMALL_BUFFER : LARGE_BUFFER;
+	struct hermon_xsk *xsk = config->xsks[index];
 	struct hermon_rx_ring *rx;
+	u32 per_wqe;
 
+	if (xsk) {
+		poll = hermon_xsk_poll;
+		buffer_size = xsk_pool_get_rx_frame_size(xsk->pool);
+		overhead = 0;
+	} else if (config->xdp) {
+		poll = hermon_xdp_poll;
+		buffer_size = HERMON_XDP_BUFFER;
+		overhead = HERMON_XDP_BUFFER - HERMON_XDP_LINEAR;
+	}
+	per_wqe = DIV_ROUND_UP(longest + overhead, buffer_size);
 	rx = kvzalloc(struct_size(rx, buffers, config->rx_size * per_wqe), GFP_KERNEL);
 	if (!rx)
 		return NULL;
+	if (xsk || config->xdp) {
+		rx->xdp = hermon_xdp_alloc(rx, xsk ? 0 : config->tx_size);
+		if (!rx->xdp) {
+			kvfree(rx);
+			return NULL;
+		}
+	}
+	rx->xsk = xsk;
 	rx->buffer_size = buffer_size;
 	rx->buffers_per_wqe = per_wqe;
-	rx->max_len = per_wqe * buffer_size - OVERHEAD;
+	rx->max_len = per_wqe * buffer_size - overhead;
 	rx->strip_tags = config->strip_tags;
 	rx->dim.mode = DIM_CQ_PERIOD_MODE_START_FROM_EQE;
 	INIT_WORK(&rx->dim.work, hermon_rx_dim_work);
@@ -301,17 +285,21 @@ static struct hermon_rx_ring *hermon_rx_alloc(struct hermon_net *net,
 	rx->ring.timestamps = config->rx_timestamps;
 	rx->ring.qp.rq.wqe_cnt = config->rx_size;
 	rx->ring.qp.rq.wqe_shift = HERMON_SEG_SHIFT + order_base_2(per_wqe);
-	netif_napi_add(net->netdev, &rx->ring.napi, hermon_rx_poll);
+	netif_napi_add_config(net->netdev, &rx->ring.napi, poll, index);
 	return rx;
 }
 
 static void hermon_rx_free(struct hermon_rx_ring *rx)
 {
 	netif_napi_del(&rx->ring.napi);
+	kvfree(rx->xdp);
 	kvfree(rx);
 }
 
-/* Makes a full ring that is ready to receive, and stopped. The caller has allocated @qpn. */
+/*
+ * Makes a ring that is ready to receive, and stopped. The caller has allocated @qpn. The ring is
+ * full, unless its buffers are to come from an AF_XDP pool.
+ */
 struct hermon_rx_ring *hermon_rx_create(struct hermon_net *net,
 					const struct hermon_net_config *config, u32 index, u32 qpn)
 {
@@ -328,21 +316,17 @@ struct hermon_rx_ring *hermon_rx_create(struct hermon_net *net,
 	err = hermon_ring_create(net, &rx->ring, net->adaptive_rx ? NULL : &net->rx_moderation);
 	if (err)
 		goto err_free;
-	err = hermon_rx_create_pool(rx);
+	hermon_rx_init_wqes(net, rx);
+	err = rx->xsk ? 0 : hermon_rx_fill_wqes(rx);
 	if (err)
-		goto err_destroy_ring;
-	err = hermon_rx_fill_wqes(net, rx);
-	if (err)
-		goto err_destroy_pool;
-	hermon_rx_post(rx);
+		goto err_empty;
 	err = hermon_net_qp_start(net, &rx->ring.qp, &own, HERMON_QP_RTR);
 	if (err)
-		goto err_destroy_pool;
+		goto err_empty;
 	return rx;
 
-err_destroy_pool:
-	hermon_rx_destroy_pool(rx);
-err_destroy_ring:
+err_empty:
+	hermon_rx_empty(rx);
 	hermon_ring_destroy(&rx->ring);
 err_free:
 	hermon_rx_free(rx);
@@ -353,7 +337,7 @@ err_free:
 void hermon_rx_destroy(struct hermon_rx_ring *rx)
 {
 	hermon_qp_reset(&rx->ring.qp);
-	hermon_rx_destroy_pool(rx);
+	hermon_rx_empty(rx);
 	hermon_ring_destroy(&rx->ring);
 	hermon_rx_free(rx);
 }

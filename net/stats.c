@@ -64,8 +64,7 @@ u64 hermon_stats_sum(const struct hermon_net *net, size_t offset, u32 count, siz
 	return sum;
 }
 
-/* Adds one queue's frames to @packets and @bytes. */
-void hermon_stats_frames(const struct hermon_ring_stats *stats, u64 *packets, u64 *bytes)
+static void hermon_add_count(const struct hermon_frame_count *stats, u64 *packets, u64 *bytes)
 {
 	u64 own_packets, own_bytes;
 	unsigned int seq;
@@ -79,15 +78,23 @@ void hermon_stats_frames(const struct hermon_ring_stats *stats, u64 *packets, u6
 	*bytes += own_bytes;
 }
 
+/* Adds one queue's frames to @packets and @bytes. */
+void hermon_stats_frames(const struct hermon_ring_stats *stats, u64 *packets, u64 *bytes)
+{
+	hermon_add_count(&stats->polled, packets, bytes);
+	hermon_add_count(&stats->lent, packets, bytes);
+}
+
 /* The sum over all queues, also those that are not in use now. */
 u64 hermon_stats_events(const struct hermon_net *net, enum hermon_ring_event event)
 {
+	const struct hermon_ring_stats *stats = event < HERMON_FIRST_TX_EVENT ? net->rx_stats :
+										net->tx_stats;
 	u64 sum = 0;
 	u32 i;
 
 	for (i = 0; i < HERMON_MAX_RINGS; i++)
-		sum += (u64)READ_ONCE(net->rx_stats[i].events[event]) +
-		       READ_ONCE(net->tx_stats[i].events[event]);
+		sum += READ_ONCE(stats[i].events[hermon_event_place(event)]);
 	return sum;
 }
 
@@ -177,8 +184,10 @@ void hermon_stats_init(struct hermon_net *net)
 	INIT_WORK(&net->port_stats.work, hermon_stats_work);
 	net->port_stats.last_read = jiffies;
 	for (i = 0; i < HERMON_MAX_RINGS; i++) {
-		u64_stats_init(&net->rx_stats[i].syncp);
-		u64_stats_init(&net->tx_stats[i].syncp);
+		u64_stats_init(&net->rx_stats[i].polled.syncp);
+		u64_stats_init(&net->rx_stats[i].lent.syncp);
+		u64_stats_init(&net->tx_stats[i].polled.syncp);
+		u64_stats_init(&net->tx_stats[i].lent.syncp);
 	}
 #ifdef HAVE_QUEUE_STATS
 	net->netdev->stat_ops = &hermon_stat_ops;

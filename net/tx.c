@@ -1,41 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Send rings. A WQE takes as many WQEBBs as it needs, and may wrap around the ring's end. Every
- * WQE is signalled. hw/ring.h explains the stamps, which keep the HCA from using what it has
- * prefetched too early.
+ * WQE is signalled, except most of those for XDP_TX. hw/ring.h explains the stamps, which keep the
+ * HCA from using what it has prefetched too early.
+ *
+ * The frames of XDP and AF_XDP share the rings with those of the stack, under the queue's lock.
+ * BQL does not count them. They may fill only a part of a ring, so they never stop its queue.
  */
 #include <linux/tcp.h>
 
 #include "net/tx.h"
+#include "net/xsk.h"
 
 #define SEGS_PER_WQEBB		(HERMON_WQEBB_SIZE / HERMON_SEG_SIZE)
 /* The most WQEs that one poll completes. Freeing a frame is cheaper than receiving one. */
 #define POLL_BUDGET		256
+/* At least one in so many WQEs is signalled. */
+#define MAX_QUIET_RUN		16
 #define TIMEOUT_SECONDS		5
 /* An inline segment ends with its WQEBB. These many bytes fit in the first WQEBB, and in two. */
 #define FIRST_INLINE		(HERMON_WQEBB_SIZE - HERMON_SEG_SIZE - sizeof(__be32))
 #define MAX_INLINE		(FIRST_INLINE + HERMON_WQEBB_SIZE - sizeof(__be32))
 
-static struct hermon_tx_slot *hermon_tx_slot(struct hermon_tx_ring *tx, u32 counter)
-{
-	return &tx->slots[counter & tx->ring.mask];
-}
-
 /* The addresses of the WQE at @counter. The array has room past its end for one that wraps. */
 static dma_addr_t *hermon_tx_addrs(struct hermon_tx_ring *tx, u32 counter)
 {
 	return &tx->addrs[(counter & tx->ring.mask) * SEGS_PER_WQEBB];
-}
-
-/* The owner bit that makes the WQEBB at @counter valid. */
-static u32 hermon_tx_owner(const struct hermon_tx_ring *tx, u32 counter)
-{
-	return counter & (tx->ring.mask + 1) ? HERMON_WQE_OWNER : 0;
-}
-
-static u32 hermon_tx_outstanding(const struct hermon_tx_ring *tx)
-{
-	return READ_ONCE(tx->prod) - READ_ONCE(tx->cons);
 }
 
 /* Unmaps the head of @skb and its first @frags fragments. Empty pieces were never mapped. */
@@ -49,14 +39,6 @@ static __always_inline void hermon_tx_unmap(struct device *dma_dev, const struct
 	for (; frags--; frag++)
 		if (skb_frag_size(frag))
 			dma_unmap_page(dma_dev, *addr++, skb_frag_size(frag), DMA_TO_DEVICE);
-}
-
-static __always_inline void hermon_tx_set_data(struct hermon_data_seg *seg, __be32 lkey,
-					       dma_addr_t addr, u32 len)
-{
-	seg->len = cpu_to_be32(len);
-	seg->lkey = lkey;
-	seg->addr = cpu_to_be64(addr);
 }
 
 /*
@@ -114,15 +96,15 @@ static void *hermon_tx_set_lso(struct hermon_tx_ring *tx, struct hermon_tx_slot 
  * Copies a short frame into its WQE, which costs less than mapping it. A frame has at least
  * ETH_ZLEN bytes, so it always takes two WQEBBs. Returns the WQE's size in segments.
  */
-static __always_inline u32 hermon_tx_set_inline(struct hermon_tx_ring *tx,
-						const struct sk_buff *skb, __be32 *first)
+static __always_inline u32 hermon_tx_set_inline(struct hermon_tx_ring *tx, const void *data,
+						u32 len, __be32 *first)
 {
 	__be32 *second = hermon_tx_slot(tx, tx->prod + 1)->wqebb;
-	u32 rest = skb->len - FIRST_INLINE;
+	u32 rest = len - FIRST_INLINE;
 
 	*first = cpu_to_be32(HERMON_SEG_INLINE | FIRST_INLINE);
-	memcpy(first + 1, skb->data, FIRST_INLINE);
-	memcpy(second + 1, skb->data + FIRST_INLINE, rest);
+	memcpy(first + 1, data, FIRST_INLINE);
+	memcpy(second + 1, data + FIRST_INLINE, rest);
 	/* The HCA may be prefetching the second WQEBB, and trusts all of it once the stamp goes. */
 	dma_wmb();
 	WRITE_ONCE(*second, cpu_to_be32(HERMON_SEG_INLINE | rest));
@@ -160,7 +142,7 @@ static __always_inline int hermon_tx_post(struct hermon_tx_ring *tx, struct sk_b
 	slot->packets = 1;
 	slot->header = 0;
 	if (skb->len <= MAX_INLINE && !is_long && !shinfo->nr_frags) {
-		size = hermon_tx_set_inline(tx, skb, end);
+		size = hermon_tx_set_inline(tx, skb->data, skb->len, end);
 		slot->header = skb->len;
 	} else {
 		if (shinfo->gso_size) {
@@ -211,16 +193,6 @@ static noinline void hermon_tx_pause_queue(struct hermon_tx_ring *tx)
 		netif_tx_start_queue(tx->txq);
 }
 
-static void hermon_tx_ring_doorbell(struct hermon_tx_ring *tx)
-{
-	struct hermon_dev *dev = tx->ring.qp.dev;
-
-	/* The chip may be in reset after a fatal error. That waits for this RCU reader. */
-	if (!hermon_has_fatal_error(dev))
-		hermon_write(FIELD_PREP(HERMON_SEND_DB_QPN, tx->ring.qp.queue.number),
-			     hermon_kernel_uar(dev) + HERMON_UAR_SEND);
-}
-
 netdev_tx_t hermon_tx_xmit(struct sk_buff *skb, struct net_device *netdev)
 {
 	struct hermon_net *net = netdev_priv(netdev);
@@ -268,6 +240,121 @@ int hermon_tx_loop_back(struct hermon_net *net, struct sk_buff *skb)
 	return full ? -EBUSY : 0;
 }
 
+/* Posts a copy of a frame of at most MAX_INLINE bytes, padded to the least length. */
+void hermon_tx_post_copy(struct hermon_tx_ring *tx, const void *data, u32 len,
+			 enum hermon_tx_kind kind)
+{
+	struct hermon_ctrl_seg *ctrl = hermon_tx_slot(tx, tx->prod)->wqebb;
+	u8 padded[ETH_ZLEN] = {};
+
+	if (len < ETH_ZLEN) {
+		data = memcpy(padded, data, len);
+		len = ETH_ZLEN;
+	}
+	hermon_tx_hand_over(tx, hermon_tx_set_inline(tx, data, len, (__be32 *)(ctrl + 1)), len,
+			    kind);
+}
+
+/* The fragments of @frame. Without any, its shared info is not valid. */
+static u32 hermon_tx_frame_frags(struct xdp_frame *frame, const skb_frag_t **frags)
+{
+	const struct skb_shared_info *shinfo = xdp_get_shared_info_from_frame(frame);
+
+	*frags = shinfo->frags;
+	return xdp_frame_has_frags(frame) ? shinfo->nr_frags : 0;
+}
+
+/* Unmaps the head of @frame and its first @count fragments. Empty ones were never mapped. */
+static void hermon_tx_unmap_frame(struct device *dma_dev, const struct xdp_frame *frame,
+				  const skb_frag_t *frag, u32 count, const dma_addr_t *addr)
+{
+	dma_unmap_single(dma_dev, *addr++, frame->len, DMA_TO_DEVICE);
+	for (; count--; frag++)
+		if (skb_frag_size(frag))
+			dma_unmap_page(dma_dev, *addr++, skb_frag_size(frag), DMA_TO_DEVICE);
+}
+
+/* As hermon_tx_map(). The control segment has no address, so its place holds @frame. */
+static void *hermon_tx_map_frame(struct hermon_tx_ring *tx, struct xdp_frame *frame,
+				 struct hermon_data_seg *seg)
+{
+	dma_addr_t *first = hermon_tx_addrs(tx, tx->prod) + 1, *addr = first;
+	struct device *dma_dev = tx->ring.dma_dev;
+	const skb_frag_t *frags;
+	u32 count = hermon_tx_frame_frags(frame, &frags), i, len;
+
+	first[-1] = (uintptr_t)frame;
+	*addr = dma_map_single(dma_dev, frame->data, frame->len, DMA_TO_DEVICE);
+	if (dma_mapping_error(dma_dev, *addr))
+		return NULL;
+	hermon_tx_set_data(seg++, tx->lkey, *addr++, frame->len);
+	for (i = 0; i < count; i++) {
+		len = skb_frag_size(&frags[i]);
+		if (unlikely(!len))
+			continue;
+		*addr = skb_frag_dma_map(dma_dev, &frags[i], 0, len, DMA_TO_DEVICE);
+		if (dma_mapping_error(dma_dev, *addr)) {
+			hermon_tx_unmap_frame(dma_dev, frame, frags, i, first);
+			return NULL;
+		}
+		hermon_tx_set_data(seg++, tx->lkey, *addr++, len);
+	}
+	return seg;
+}
+
+/* Posts an XDP frame from any source. On failure it returns false, and the caller keeps @frame. */
+bool hermon_tx_post_frame(struct hermon_tx_ring *tx, struct xdp_frame *frame)
+{
+	struct hermon_ctrl_seg *ctrl = hermon_tx_slot(tx, tx->prod)->wqebb;
+	u32 len = xdp_get_frame_len(frame), size;
+	bool is_long = xdp_frame_has_frags(frame);
+	void *end;
+
+	if (len <= MAX_INLINE && !is_long) {
+		hermon_tx_post_copy(tx, frame->data, len, HERMON_TX_COPY);
+		xdp_return_frame(frame);
+		return true;
+	}
+	if (unlikely(len < ETH_ZLEN || len > tx->max_len || !frame->len))
+		return false;
+	if (is_long)
+		ctrl = (void *)tx->bounce;
+	end = hermon_tx_map_frame(tx, frame, (void *)(ctrl + 1));
+	if (unlikely(!end))
+		return false;
+	size = (end - (void *)ctrl) >> HERMON_SEG_SHIFT;
+	if (is_long)
+		hermon_tx_copy_wqe(tx, DIV_ROUND_UP(size, SEGS_PER_WQEBB));
+	hermon_tx_hand_over(tx, size, len, HERMON_TX_FRAME);
+	return true;
+}
+
+/* Sends frames that a program has redirected here. Returns how many it has taken. */
+int hermon_tx_xdp_xmit(struct net_device *netdev, int count, struct xdp_frame **frames, u32 flags)
+{
+	struct hermon_net *net = netdev_priv(netdev);
+	u32 cpu = smp_processor_id(), index = cpu % READ_ONCE(netdev->real_num_tx_queues);
+	struct netdev_queue *txq = netdev_get_tx_queue(netdev, index);
+	struct hermon_tx_ring *tx;
+	int sent = -ENETDOWN;
+
+	if (unlikely(flags & ~XDP_XMIT_FLAGS_MASK))
+		return -EINVAL;
+	__netif_tx_lock(txq, cpu);
+	tx = net->tx[index];
+	if (likely(tx && netif_carrier_ok(netdev))) {
+		for (sent = 0; sent < count && hermon_tx_xdp_room(tx) > 0; sent++)
+			if (unlikely(!hermon_tx_post_frame(tx, frames[sent])))
+				break;
+		hermon_count(tx->ring.stats, HERMON_tx_xdp_xmit, sent);
+		hermon_count(tx->ring.stats, HERMON_tx_failed, count - sent);
+		if (flags & XDP_XMIT_FLUSH)
+			hermon_tx_ring_doorbell(tx);
+	}
+	__netif_tx_unlock(txq);
+	return sent;
+}
+
 static noinline void hermon_tx_report_time(struct hermon_tx_ring *tx, struct sk_buff *skb,
 					   const struct hermon_cqe *cqe)
 {
@@ -279,7 +366,18 @@ static noinline void hermon_tx_report_time(struct hermon_tx_ring *tx, struct sk_
 		skb_tstamp_tx(skb, &stamps);
 }
 
-/* Frees the frame of the WQE at @cons, stamps its WQEBBs, and returns the counter after them. */
+/* Stamps the WQEBBs from @cons, which is that of @slot, up to @end, which it returns. */
+static __always_inline u32 hermon_tx_stamp(struct hermon_tx_ring *tx, struct hermon_tx_slot *slot,
+					   u32 cons, u32 end)
+{
+	do {
+		*(__be32 *)slot->wqebb = cpu_to_be32(HERMON_ETH_STAMP | hermon_tx_owner(tx, cons));
+		slot = hermon_tx_slot(tx, ++cons);
+	} while (cons != end);
+	return end;
+}
+
+/* Frees the skb of the WQE at @cons, stamps its WQEBBs, and returns the counter after them. */
 static __always_inline u32 hermon_tx_release(struct hermon_tx_ring *tx, struct hermon_tx_slot *slot,
 					     u32 cons, int napi_budget)
 {
@@ -290,14 +388,89 @@ static __always_inline u32 hermon_tx_release(struct hermon_tx_ring *tx, struct h
 			hermon_tx_addrs(tx, cons));
 	slot->skb = NULL;
 	napi_consume_skb(skb, napi_budget);
-	do {
-		*(__be32 *)slot->wqebb = cpu_to_be32(HERMON_ETH_STAMP | hermon_tx_owner(tx, cons));
-		slot = hermon_tx_slot(tx, ++cons);
-	} while (cons != end);
-	return end;
+	return hermon_tx_stamp(tx, slot, cons, end);
 }
 
-/* Returns false if it has left CQEs unread. @napi_budget is 0 outside NAPI. */
+static noinline void hermon_tx_free_frame(struct hermon_tx_ring *tx, u32 cons)
+{
+	const dma_addr_t *addrs = hermon_tx_addrs(tx, cons);
+	struct xdp_frame *frame = (void *)(uintptr_t)addrs[0];
+	const skb_frag_t *frags;
+	u32 count = hermon_tx_frame_frags(frame, &frags);
+
+	hermon_tx_unmap_frame(tx->ring.dma_dev, frame, frags, count, addrs + 1);
+	xdp_return_frame(frame);
+}
+
+/* As hermon_tx_release(), for a WQE that has no skb. */
+static __always_inline u32 hermon_tx_release_xdp(struct hermon_tx_ring *tx,
+						 struct hermon_tx_slot *slot, u32 cons)
+{
+	if (slot->kind == HERMON_TX_FRAME)
+		hermon_tx_free_frame(tx, cons);
+	else if (slot->kind == HERMON_TX_XSK)
+		tx->xsk_done++;
+	return hermon_tx_stamp(tx, slot, cons, cons + slot->wqebbs);
+}
+
+/* Whether @cqe is not the success of the WQE at @cons. */
+static __always_inline bool hermon_tx_is_wrong(const struct hermon_tx_ring *tx,
+					       const struct hermon_cqe *cqe, u32 cons)
+{
+	return hermon_cqe_is_error(cqe) || ((be16_to_cpu(cqe->wqe_index) ^ cons) & tx->ring.mask);
+}
+
+static bool hermon_tx_is_quiet(const struct hermon_tx_slot *slot)
+{
+	return !slot->skb && slot->kind == HERMON_TX_QUIET_LOAN;
+}
+
+/* The counter of the first signalled WQE from @cons on, or else @prod. */
+static __always_inline u32 hermon_tx_skip_quiet(struct hermon_tx_ring *tx, u32 cons, u32 prod)
+{
+	while (cons != prod && hermon_tx_is_quiet(hermon_tx_slot(tx, cons)))
+		cons++;
+	return cons;
+}
+
+/*
+ * Completes the WQEs from @cons on that have no skb, and returns the counter after them. The first
+ * CQE is ready. Unless a CQE is the success of the next signalled WQE, the ring has failed.
+ */
+static noinline u32 hermon_tx_complete_xdp(struct hermon_tx_ring *tx, u32 cons)
+{
+	struct hermon_cursor *cqes = &tx->ring.cq.cqes;
+	u32 packets = 0, bytes = 0;
+
+	do {
+		struct hermon_tx_slot *slot;
+		u32 prod, signalled;
+
+		/* Read the rest of the CQE, the counter and the slots only after the owner bit. */
+		dma_rmb();
+		prod = READ_ONCE(tx->prod);
+		signalled = hermon_tx_skip_quiet(tx, cons, prod);
+		if (unlikely(signalled == prod || hermon_tx_is_wrong(tx, cqes->next, signalled))) {
+			hermon_ring_fail(&tx->ring, cqes->next);
+			break;
+		}
+		if (signalled != cons)
+			cons = hermon_tx_stamp(tx, hermon_tx_slot(tx, cons), cons, signalled);
+		slot = hermon_tx_slot(tx, cons);
+		if (slot->skb)
+			break;
+		if (slot->kind != HERMON_TX_LOAN) {
+			packets++;
+			bytes += slot->bytes;
+		}
+		cons = hermon_tx_release_xdp(tx, slot, cons);
+		hermon_cursor_advance(cqes);
+	} while (hermon_cursor_ready(cqes));
+	hermon_count_frames(&tx->ring.stats->polled, packets, bytes);
+	return cons;
+}
+
+/* Returns false if it has left CQEs unread. @napi_budget is 0 under netpoll. */
 static bool hermon_tx_complete(struct hermon_tx_ring *tx, int napi_budget)
 {
 	struct hermon_cursor *cqes = &tx->ring.cq.cqes;
@@ -309,10 +482,12 @@ static bool hermon_tx_complete(struct hermon_tx_ring *tx, int napi_budget)
 
 		/* Read the rest of the CQE, and the slot, only after the owner bit. */
 		dma_rmb();
-		if (unlikely(hermon_cqe_is_error(cqe) || !slot->skb ||
-			     ((be16_to_cpu(cqe->wqe_index) ^ cons) & tx->ring.mask))) {
-			hermon_ring_fail(&tx->ring, cqe);
-			break;
+		if (unlikely(!slot->skb || hermon_tx_is_wrong(tx, cqe, cons))) {
+			/* netpoll may run in an interrupt, where no XDP frame can be freed. */
+			if (!napi_budget || tx->ring.failed)
+				break;
+			cons = hermon_tx_complete_xdp(tx, cons);
+			continue;
 		}
 		if (unlikely(tx->ring.timestamps))
 			hermon_tx_report_time(tx, slot->skb, cqe);
@@ -325,16 +500,13 @@ static bool hermon_tx_complete(struct hermon_tx_ring *tx, int napi_budget)
 	hermon_cq_update_ci(&tx->ring.cq);
 	/* Pairs with the sender's read of cons, on which its writes to the slots depend. */
 	smp_store_release(&tx->cons, cons);
-	hermon_count_frames(tx->ring.stats, packets, bytes);
+	hermon_count_frames(&tx->ring.stats->polled, packets, bytes);
 	netdev_tx_completed_queue(tx->txq, packets, bytes);
 	return n < POLL_BUDGET;
 }
 
-static int hermon_tx_poll(struct napi_struct *napi, int budget)
+static __always_inline int hermon_tx_end_poll(struct hermon_tx_ring *tx, bool done, int budget)
 {
-	struct hermon_tx_ring *tx = container_of(napi, struct hermon_tx_ring, ring.napi);
-	bool done = hermon_tx_complete(tx, budget);
-
 	/* Wait for some room, or the queue would stop again after every frame. */
 	if (unlikely(netif_tx_queue_stopped(tx->txq)) &&
 	    hermon_tx_outstanding(tx) <= tx->capacity - tx->capacity / 8)
@@ -346,23 +518,56 @@ static int hermon_tx_poll(struct napi_struct *napi, int budget)
 	return 0;
 }
 
-/* Lets NAPI complete WQEs, and so wake the queue. net->tx[] has this ring by now. */
+static int hermon_tx_poll(struct napi_struct *napi, int budget)
+{
+	struct hermon_tx_ring *tx = container_of(napi, struct hermon_tx_ring, ring.napi);
+
+	return hermon_tx_end_poll(tx, hermon_tx_complete(tx, budget), budget);
+}
+
+/* The poll function of a ring whose queue has an AF_XDP pool. */
+static int hermon_tx_poll_xsk(struct napi_struct *napi, int budget)
+{
+	struct hermon_tx_ring *tx = container_of(napi, struct hermon_tx_ring, ring.napi);
+	bool done = hermon_tx_complete(tx, budget);
+
+	if (budget && !hermon_xsk_send(tx))
+		done = false;
+	return hermon_tx_end_poll(tx, done, budget);
+}
+
+/* Makes this the ring of its queue, and lets NAPI complete WQEs, and so wake the queue. */
 void hermon_tx_start(struct hermon_tx_ring *tx)
 {
+	__netif_tx_lock_bh(tx->txq);
+	WRITE_ONCE(tx->ring.net->tx[tx->ring.index], tx);
+	__netif_tx_unlock_bh(tx->txq);
 	netif_queue_set_napi(tx->ring.net->netdev, tx->ring.index, NETDEV_QUEUE_TYPE_TX,
 			     &tx->ring.napi);
 	napi_enable(&tx->ring.napi);
 	hermon_ring_kick(&tx->ring);
 }
 
-/* From here on the stack gives the ring no frame, and nothing wakes its queue. */
+/* From here on nobody gives the ring a frame, and nothing wakes its queue. */
 void hermon_tx_stop(struct hermon_tx_ring *tx)
 {
 	napi_disable(&tx->ring.napi);
 	netif_queue_set_napi(tx->ring.net->netdev, tx->ring.index, NETDEV_QUEUE_TYPE_TX, NULL);
 	__netif_tx_lock_bh(tx->txq);
 	netif_tx_stop_queue(tx->txq);
+	WRITE_ONCE(tx->ring.net->tx[tx->ring.index], NULL);
+	/* A redirect leaves the doorbell to its last batch, which this ring will not get. */
+	if (hermon_tx_outstanding(tx))
+		hermon_tx_ring_doorbell(tx);
 	__netif_tx_unlock_bh(tx->txq);
+}
+
+/* Whether a signalled WQE is outstanding. A caller that races with NAPI gets only a guess. */
+static bool hermon_tx_awaits_cqe(struct hermon_tx_ring *tx)
+{
+	u32 cons = READ_ONCE(tx->cons), count = min(READ_ONCE(tx->prod) - cons, tx->ring.mask);
+
+	return hermon_tx_skip_quiet(tx, cons, cons + count) != cons + count;
 }
 
 /*
@@ -373,7 +578,7 @@ bool hermon_tx_is_stuck(struct hermon_tx_ring *tx)
 {
 	u32 cons = READ_ONCE(tx->cons);
 
-	if (cons != tx->watched_cons || !hermon_tx_outstanding(tx)) {
+	if (cons != tx->watched_cons || !hermon_tx_awaits_cqe(tx)) {
 		tx->watched_cons = cons;
 		tx->stuck_seconds = 0;
 	}
@@ -391,9 +596,9 @@ void hermon_tx_drain(struct hermon_tx_ring *tx, unsigned long deadline)
 {
 	for (;;) {
 		local_bh_disable();
-		hermon_tx_complete(tx, 0);
+		hermon_tx_complete(tx, POLL_BUDGET);
 		local_bh_enable();
-		if (!hermon_tx_outstanding(tx) || tx->ring.failed ||
+		if (!hermon_tx_awaits_cqe(tx) || tx->ring.failed ||
 		    time_after(jiffies, deadline) || hermon_has_fatal_error(tx->ring.qp.dev))
 			return;
 		usleep_range(100, 200);
@@ -412,8 +617,10 @@ static int hermon_tx_start_qp(struct hermon_net *net, struct hermon_tx_ring *tx)
 	return hermon_net_qp_start(net, &tx->ring.qp, &own, HERMON_QP_RTS);
 }
 
-static struct hermon_tx_ring *hermon_tx_alloc(struct hermon_net *net, u32 size, u32 index)
+static struct hermon_tx_ring *hermon_tx_alloc(struct hermon_net *net,
+					      const struct hermon_net_config *config, u32 index)
 {
+	u32 size = config->tx_size;
 	struct hermon_tx_ring *tx = kvzalloc(struct_size(tx, slots, size), GFP_KERNEL);
 
 	if (!tx)
@@ -427,13 +634,17 @@ static struct hermon_tx_ring *hermon_tx_alloc(struct hermon_net *net, u32 size, 
 	/* NAPI may wake a queue just after it has filled up again, which lets one more WQE in. */
 	tx->capacity = size - hermon_sq_headroom(HERMON_WQEBB_SHIFT) -
 		       2 * HERMON_MAX_TX_WQE / HERMON_WQEBB_SIZE;
+	tx->xdp_capacity = tx->capacity - tx->capacity / 4;
+	tx->quiet_mask = rounddown_pow_of_two(clamp_t(u32, tx->capacity / 4, 1, MAX_QUIET_RUN)) - 1;
+	tx->max_len = config->mtu + HERMON_ETH_OVERHEAD - ETH_FCS_LEN;
 	tx->lkey = cpu_to_be32(net->eth->mr.key);
 	tx->flags = cpu_to_be32(HERMON_WQE_SIGNAL | HERMON_WQE_NO_ICRC);
 	tx->ring.index = index;
 	tx->ring.mask = size - 1;
 	tx->ring.stats = &net->tx_stats[index];
 	tx->ring.qp.sq = (struct hermon_wq) { .wqe_cnt = size, .wqe_shift = HERMON_WQEBB_SHIFT };
-	netif_napi_add_tx(net->netdev, &tx->ring.napi, hermon_tx_poll);
+	netif_napi_add_tx(net->netdev, &tx->ring.napi,
+			  config->xsks[index] ? hermon_tx_poll_xsk : hermon_tx_poll);
 	return tx;
 }
 
@@ -448,7 +659,7 @@ static void hermon_tx_free(struct hermon_tx_ring *tx)
 struct hermon_tx_ring *hermon_tx_create(struct hermon_net *net,
 					const struct hermon_net_config *config, u32 index)
 {
-	struct hermon_tx_ring *tx = hermon_tx_alloc(net, config->tx_size, index);
+	struct hermon_tx_ring *tx = hermon_tx_alloc(net, config, index);
 	int err;
 
 	if (!tx)
@@ -480,8 +691,14 @@ err_free:
 void hermon_tx_destroy(struct hermon_tx_ring *tx)
 {
 	hermon_qp_reset(&tx->ring.qp);
-	while (tx->cons != tx->prod)
-		tx->cons = hermon_tx_release(tx, hermon_tx_slot(tx, tx->cons), tx->cons, 0);
+	while (tx->cons != tx->prod) {
+		struct hermon_tx_slot *slot = hermon_tx_slot(tx, tx->cons);
+
+		tx->cons = slot->skb ? hermon_tx_release(tx, slot, tx->cons, 0) :
+				       hermon_tx_release_xdp(tx, slot, tx->cons);
+	}
+	if (tx->xsk)
+		hermon_xsk_report_sent(tx);
 	hermon_ring_destroy(&tx->ring);
 	hermon_qp_free(&tx->ring.qp);
 	hermon_tx_free(tx);
