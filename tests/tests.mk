@@ -42,6 +42,11 @@ build/each-verb: tests/helpers/each-verb.c
 
 guest-programs: build/verbs-test build/ledger build/frames build/timestamps build/each-verb
 
+XDP_HELPERS := build/xdp-program build/xdp-frames build/xdp-socket
+guest-programs: $(XDP_HELPERS)
+$(XDP_HELPERS): build/%: tests/helpers/%.c tests/helpers/xdp-common.h tests/helpers/packet-socket.h
+	$(CC) $(VERBS_FLAGS) -O2 -no-pie -o $@ $<
+
 # What iPXE boots. With -N it is one segment at 1 MiB, so its header is near the start of the file.
 guest-programs: build/ipxe/cksum
 build/ipxe/cksum: tests/helpers/multiboot-cksum.c

@@ -6,6 +6,10 @@
  * It calls the sender's ndo_start_xmit itself, and wraps the poll functions of both interfaces.
  * It keeps a reference to each frame that it sends, so that freeing the frame does not count.
  * The receiver's frames are freed as soon as they have passed GRO.
+ *
+ * If the receiver has an XDP program, "fate" says what that does with the frames. Frames that it
+ * takes count as arrived when a poll has consumed them, and those that it returns when the sender
+ * has them back. The receiver's sum then includes sending them, and their completions.
  */
 #include <linux/delay.h>
 #include <linux/etherdevice.h>
@@ -24,13 +28,14 @@
 #define WARM_UP		2048
 #define FRAMES		1024
 
-static char *from, *to;
+static char *from, *to, *fate = "passed";
 static unsigned int batch, length;
 static unsigned long long tx_instructions, rx_instructions;
 static unsigned int frames;
 
 module_param(from, charp, 0);
 module_param(to, charp, 0);
+module_param(fate, charp, 0);
 module_param(batch, uint, 0);
 module_param(length, uint, 0);
 module_param(tx_instructions, ullong, 0444);
@@ -42,6 +47,7 @@ u64 kv_fences;
 static struct net_device *sender, *receiver;
 static struct kv_cost tx_cost, rx_cost;
 static atomic_t arrived;
+static bool taken, returned;
 
 static struct wrapped_napi {
 	struct napi_struct *napi;
@@ -57,6 +63,8 @@ static int metered_poll(struct napi_struct *napi, int budget)
 	while (own->napi != napi)
 		own++;
 	KV_MEASURE(cost, 0, done = own->poll(napi, budget));
+	if (taken && napi->dev == receiver)
+		atomic_add(done, &arrived);
 	return done;
 }
 
@@ -74,7 +82,7 @@ static void wrap_polls(struct net_device *netdev, struct wrapped_napi **next)
 
 static rx_handler_result_t swallow(struct sk_buff **skb)
 {
-	if ((*skb)->ip_summed != CHECKSUM_NONE)
+	if (!taken && (*skb)->ip_summed != CHECKSUM_NONE)
 		atomic_inc(&arrived);
 	consume_skb(*skb);
 	return RX_HANDLER_CONSUMED;
@@ -149,10 +157,11 @@ static int send_frames(unsigned int count)
 
 static int measure(void)
 {
+	struct net_device *last = returned ? sender : receiver;
 	struct wrapped_napi *next = wrapped;
 	int err;
 
-	err = netdev_rx_handler_register(receiver, swallow, NULL);
+	err = netdev_rx_handler_register(last, swallow, NULL);
 	if (err)
 		return err;
 	wrap_polls(sender, &next);
@@ -163,7 +172,7 @@ static int measure(void)
 	frames = tx_cost.items;
 	while (next-- > wrapped)
 		WRITE_ONCE(next->napi->poll, next->poll);
-	netdev_rx_handler_unregister(receiver);
+	netdev_rx_handler_unregister(last);
 	return err;
 }
 
@@ -172,6 +181,10 @@ static int __init frame_meter_init(void)
 	int err = -EINVAL;
 
 	if (!from || !to || !batch || batch > MAX_BATCH || length < ETH_ZLEN)
+		return err;
+	taken = !strcmp(fate, "taken");
+	returned = !strcmp(fate, "returned");
+	if (!taken && !returned && strcmp(fate, "passed"))
 		return err;
 	rtnl_lock();
 	sender = __dev_get_by_name(&init_net, from);
