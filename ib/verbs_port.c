@@ -68,6 +68,9 @@ int hermon_ib_get_port_immutable(struct ib_device *ibdev, u32 number,
 
 enum rdma_link_layer hermon_ib_get_link_layer(struct ib_device *ibdev, u32 number)
 {
+	/* ib_core also asks about ports that a QP's context, and so firmware, has named. */
+	if (!rdma_is_port_valid(ibdev, number))
+		return IB_LINK_LAYER_UNSPECIFIED;
 	return hermon_port_is_ib(to_hdev(ibdev), number) ? IB_LINK_LAYER_INFINIBAND :
 							   IB_LINK_LAYER_ETHERNET;
 }

@@ -24,6 +24,8 @@ done
 for driver in mlx4 hermon; do
 	guest "--driver $driver --icount --cards 1 --ethernet 1,2 --timeout 3600 --share $BENCH" \
 		bench-frames
+	guest "--driver $driver --icount --cards 1 --ethernet 1,2 --timeout 3600 --share $BENCH" \
+		bench-xdp
 	guest "--driver $driver --icount --ethernet 1,2 --no-sm --timeout 3600 --share $BENCH \
 		--emu '--record /share/$driver.roce.record'" bench-roce
 done
