@@ -46,6 +46,11 @@ build/after-crash: tests/helpers/after-crash.c
 guest-programs: build/after-crash
 guest-programs: build/verbs-test build/ledger build/frames build/timestamps build/each-verb
 
+XDP_HELPERS := build/xdp-program build/xdp-frames build/xdp-socket
+guest-programs: $(XDP_HELPERS)
+$(XDP_HELPERS): build/%: tests/helpers/%.c tests/helpers/xdp-common.h tests/helpers/packet-socket.h
+	$(CC) $(VERBS_FLAGS) -O2 -no-pie -o $@ $<
+
 # What iPXE boots. With -N it is one segment at 1 MiB, so its header is near the start of the file.
 guest-programs: build/ipxe/cksum
 build/ipxe/cksum: tests/helpers/multiboot-cksum.c
