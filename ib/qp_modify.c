@@ -615,7 +615,6 @@ static int hermon_ib_decode_attrs(struct hermon_ib_qp *qp, const struct hermon_q
 	attr->min_rnr_timer = be32_get_bits(ctx->rnr_psn, HERMON_QPC_RNR_TIMER);
 	attr->max_rd_atomic = BIT(FIELD_GET(HERMON_QPC_LOG_RD, requester));
 	attr->max_dest_rd_atomic = BIT(FIELD_GET(HERMON_QPC_LOG_RD, responder));
-	attr->port_num = qp->port;
 	if (hermon_ib_is_datagram(qp) || state == IB_QPS_INIT)
 		return 0;
 	hermon_ib_decode_paths(ctx, attr);
@@ -637,6 +636,7 @@ int hermon_ib_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		return -EOPNOTSUPP;
 	memset(attr, 0, sizeof(*attr));
 	mutex_lock(&qp->lock);
+	attr->port_num = qp->port;
 	if (qp->state != IB_QPS_RESET && hermon_run_goes_on(qp->hw.dev, qp->hw.queue.run)) {
 		err = hermon_qp_query(&qp->hw, &box);
 		if (!err)
