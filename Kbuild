@@ -17,14 +17,15 @@ ib_hermon-y += core/profile.o core/dma.o core/icm.o core/pool.o core/extent.o co
 ib_hermon-y += core/resources.o core/buf.o core/cursor.o core/irq.o
 
 # The card's objects, with no RDMA type in them
-ib_hermon-y += hca_caps.o event.o eq_poll.o eq_overrun.o eq.o
+ib_hermon-y += hca_caps.o event.o eq_poll.o eq_overrun.o eq.o cable.o
 ib_hermon-y += cq.o srq.o qp.o mr.o port.o port_type.o rule.o mcg_rules.o mcg.o op_request.o
 ib_hermon-$(CONFIG_INFINIBAND_HERMON_ETH) += port_eth.o port_tables.o
 
 # ib/: the RDMA device
 ib_hermon-y += ib/ucontext.o ib/umem.o ib/pd.o ib/ah.o ib/verbs_mr.o
 ib_hermon-y += ib/soft_wc.o ib/cq_event.o ib/verbs_cq.o ib/verbs_srq.o
-ib_hermon-y += ib/qp_event.o ib/verbs_qp.o ib/qp_modify.o ib/post_sqp.o ib/post.o ib/poll.o
+ib_hermon-y += ib/qp_counter.o ib/qp_event.o ib/verbs_qp.o ib/qp_modify.o
+ib_hermon-y += ib/post_sqp.o ib/post.o ib/poll.o
 ib_hermon-y += ib/dispatch.o ib/smp.o ib/verbs_port.o ib/trap.o ib/mad.o
 ib_hermon-y += ib/query_device.o ib/sysfs.o ib/stats.o ib/restrack.o
 ib_hermon-y += ib/pause.o ib/replay.o ib/netns.o ib/verbs.o ib/device.o
@@ -61,6 +62,8 @@ endif
 hermon-features := \
 	$(call hermon-has,BARE_NAMESPACE,import_ns..__stringify,linux/module.h) \
 	$(call hermon-has,CONST_CYCLECOUNTER,read..const struct cyclecounter,linux/timecounter.h) \
+	$(call hermon-has,COUNTER_PORT,counter_unbind_qp..struct ib_qp .qp. u32,rdma/ib_verbs.h) \
+	$(call hermon-has,COUNTER_SIZE,OBJ_SIZE.rdma_counter,rdma/ib_verbs.h) \
 	$(call hermon-has,CREATE_CQ_UDATA,\*create_cq..struct ib_cq[^;]*ib_udata,rdma/ib_verbs.h) \
 	$(call hermon-has,DEVLINK_DRIVER_NAME,devlink_info_driver_name_put,net/devlink.h) \
 	$(call hermon-has,DEVLINK_FEATURES,devlink_set_features,net/devlink.h) \

@@ -56,6 +56,7 @@ static void hermon_log_warning(struct hermon_dev *dev, const struct hermon_eqe *
 		hermon_warn_ratelimited(dev, "unknown warning event: %32phN\n", eqe);
 		return;
 	}
+	WRITE_ONCE(dev->history->overheatings, dev->history->overheatings + 1);
 	hermon_warn_ratelimited(dev, "the card is overheating: %u degrees C, and its limit is %u\n",
 				be16_to_cpu(eqe->temperature.celsius),
 				be16_to_cpu(eqe->temperature.threshold));
@@ -63,6 +64,7 @@ static void hermon_log_warning(struct hermon_dev *dev, const struct hermon_eqe *
 
 static void hermon_log_cable_fault(struct hermon_dev *dev, const struct hermon_eqe *eqe)
 {
+	WRITE_ONCE(dev->history->cable_faults, dev->history->cable_faults + 1);
 	if (eqe->subtype == HERMON_CABLE_EV_BAD)
 		hermon_warn_ratelimited(dev, "the cable in port %u is faulty\n", eqe->cable.port);
 	else if (eqe->subtype == HERMON_CABLE_EV_UNSUPPORTED)

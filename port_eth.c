@@ -6,16 +6,6 @@
 #include "port_eth.h"
 #include "rule.h"
 
-/* A LID-routed SMP, with only the fields that the Get of a module's EEPROM needs. */
-struct hermon_module_smp {
-	u8 base_version, mgmt_class, class_version, method;
-	__be16 status;
-	u8 unused1[10];
-	__be16 attr_id;
-	u8 unused2[46];
-	struct hermon_module_info info;
-};
-
 /**
  * hermon_port_set_eth() - give an Ethernet port one of its settings or tables
  * @port: the port
@@ -199,54 +189,6 @@ int hermon_port_access_ptys(struct hermon_port *port, u8 method, struct hermon_p
 		return err;
 	*ptys = reg.ptys;
 	return reg.status & HERMON_REG_STATUS ? -EIO : 0;
-}
-
-/**
- * hermon_port_read_module() - read a piece of the EEPROM in a cable's module
- * @port: the port
- * @info: says what to read, and gets the data
- *
- * Context: Sleeps.
- * Return: 0; -ENODEV if no cable with an EEPROM is plugged in; -EINVAL if the EEPROM has no
- * such address, page or offset; or another negative errno.
- */
-int hermon_port_read_module(struct hermon_port *port, struct hermon_module_info *info)
-{
-	/* The versions, the class of LID-routed SMPs and the method Get all have the number 1. */
-	struct hermon_module_smp smp = {
-		.base_version = 1,
-		.mgmt_class = 1,
-		.class_version = 1,
-		.method = 1,
-		.attr_id = cpu_to_be16(HERMON_ATTR_MODULE_INFO),
-		.info = *info,
-	};
-	struct hermon_cmd cmd = {
-		.op = HERMON_CMD_MAD_IFC,
-		.op_mod = HERMON_MAD_IFC_NO_MKEY | HERMON_MAD_IFC_NO_BKEY,
-		.in_mod = port->number,
-		.in = &smp,
-		.in_len = sizeof(smp),
-		.out = &smp,
-		.out_len = sizeof(smp),
-	};
-	int err;
-
-	err = hermon_cmd(port->dev, &cmd);
-	if (err)
-		return err;
-	memcpy(info->data, smp.info.data, sizeof(info->data));
-	switch (be16_get_bits(smp.status, HERMON_MODULE_ERROR)) {
-	case HERMON_MODULE_NO_CABLE:
-	case HERMON_MODULE_NO_EEPROM:
-		return -ENODEV;
-	case HERMON_MODULE_BAD_PAGE:
-	case HERMON_MODULE_BAD_OFFSET:
-	case HERMON_MODULE_BAD_ADDRESS:
-		return -EINVAL;
-	default:
-		return smp.status ? -EIO : 0;
-	}
 }
 
 /**

@@ -25,7 +25,6 @@ int hermon_port_set_default_qp(struct hermon_port *port, bool unicast, u32 qpn);
 int hermon_port_filter_mcast(struct hermon_port *port, u8 op_mod, u64 mac);
 int hermon_port_set_beacon(struct hermon_port *port, bool on);
 int hermon_port_access_ptys(struct hermon_port *port, u8 method, struct hermon_ptys *ptys);
-int hermon_port_read_module(struct hermon_port *port, struct hermon_module_info *info);
 int hermon_port_query(struct hermon_port *port, struct hermon_query_port_out *out);
 u32 hermon_port_speed(const struct hermon_query_port_out *out);
 u64 hermon_port_query_guid(struct hermon_port *port);

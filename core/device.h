@@ -31,6 +31,8 @@ enum hermon_state { HERMON_STARTING, HERMON_RUNNING, HERMON_RECOVERING, HERMON_F
  * @in_place: the last of those has kept the RDMA device; likewise
  * @failures: how many fatal errors it has had
  * @earlier_recoveries: @recoveries at the time of the last fatal error
+ * @overheatings: how often firmware has warned of heat; written by the command EQ's handler
+ * @cable_faults: how often it has reported a bad or unsupported cable; likewise
  * @cause: the text of the last fatal error
  * @first_cause: the text of the first
  */
@@ -40,6 +42,7 @@ struct hermon_history {
 	bool in_place;
 	unsigned int failures;
 	unsigned int earlier_recoveries;
+	unsigned int overheatings, cable_faults;
 	char cause[HERMON_CAUSE_LEN];
 	char first_cause[HERMON_CAUSE_LEN];
 };

@@ -53,6 +53,20 @@ static void check_driver(struct finder *f)
 			"See dmesg for the reason, and check the card's cooling and firmware.");
 }
 
+static void check_warnings(struct finder *f)
+{
+	if (number_of(f->card, "overheatings"))
+		problem(f, "overheated",
+			format("the card has overheated (warnings: %s)",
+			       text_of(f->card, "overheatings")),
+			"It is built for a server's airflow. Clean its heat sink, or point a fan at it.");
+	if (number_of(f->card, "cable_faults"))
+		problem(f, "cable_fault",
+			format("firmware has found a faulty or unsupported cable (reports: %s)",
+			       text_of(f->card, "cable_faults")),
+			"dmesg names the port of a faulty cable. Reseat or replace the cable.");
+}
+
 static void check_pcie(struct finder *f, struct json_object *pcie)
 {
 	double speed = json_object_get_double(member(pcie, "speed_gts"));
@@ -168,6 +182,7 @@ struct json_object *find_problems(struct json_object *machine)
 	for_each_item(card, member(machine, "cards")) {
 		f.card = card;
 		check_driver(&f);
+		check_warnings(&f);
 		check_pcie(&f, member(card, "pcie"));
 		for_each_item(port, member(card, "ports"))
 			check_port(&f, port);

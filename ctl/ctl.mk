@@ -15,7 +15,7 @@ build/hermon-chosen: $(CHOSEN_SOURCES:%.c=build/obj/%.o)
 	$(CC) $(CTL_CFLAGS) $(LDFLAGS) -o $@ $^
 
 build/hermonctl: $(filter-out %/chosen.o,$(CTL_SOURCES:%.c=build/obj/%.o)) | build/hermon-chosen
-	$(CC) $(CTL_CFLAGS) $(LDFLAGS) -o $@ $^ -libverbs -ljson-c
+	$(CC) $(CTL_CFLAGS) $(LDFLAGS) -o $@ $^ -libverbs -ljson-c -lm
 
 .PHONY: ctl-check
 ctl-check:

@@ -112,10 +112,17 @@ struct json_object *member(struct json_object *object, const char *key);
 /* These return "unknown" and 0 for a member that is missing or null. */
 const char *text_of(struct json_object *object, const char *key);
 u64 number_of(struct json_object *object, const char *key);
+/* These add a member to @object. add() returns @value. */
+struct json_object *add(struct json_object *object, const char *key, struct json_object *value);
+void add_text(struct json_object *object, const char *key, const char *text);
+void add_number(struct json_object *object, const char *key, u64 number);
 
 #define for_each_item(item, array)							\
 	for (size_t item##_n = 0;							\
 	     (array) && ((item) = json_object_array_get_idx(array, item##_n)); item##_n++)
+
+/* module.c: adds the member "module" to @port, if the cable's EEPROM can be read. */
+void survey_module(struct json_object *port, const struct card *card, int number);
 
 /* advice.c: returns a JSON array of the problems that the survey @machine shows. */
 struct json_object *find_problems(struct json_object *machine);

@@ -33,6 +33,32 @@ static const char *describe_ethernet(struct json_object *interface)
 	return format("Ethernet, %s, up, %g Gb/s", name, number_of(interface, "speed_mbps") / 1e3);
 }
 
+static const char *describe_light(struct json_object *levels)
+{
+	struct json_object *level;
+	const char *text = "";
+
+	for_each_item(level, levels)
+		text = format("%s %.1f", text, json_object_get_double(level));
+	return text;
+}
+
+static void print_module(struct json_object *module)
+{
+	const char *text = format("%s %s", text_of(module, "vendor"), text_of(module, "part"));
+	struct json_object *celsius = member(module, "celsius"), *sent = member(module, "tx_dbm");
+
+	if (member(module, "length_m"))
+		text = format("%s, %s m", text, text_of(module, "length_m"));
+	if (celsius)
+		text = format("%s, %.1f C", text, json_object_get_double(celsius));
+	row("", text);
+	if (member(module, "rx_dbm"))
+		row("", format("light in dBm: received%s%s%s",
+			       describe_light(member(module, "rx_dbm")), sent ? ", sent" : "",
+			       describe_light(sent)));
+}
+
 static void print_port(struct json_object *port)
 {
 	const char *state = text_of(port, "state"), *text;
@@ -47,6 +73,8 @@ static void print_port(struct json_object *port)
 		text = format("ACTIVE, %s, LID %s, subnet manager at LID %s", text_of(port, "rate"),
 			      text_of(port, "lid"), text_of(port, "sm_lid"));
 	row(format("Port %s", text_of(port, "port")), text);
+	if (member(port, "module"))
+		print_module(member(port, "module"));
 }
 
 static double to_tenth_of_mib(u64 bytes)

@@ -28,20 +28,19 @@ u64 number_of(struct json_object *object, const char *key)
 	return json_object_get_uint64(member(object, key));
 }
 
-static struct json_object *add(struct json_object *object, const char *key,
-			       struct json_object *value)
+struct json_object *add(struct json_object *object, const char *key, struct json_object *value)
 {
 	json_object_object_add(object, key, check_alloc(value));
 	return value;
 }
 
-static void add_text(struct json_object *object, const char *key, const char *text)
+void add_text(struct json_object *object, const char *key, const char *text)
 {
 	json_object_object_add(object, key,
 			       text ? check_alloc(json_object_new_string(text)) : NULL);
 }
 
-static void add_number(struct json_object *object, const char *key, u64 number)
+void add_number(struct json_object *object, const char *key, u64 number)
 {
 	add(object, key, json_object_new_uint64(number));
 }
@@ -121,6 +120,7 @@ static void survey_ports(struct json_object *ports, const struct card *card)
 		add_number(port, "lid", read_number(dir, "lid"));
 		add_number(port, "sm_lid", read_number(dir, "sm_lid"));
 		survey_port_type(port, card, number);
+		survey_module(port, card, number);
 	}
 }
 
@@ -180,6 +180,8 @@ static void survey_card(struct json_object *out, const struct card *card)
 	if (!ours)
 		return;
 	add_number(out, "recoveries", read_number(dir, "hw_counters/recoveries"));
+	add_number(out, "overheatings", read_number(dir, "hw_counters/overheatings"));
+	add_number(out, "cable_faults", read_number(dir, "hw_counters/cable_faults"));
 	add_text(out, "last_recovery", read_text(card->pci_dir, "hermon_last_recovery"));
 	survey_usage(add(out, "usage", json_object_new_object()), dir);
 	survey_memory(add(out, "memory", json_object_new_object()), dir);

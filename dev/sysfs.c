@@ -1,7 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The driver's files in the directory of the PCI function. Documentation/ABI describes them. */
+#include <linux/sfp.h>
+
+#include "cable.h"
 #include "dev/port_types.h"
 #include "dev/sysfs.h"
+
+#define I2C_MODULE	0x50
+#define I2C_MONITORS	0x51
+#define I2C_SIZE	256
 
 /* The RDMA device has this file too, but a card that does not start has no RDMA device. */
 static ssize_t hermon_state_show(struct device *device, struct device_attribute *attr, char *buf)
@@ -58,6 +65,20 @@ static ssize_t hermon_show_cable(struct hermon_card *card, u32 number, char *buf
 	return sysfs_emit(buf, "%s\n", type ? hermon_port_type_name(type) : "unknown");
 }
 
+static ssize_t hermon_show_eeprom(struct hermon_card *card, u32 number, char *buf)
+{
+	struct hermon_port *port = hermon_port(card->dev, number);
+	int err;
+
+	err = hermon_cable_read(port, I2C_MODULE, 0, 0, buf, I2C_SIZE);
+	if (err)
+		return err;
+	if (buf[SFP_PHYS_ID] != SFF8024_ID_SFP || !(buf[SFP_DIAGMON] & SFP_DIAGMON_DDM))
+		return I2C_SIZE;
+	err = hermon_cable_read(port, I2C_MONITORS, 0, 0, buf + I2C_SIZE, I2C_SIZE);
+	return err ? I2C_SIZE : 2 * I2C_SIZE;
+}
+
 static ssize_t hermon_port_file_show(struct device *device, struct device_attribute *attr,
 				     char *buf)
 {
@@ -103,6 +124,8 @@ static struct attribute *hermon_pci_attrs[] = {
 	&PORT_FILE(hermon_port2_supported, 2, 0444, hermon_show_supported, NULL).attr.attr,
 	&PORT_FILE(hermon_port1_cable, 1, 0444, hermon_show_cable, NULL).attr.attr,
 	&PORT_FILE(hermon_port2_cable, 2, 0444, hermon_show_cable, NULL).attr.attr,
+	&PORT_FILE(hermon_port1_eeprom, 1, 0400, hermon_show_eeprom, NULL).attr.attr,
+	&PORT_FILE(hermon_port2_eeprom, 2, 0400, hermon_show_eeprom, NULL).attr.attr,
 	NULL
 };
 

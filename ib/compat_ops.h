@@ -7,6 +7,7 @@
 #ifndef HERMON_IB_COMPAT_OPS_H
 #define HERMON_IB_COMPAT_OPS_H
 
+#include "ib/qp_counter.h"
 #include "ib/verbs_cq.h"
 #include "ib/verbs_mr.h"
 
@@ -33,6 +34,21 @@ static inline int hermon_ib_resize_cq_compat(struct ib_cq *ibcq, int cqe, struct
 
 #define resize_user_cq		resize_cq
 #define hermon_ib_resize_cq	hermon_ib_resize_cq_compat
+#endif
+
+#ifndef HAVE_COUNTER_PORT
+static inline int hermon_ib_counter_bind_qp_compat(struct rdma_counter *counter, struct ib_qp *ibqp)
+{
+	return hermon_ib_counter_bind_qp(counter, ibqp, counter->port);
+}
+
+static inline int hermon_ib_counter_unbind_qp_compat(struct ib_qp *ibqp)
+{
+	return hermon_ib_counter_unbind_qp(ibqp, ibqp->port);
+}
+
+#define hermon_ib_counter_bind_qp	hermon_ib_counter_bind_qp_compat
+#define hermon_ib_counter_unbind_qp	hermon_ib_counter_unbind_qp_compat
 #endif
 
 #ifndef HAVE_DMAH

@@ -105,6 +105,8 @@ static struct hermon_ib_dev *hermon_ib_alloc(struct hermon_dev *dev,
 	idev->identity = identity;
 	idev->listener.notifier_call = hermon_ib_dev_event;
 	INIT_WORK(&idev->pause_work, hermon_ib_pause_work);
+	mutex_init(&idev->counter_lock);
+	INIT_LIST_HEAD(&idev->counter_sets);
 	mutex_init(&idev->contexts_lock);
 	INIT_LIST_HEAD(&idev->contexts);
 	/* A registration waits for its consumers, and no restart can come before its end. */

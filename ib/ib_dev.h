@@ -17,6 +17,15 @@ enum hermon_ib_usage {
 	HERMON_USAGES
 };
 
+/* What a counter set counts. */
+enum hermon_ib_qp_count {
+	HERMON_QP_RX_PACKETS,
+	HERMON_QP_RX_BYTES,
+	HERMON_QP_TX_PACKETS,
+	HERMON_QP_TX_BYTES,
+	HERMON_IB_QP_COUNTS
+};
+
 /**
  * struct hermon_ib_dev - the RDMA device on one struct hermon_dev
  * @ibdev: ib_core's part
@@ -31,6 +40,9 @@ enum hermon_ib_usage {
  * @counter_bits: the width of the ports' data counters, 32 or 64; 0 without an InfiniBand port
  * @desc_lock: protects @ibdev.node_desc
  * @usage: by enum hermon_ib_usage
+ * @counter_lock: protects the next two; taken after a QP's lock, and held across commands
+ * @counter_sets: each struct hermon_ib_counter_set, by rising number
+ * @qp_counts: for each port, all that has been read from such sets
  * @listener: on the notifier chain of @dev
  * @pause_work: tells every consumer of a fatal error
  * @paused_run: the last run of firmware of whose end it has told them
@@ -57,6 +69,9 @@ struct hermon_ib_dev {
 	u32 counter_bits;
 	spinlock_t desc_lock;		/* protects ibdev.node_desc */
 	atomic64_t usage[HERMON_USAGES];
+	struct mutex counter_lock;	/* protects the next two */
+	struct list_head counter_sets;
+	u64 qp_counts[HERMON_MAX_PORTS][HERMON_IB_QP_COUNTS];
 
 	struct notifier_block listener;
 	struct work_struct pause_work;

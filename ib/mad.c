@@ -130,7 +130,8 @@ int hermon_ib_process_mad(struct ib_device *ibdev, int flags, u32 number, const 
 
 	/* What comes over RoCE is for the CM. Only ib_core itself asks for the counters. */
 	if (hermon_port_is_eth(dev, number))
-		return wc ? IB_MAD_RESULT_SUCCESS : hermon_ib_eth_process_mad(dev, number, in, out);
+		return wc ? IB_MAD_RESULT_SUCCESS :
+			    hermon_ib_eth_process_mad(to_idev(ibdev), number, in, out);
 	if (!hermon_port_is_ib(dev, number))
 		return IB_MAD_RESULT_FAILURE;
 	/* Firmware hands its own traps to QP0 or QP1, as if they came from LID 0. */

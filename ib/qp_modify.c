@@ -2,6 +2,7 @@
 /* The verbs that modify and query a QP: translating between struct ib_qp_attr and a QP context. */
 #include "core/trace.h"
 #include "ib/ah.h"
+#include "ib/qp_counter.h"
 #include "ib/qp_event.h"
 #include "ib/qp_modify.h"
 #include "ib/raw_wq.h"
@@ -320,6 +321,10 @@ static void hermon_ib_encode_attrs(const struct hermon_ib_qp *qp,
 		hermon_ib_encode_raw(qp, t, box);
 	else if (hermon_ib_qp_is_roce(qp))
 		hermon_ib_encode_roce(qp, t, box);
+	if (qp->counter_set && t->to == IB_QPS_RTR) {
+		ctx->path.counter = qp->counter_set->number;
+		box->opt_param_mask |= cpu_to_be32(HERMON_OPT_COUNTER);
+	}
 }
 
 /* Keeps what later transitions, the recheck after an EQ overrun, and QP0 and QP1 need. */

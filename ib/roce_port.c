@@ -10,6 +10,7 @@
 #include <rdma/ib_pma.h>
 
 #include "core/fw.h"
+#include "ib/qp_counter.h"
 #include "ib/roce_gid.h"
 #include "ib/roce_port.h"
 #include "port_eth.h"
@@ -150,12 +151,13 @@ static void hermon_ib_fill_counters(const struct hermon_if_stat *stat, struct ib
 }
 
 /* Answers the requests by which ib_core reads the port's counters for sysfs. */
-int hermon_ib_eth_process_mad(struct hermon_dev *dev, u32 number, const struct ib_mad *in,
+int hermon_ib_eth_process_mad(struct hermon_ib_dev *idev, u32 number, const struct ib_mad *in,
 			      struct ib_mad *out)
 {
 	struct ib_pma_mad *answer = (struct ib_pma_mad *)out;
 	struct ib_class_port_info *info = (void *)answer->data;
 	__be16 attribute = in->mad_hdr.attr_id;
+	struct hermon_dev *dev = idev->dev;
 	struct hermon_if_stat stat;
 
 	if (in->mad_hdr.mgmt_class != IB_MGMT_CLASS_PERF_MGMT || !hermon_has_verbs_counters(dev))
@@ -169,6 +171,7 @@ int hermon_ib_eth_process_mad(struct hermon_dev *dev, u32 number, const struct i
 	    hermon_cmd_out(dev, HERMON_CMD_QUERY_IF_STAT, hermon_verbs_counter(number), &stat,
 			   sizeof(stat)))
 		return IB_MAD_RESULT_FAILURE;
+	hermon_ib_add_qp_counts(idev, number, &stat);
 	hermon_ib_fill_counters(&stat, answer, attribute == IB_PMA_PORT_COUNTERS_EXT);
 	return IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_REPLY;
 }

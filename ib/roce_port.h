@@ -10,7 +10,7 @@ int hermon_ib_eth_replay_port(struct hermon_ib_port *port);
 void hermon_ib_eth_get_immutable(const struct hermon_dev *dev, u32 number,
 				 struct ib_port_immutable *immutable);
 int hermon_ib_eth_query_port(struct hermon_dev *dev, u32 number, struct ib_port_attr *attr);
-int hermon_ib_eth_process_mad(struct hermon_dev *dev, u32 number, const struct ib_mad *in,
+int hermon_ib_eth_process_mad(struct hermon_ib_dev *idev, u32 number, const struct ib_mad *in,
 			      struct ib_mad *out);
 
 #endif

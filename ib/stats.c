@@ -40,15 +40,28 @@ enum hermon_ib_diag_scope {
 #define DESCRIBE(name, ...)		{ #name },
 #define LOCATE(name, offset, scope)	{ HERMON_DIAG_##offset, scope },
 
-enum { COMMANDS, FAILED_COMMANDS, INTERRUPTS, EVENTS, EQ_OVERRUNS, RECOVERIES, OWN_COUNTERS };
+enum {
+	COMMANDS, FAILED_COMMANDS, INTERRUPTS, EVENTS, EQ_OVERRUNS, RECOVERIES, OVERHEATINGS,
+	CABLE_FAULTS, OWN_COUNTERS
+};
 
+/*
+ * ib_core adds each counter of "rdma statistic qp" to the port's counter with the same index. So
+ * both have this whole list. The card as a whole has the list without its first four.
+ */
 static const struct rdma_stat_desc hermon_ib_stat_descs[] = {
-	[COMMANDS] = { "commands" },
-	[FAILED_COMMANDS] = { "failed_commands" },
-	[INTERRUPTS] = { "interrupts" },
-	[EVENTS] = { "events" },
-	[EQ_OVERRUNS] = { "eq_overruns" },
-	[RECOVERIES] = { "recoveries" },
+	[HERMON_QP_RX_PACKETS] = { "qp_rx_packets" },
+	[HERMON_QP_RX_BYTES] = { "qp_rx_bytes" },
+	[HERMON_QP_TX_PACKETS] = { "qp_tx_packets" },
+	[HERMON_QP_TX_BYTES] = { "qp_tx_bytes" },
+	[HERMON_IB_QP_COUNTS + COMMANDS] = { "commands" },
+	[HERMON_IB_QP_COUNTS + FAILED_COMMANDS] = { "failed_commands" },
+	[HERMON_IB_QP_COUNTS + INTERRUPTS] = { "interrupts" },
+	[HERMON_IB_QP_COUNTS + EVENTS] = { "events" },
+	[HERMON_IB_QP_COUNTS + EQ_OVERRUNS] = { "eq_overruns" },
+	[HERMON_IB_QP_COUNTS + RECOVERIES] = { "recoveries" },
+	[HERMON_IB_QP_COUNTS + OVERHEATINGS] = { "overheatings" },
+	[HERMON_IB_QP_COUNTS + CABLE_FAULTS] = { "cable_faults" },
 	DIAGNOSTICS(DESCRIBE)
 };
 
@@ -57,14 +70,33 @@ static const struct {
 	enum hermon_ib_diag_scope scope;
 } hermon_ib_diags[] = { DIAGNOSTICS(LOCATE) };
 
-static struct rdma_hw_stats *hermon_ib_alloc_port_stats(struct ib_device *ibdev, u32 port)
+static int hermon_ib_num_diags(const struct hermon_dev *dev)
 {
 	int n = ARRAY_SIZE(hermon_ib_diags);
 
-	while (!to_hdev(ibdev)->caps.diag_per_port && hermon_ib_diags[n - 1].scope == NEWER_PORT)
+	while (!dev->caps.diag_per_port && hermon_ib_diags[n - 1].scope == NEWER_PORT)
 		n--;
-	return rdma_alloc_hw_stats_struct(hermon_ib_stat_descs, OWN_COUNTERS + n,
+	return n;
+}
+
+static struct rdma_hw_stats *hermon_ib_alloc_port_stats(struct ib_device *ibdev, u32 port)
+{
+	int n = OWN_COUNTERS + hermon_ib_num_diags(to_hdev(ibdev));
+	int first = port ? 0 : HERMON_IB_QP_COUNTS;
+
+	return rdma_alloc_hw_stats_struct(hermon_ib_stat_descs + first,
+					  HERMON_IB_QP_COUNTS - first + n,
 					  RDMA_HW_STATS_DEFAULT_LIFESPAN);
+}
+
+struct rdma_hw_stats *hermon_ib_counter_alloc_stats(struct rdma_counter *counter)
+{
+	struct rdma_hw_stats *stats = hermon_ib_alloc_port_stats(counter->device, counter->port);
+
+	if (stats)
+		bitmap_set(stats->is_disabled, HERMON_IB_QP_COUNTS,
+			   stats->num_counters - HERMON_IB_QP_COUNTS);
+	return stats;
 }
 
 static struct rdma_hw_stats *hermon_ib_alloc_device_stats(struct ib_device *ibdev)
@@ -73,7 +105,7 @@ static struct rdma_hw_stats *hermon_ib_alloc_device_stats(struct ib_device *ibde
 }
 
 /* Port 0 is the whole card. After a fatal error, the counters keep their last values. */
-static int hermon_ib_read_diagnostics(struct hermon_dev *dev, u32 port, struct rdma_hw_stats *stats)
+static int hermon_ib_read_diagnostics(struct hermon_dev *dev, u32 port, u64 *value)
 {
 	__be32 report[HERMON_DIAG_SIZE / sizeof(__be32)];
 	struct hermon_cmd cmd = {
@@ -88,9 +120,9 @@ static int hermon_ib_read_diagnostics(struct hermon_dev *dev, u32 port, struct r
 	if (!hermon_is_running(dev))
 		return 0;
 	err = hermon_cmd(dev, &cmd);
-	for (i = 0; !err && OWN_COUNTERS + i < stats->num_counters; i++)
+	for (i = 0; !err && i < hermon_ib_num_diags(dev); i++)
 		if (!port || hermon_ib_diags[i].scope != CARD)
-			stats->value[OWN_COUNTERS + i] =
+			value[OWN_COUNTERS + i] =
 				be32_to_cpu(report[hermon_ib_diags[i].offset / sizeof(*report)]);
 	return err;
 }
@@ -99,22 +131,25 @@ static int hermon_ib_read_diagnostics(struct hermon_dev *dev, u32 port, struct r
 static int hermon_ib_get_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats, u32 port,
 			       int index)
 {
+	u64 *value = stats->value + (port ? HERMON_IB_QP_COUNTS : 0);
 	struct hermon_dev *dev = to_hdev(ibdev);
-	int err = hermon_ib_read_diagnostics(dev, 0, stats);
+	int err = hermon_ib_read_diagnostics(dev, 0, value);
 	const struct hermon_irq *irq;
 
 	if (!err && port && dev->caps.diag_per_port)
-		err = hermon_ib_read_diagnostics(dev, port, stats);
-	stats->value[COMMANDS] = atomic64_read(&dev->cmdif.total);
-	stats->value[FAILED_COMMANDS] = atomic64_read(&dev->cmdif.failed);
-	stats->value[INTERRUPTS] = 0;
-	stats->value[EVENTS] = 0;
+		err = hermon_ib_read_diagnostics(dev, port, value);
+	value[COMMANDS] = atomic64_read(&dev->cmdif.total);
+	value[FAILED_COMMANDS] = atomic64_read(&dev->cmdif.failed);
+	value[INTERRUPTS] = 0;
+	value[EVENTS] = 0;
 	for (irq = dev->irqs; irq < dev->irqs + dev->num_irqs; irq++) {
-		stats->value[INTERRUPTS] += READ_ONCE(irq->interrupts);
-		stats->value[EVENTS] += READ_ONCE(irq->events) + READ_ONCE(irq->deferred_events);
+		value[INTERRUPTS] += READ_ONCE(irq->interrupts);
+		value[EVENTS] += READ_ONCE(irq->events) + READ_ONCE(irq->deferred_events);
 	}
-	stats->value[EQ_OVERRUNS] = atomic64_read(&dev->eq_overruns);
-	stats->value[RECOVERIES] = READ_ONCE(dev->history->recoveries);
+	value[EQ_OVERRUNS] = atomic64_read(&dev->eq_overruns);
+	value[RECOVERIES] = READ_ONCE(dev->history->recoveries);
+	value[OVERHEATINGS] = READ_ONCE(dev->history->overheatings);
+	value[CABLE_FAULTS] = READ_ONCE(dev->history->cable_faults);
 	/* ib_core leaks a port's counters if the reading that it takes in registration fails. */
 	if (err && READ_ONCE(to_idev(ibdev)->registered))
 		return err;

@@ -7,4 +7,6 @@
 
 extern const struct ib_device_ops hermon_ib_stats_ops;
 
+struct rdma_hw_stats *hermon_ib_counter_alloc_stats(struct rdma_counter *counter);
+
 #endif

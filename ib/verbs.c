@@ -8,6 +8,7 @@
 #include "ib/pd.h"
 #include "ib/poll.h"
 #include "ib/post.h"
+#include "ib/qp_counter.h"
 #include "ib/qp_modify.h"
 #include "ib/query_device.h"
 #include "ib/raw_flow.h"
@@ -115,6 +116,17 @@ static const struct ib_device_ops hermon_ib_mcast_ops = {
 	.detach_mcast = hermon_ib_detach_mcast,
 };
 
+static const struct ib_device_ops hermon_ib_counter_ops = {
+#ifdef HAVE_COUNTER_SIZE
+	INIT_RDMA_OBJ_SIZE(rdma_counter, hermon_ib_counter, ibcounter),
+#endif
+	.counter_alloc_stats = hermon_ib_counter_alloc_stats,
+	.counter_update_stats = hermon_ib_counter_update_stats,
+	.counter_bind_qp = hermon_ib_counter_bind_qp,
+	.counter_unbind_qp = hermon_ib_counter_unbind_qp,
+	.counter_dealloc = hermon_ib_counter_dealloc,
+};
+
 void hermon_ib_set_ops(struct hermon_ib_dev *idev)
 {
 	const struct hermon_caps *caps = &idev->dev->caps;
@@ -129,6 +141,8 @@ void hermon_ib_set_ops(struct hermon_ib_dev *idev)
 		ib_set_device_ops(ibdev, &hermon_ib_xrc_ops);
 	if (caps->flags & HERMON_CAP_UD_MCAST)
 		ib_set_device_ops(ibdev, &hermon_ib_mcast_ops);
+	if (hermon_ib_has_qp_counters(idev->dev))
+		ib_set_device_ops(ibdev, &hermon_ib_counter_ops);
 	if (hermon_has_windows(caps))
 		ib_set_device_ops(ibdev, &hermon_ib_mw_ops);
 	if (hermon_has_eth_port(idev->dev)) {

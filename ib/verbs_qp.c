@@ -7,6 +7,7 @@
 
 #include "core/trace.h"
 #include "ib/pd.h"
+#include "ib/qp_counter.h"
 #include "ib/qp_event.h"
 #include "ib/raw_rss.h"
 #include "ib/raw_wq.h"
@@ -477,6 +478,7 @@ int hermon_ib_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	/* The recheck after an EQ overrun must not query a QP that the HCA no longer has. */
 	mutex_lock(&qp->lock);
 	hermon_ib_reset_qp(qp);
+	hermon_ib_qp_put_counter_set(qp);
 	mutex_unlock(&qp->lock);
 	hermon_qp_stop_events(&qp->hw);
 	cancel_work_sync(&qp->event_work);

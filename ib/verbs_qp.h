@@ -95,6 +95,7 @@ enum hermon_ib_poster {
  * @first_rq_psn: its receive PSN at RTR, which shows whether it has received anything since
  * @dest_qpn: its peer's QPN
  * @roce_path: on a RoCE port, its entries in the port's tables
+ * @counter_set: where "rdma statistic qp" has its traffic counted, or NULL
  * @pkey_index: for the headers of QP0's packets
  * @qkey: for the headers of QP0's and QP1's packets
  * @psn: likewise; protected by the send queue's lock
@@ -128,6 +129,7 @@ struct hermon_ib_qp {
 	int access;
 	u32 first_rq_psn, dest_qpn;
 	struct hermon_ib_roce_path roce_path;
+	struct hermon_ib_counter_set *counter_set;
 	u16 pkey_index;
 	u32 qkey, psn;
 

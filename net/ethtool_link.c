@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* ethtool's operations on the link: its modes, pause frames, LED and module. All run under rtnl. */
+#include "cable.h"
 #include "net/ethtool_link.h"
 #include "net/link.h"
 #include "net/stats.h"
@@ -196,28 +197,15 @@ int hermon_get_module_eeprom(struct net_device *netdev, const struct ethtool_mod
 			     struct netlink_ext_ack *extack)
 {
 	struct hermon_net *net = netdev_priv(netdev);
-	u32 done, len;
 	int err;
 
 	if (request->bank)
 		return -EINVAL;
 	if (!net->port)
 		return -ENODEV;
-	for (done = 0; done < request->length; done += len) {
-		struct hermon_module_info info = {
-			.i2c_address = request->i2c_address,
-			.page = request->page,
-			.offset = cpu_to_be16(request->offset + done),
-		};
-
-		len = min_t(u32, request->length - done, sizeof(info.data));
-		info.length = cpu_to_be16(len);
-		err = hermon_port_read_module(net->port, &info);
-		if (err == -ENODEV)
-			NL_SET_ERR_MSG_MOD(extack, "no cable with an EEPROM is plugged in");
-		if (err)
-			return err;
-		memcpy(request->data + done, info.data, len);
-	}
-	return done;
+	err = hermon_cable_read(net->port, request->i2c_address, request->page, request->offset,
+				request->data, request->length);
+	if (err == -ENODEV)
+		NL_SET_ERR_MSG_MOD(extack, "no cable with an EEPROM is plugged in");
+	return err ?: request->length;
 }

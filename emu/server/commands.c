@@ -53,8 +53,10 @@ static const char *do_cable(struct request *req)
 		world_plug(req->world, req->card, req->port->number, !strcmp(word, "plug"));
 	else if (!strcmp(word, "ib") || !strcmp(word, "eth"))
 		world_move_cable(req->world, req->card, req->port->number, !strcmp(word, "eth"));
+	else if (!strcmp(word, "copper") || !strcmp(word, "optical"))
+		req->card->has_optical_cable[req->port->number] = !strcmp(word, "optical");
 	else
-		return "the last word is plug, pull, ib or eth";
+		return "the last word is plug, pull, ib, eth, copper or optical";
 	return NULL;
 }
 
@@ -384,7 +386,7 @@ static const struct control_command {
 	const char *(*run)(struct request *req);
 	const char *arguments;		/* for the usage message */
 } commands[] = {
-	{ "cable", 4, TARGET_PORT, do_cable, "CARD PORT plug|pull|ib|eth" },
+	{ "cable", 4, TARGET_PORT, do_cable, "CARD PORT plug|pull|ib|eth|copper|optical" },
 	{ "drop", 2, TARGET_NONE, do_link_fault, "PERCENT" },
 	{ "duplicate", 2, TARGET_NONE, do_link_fault, "PERCENT" },
 	{ "delay", 2, TARGET_NONE, do_link_fault, "PERCENT" },

@@ -2,4 +2,4 @@
 # shellcheck shell=bash
 # What an administrator uses: sysfs, tracepoints, hermonctl, rdma and devlink.
 
-guest "--driver hermon" sysfs trace hermonctl rdma-tool devlink
+guest "--driver hermon" sysfs trace hermonctl rdma-tool monitoring devlink

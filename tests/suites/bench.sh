@@ -43,6 +43,8 @@ for driver in mlx4 hermon; do
 			--append MACHINE=$card" bench-recovery
 	done
 	wait
+	guest "--driver $driver --emu --delays --packages e2fsprogs --share $BENCH" bench-outage
+	wait
 	guest "--driver $driver --share $BENCH" bench-emulator
 done
 wait

@@ -205,6 +205,7 @@ struct faults {
  * @ext_info: the vendor's ExtendedPortInfo attribute, by port number
  * @eth_ports: the ports' Ethernet sides, by port number
  * @port_types: HERMON_PORT_CAN_IB or HERMON_PORT_CAN_ETH: what each port runs, by port number
+ * @has_optical_cable: by port number; otherwise the cable is copper
  * @firmware_frames: how many frames have been steered to firmware's own QPs
  * @receive: the upcall by which a port hands a parsed packet to the transports
  * @receive_frame: likewise for an Ethernet frame
@@ -239,6 +240,7 @@ struct card {
 	struct hermon_ext_port_info ext_info[HERMON_MAX_PORTS + 1];
 	struct eth_port eth_ports[HERMON_MAX_PORTS + 1];
 	u8 port_types[HERMON_MAX_PORTS + 1];
+	bool has_optical_cable[HERMON_MAX_PORTS + 1];
 	unsigned long firmware_frames;
 	void (*receive)(struct card *card, unsigned int port, const struct packet *pkt,
 			const struct headers *h);

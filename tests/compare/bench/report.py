@@ -151,6 +151,8 @@ def rows(ours: Driver, theirs: Driver) -> Iterator[Row]:
     yield row('probe_commands', 'commands', lambda d: sum(x[0] == 'command' for x in d.probe), .2)
     for key, card in ('recovery_time', 'cx3pro'), ('recovery_time/cx2', 'cx2'):
         yield row(key, 's', lambda d: mean(d.column(f'recovery/{card}/', 1)) / 1000, .4)
+    yield row('outage', 's (0: it never ended)', lambda d: d.figures['outage'][0] / 1000, None)
+    yield row('outage/port_is_active', 's', lambda d: d.figures['outage'][1] / 1000, None)
     yield row('eth_tcp', 'instructions', lambda d: min(map(d.each, d.names('eth_tcp'))))
     for key, most in ('eth_memory_down', .05), ('eth_memory_up', .55), ('eth_memory_up/9000', 1):
         yield row(key, 'MiB', lambda d: d.figures[key][0] / 1024, most)

@@ -138,6 +138,10 @@ timestamps() {
 
 module() {
 	shown -m 'Vendor PN\s+: COPPER-2M'
+	lab-emu cable 0 "$PORT" optical
+	shown -m 'Module temperature\s+: 41.50 degrees C'
+	shown -m '(Rcvr|Receiver) signal av.*: 0.5000 mW'
+	lab-emu cable 0 "$PORT" copper
 	lab-emu cable 0 "$PORT" pull
 	not ethtool -m "$ETH"
 	lab-emu cable 0 "$PORT" plug
