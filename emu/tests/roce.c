@@ -120,8 +120,8 @@ TEST(a_malformed_rule_is_refused)
 	struct test_rule rules[5];
 
 	m = machine_with_rules(&tap);
-	for_each(rule, rules)
-		*rule = tcp_rule(0x100, 0);
+	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
+		rules[i] = tcp_rule(0x100, 0);
 	rules[0].header.port = 3;
 	rules[1].header.type = 2;
 	rules[2].ip.head.id = to_be16(0xe003);

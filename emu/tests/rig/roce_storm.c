@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A storm on a RoCE port with managed steering: bad packets, bad paths, bad tables and bad rules. */
+/* A storm on a RoCE port with managed steering: bad packets, paths, tables and rules. */
 #include "emu/eth/roce.h"
 #include "ethernet.h"
 #include "storm.h"
@@ -69,7 +69,8 @@ static void odd_rule(struct test_qp *qp)
 	if (random_below(2))
 		mutate(&rule, sizeof(rule));
 	try_command(m, HERMON_CMD_FLOW_ATTACH, 0,
-		    random_below(4) ? sizeof(rule) / sizeof(__be32) : random_below(64), BOX(m, rule));
+		    random_below(4) ? sizeof(rule) / sizeof(__be32) : random_below(64),
+		    BOX(m, rule));
 	try_command(m, HERMON_CMD_FLOW_DETACH, 0, 0, random_below(16) * (BIT_ULL(32) + 1));
 	write_tcp_frame(frame, sizeof(frame));
 	mutate(frame, TCP_HEADERS);
