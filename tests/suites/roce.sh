@@ -10,7 +10,7 @@ for driver in mlx4 hermon; do
 	guest "--driver none,$driver $ROCE_HOSTS --nic" roce-rxe
 	guest "--driver $driver --card cx3 --ethernet 2 --nic --append MACHINE=cx3" roce-ports
 	guest "--driver $driver --ethernet 1,2" roce-ports-bond
-	guest "--driver $driver,mlx4 $ROCE_HOSTS --packages '$ROCE_PACKAGES' --append MACHINE=roce" \
-		recipes roce-hosts hosts-mpi roce-hosts-versions
+	guest "--driver $driver,mlx4 $ROCE_HOSTS --packages '$ROCE_PACKAGES' \
+		--append MACHINE=roce" recipes roce-hosts hosts-mpi roce-hosts-versions
 done
 for kernel in 6.1 latest; do guest "--kernel $kernel --ethernet 2 --nic" roce-ports; done

@@ -131,7 +131,8 @@ hosts_down() {
 
 # end_vlan_up PLACE PRIORITY [PARENT], at that place. The VLAN's interface is called vlan-PLACE.
 end_vlan_up() {
-	ip link add "vlan-$1" link "${3:-$(interface)}" up type vlan id $VLAN_ID egress-qos-map "0:$2"
+	ip link add "vlan-$1" link "${3:-$(interface)}" up type vlan id $VLAN_ID \
+		egress-qos-map "0:$2"
 	give_addresses "vlan-$1" "$(over vlan address_of "$1")" "$(over vlan6 address_of "$1")"
 }
 
@@ -191,7 +192,8 @@ rpings() { travels_both_ways rdma_bytes $((${3:-20} * 8192)) rping_rounds "$1" "
 start_rping() {
 	there nice rping -s -a "$(address_of there)" -V &>/dev/null &
 	there eventually 60 cm_listens rping
-	nice stdbuf -oL rping -c -I "$(address_of here)" -a "$(address_of there)" -V -v &>/tmp/rping &
+	nice stdbuf -oL rping -c -I "$(address_of here)" -a "$(address_of there)" -V -v \
+		&>/tmp/rping &
 	RPING=$!
 	rping_goes_on
 }
@@ -199,7 +201,8 @@ start_rping() {
 rounds_so_far() { grep -c '^ping data' /tmp/rping || :; }
 
 rping_goes_on() {
-	(eventually 30 at_least $(($(rounds_so_far) + 10)) rounds_so_far) || fail "$(tail /tmp/rping)"
+	(eventually 30 at_least $(($(rounds_so_far) + 10)) rounds_so_far) ||
+		fail "$(tail /tmp/rping)"
 	kill -0 "$RPING"
 }
 
@@ -242,10 +245,12 @@ raw_qp() {
 	port = int(sys.argv[2])
 	queue = cq.CQ(context, 16)
 	raw = qp.QP(pd.PD(context), qp.QPInitAttr(enums.IBV_QPT_RAW_PACKET, scq=queue, rcq=queue))
-	raw.modify(qp.QPAttr(enums.IBV_QPS_INIT, port_num=port), enums.IBV_QP_STATE | enums.IBV_QP_PORT)
+	raw.modify(qp.QPAttr(enums.IBV_QPS_INIT, port_num=port),
+	           enums.IBV_QP_STATE | enums.IBV_QP_PORT)
 	if sys.argv[3:]:
 	    rule = flow.FlowAttr(num_of_specs=1, port=port)
-	    rule.specs.append(spec.EthSpec(dst_mac="02:00:00:00:00:77", dst_mac_mask="ff:ff:ff:ff:ff:ff"))
+	    rule.specs.append(spec.EthSpec(dst_mac="02:00:00:00:00:77",
+	                                    dst_mac_mask="ff:ff:ff:ff:ff:ff"))
 	    flow.Flow(raw, rule).close()
 	EOF
 }
@@ -261,9 +266,10 @@ steering_on() {
 		modprobe -a mlx4_ib mlx4_en
 	else
 		for address in $(lspci -D -d 15b3: | cut -d ' ' -f 1); do
-			[[ $(devlink dev param show "pci/$address" name managed_steering) != *true* ]] ||
-				continue
-			devlink dev param set "pci/$address" name managed_steering value true cmode driverinit
+			[[ $(devlink dev param show "pci/$address" name managed_steering) != \
+				*true* ]] || continue
+			devlink dev param set "pci/$address" name managed_steering \
+				value true cmode driverinit
 			devlink dev reload "pci/$address"
 		done
 	fi
@@ -274,7 +280,9 @@ steering_on() {
 # ip_statistic PLACE NAME: a counter of that place's IP stack.
 ip_statistic() { "$1" nstat -asz "$2" | awk 'NR == 2 { print $2 }'; }
 
-has_restarted() { [[ $(rdma dev show "$RDMA" 2>/dev/null) =~ ^([0-9]+): && ${BASH_REMATCH[1]} != "$1" ]]; }
+has_restarted() {
+	[[ $(rdma dev show "$RDMA" 2>/dev/null) =~ ^([0-9]+): && ${BASH_REMATCH[1]} != "$1" ]]
+}
 
 # restarts COMMAND...: runs it, and waits for this end's new RDMA device, which has a new index.
 restarts() {

@@ -53,15 +53,18 @@ inject() {
 	sock.bind((nic, 0))
 	for flow in range(6000, 6000 + int(frames)):
 	    if kind == "bad-tcp":
-	        protocol, data = 6, struct.pack("!HHIIBBHHH", flow, 9, 1, 1, 0x50, 0x14, 0, 0xbad, 0)
+	        protocol, data = 6, struct.pack("!HHIIBBHHH",
+	                                        flow, 9, 1, 1, 0x50, 0x14, 0, 0xbad, 0)
 	    else:
-	        protocol, data = 17, struct.pack("!4H", flow, 9, 1208, 0 if kind == "udp" else 0xbad)
+	        protocol, data = 17, struct.pack("!4H", flow, 9, 1208,
+	                                         0 if kind == "udp" else 0xbad)
 	    data += bytes(range(200)) * 6
 	    ip = bytearray(struct.pack("!BBHIBBH", 0x45, 0, 20 + len(data), 0, 64, protocol, 0))
 	    ip += socket.inet_aton("10.1.0.9") + socket.inet_aton(address)
 	    if kind == "udp":
 	        ip[10:12] = (-int.from_bytes(ip) % 0xffff).to_bytes(2)
-	    sock.send(bytes.fromhex((destination + source).replace(":", "")) + b"\x08\x00" + ip + data)
+	    sock.send(bytes.fromhex((destination + source).replace(":", ""))
+	              + b"\x08\x00" + ip + data)
 	    time.sleep(0.005)
 	EOF
 }
@@ -89,8 +92,8 @@ forwards() {
 	statistics=$(tell stop | xargs)
 	for number in "${!PORTS[@]}"; do
 		for queue in 0 1; do
-			contains "$statistics" "RX Port= $number/Queue= $queue -> TX Port= $((LAST - number))/\
-Queue= $queue -+ RX-packets: [1-9][0-9]+ TX-packets: [1-9][0-9]+ "
+			contains "$statistics" "RX Port= $number/Queue= $queue -> \
+TX Port= $((LAST - number))/Queue= $queue -+ RX-packets: [1-9][0-9]+ TX-packets: [1-9][0-9]+ "
 		done
 	done
 }

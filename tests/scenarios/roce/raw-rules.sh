@@ -17,7 +17,8 @@ needs_the_capability() {
 	raw_qp "$PORT"
 	AS='setpriv --reuid 65534 --regid 65534 --clear-groups' \
 		refused 'Failed to create QP.*not permitted' raw_qp "$PORT"
-	AS='setpriv --bounding-set -net_raw' refused 'Failed to create QP.*not permitted' raw_qp "$PORT"
+	AS='setpriv --bounding-set -net_raw' \
+		refused 'Failed to create QP.*not permitted' raw_qp "$PORT"
 }
 
 steering_is_off() {

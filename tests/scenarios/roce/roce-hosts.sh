@@ -18,14 +18,15 @@ deep_queue() {
 	"$1" nvme_connect "$(address_of "$2")" "$(address_of "$1")" --keep-alive-tmo=120 \
 		--queue-size=128
 	srqs=$("$2" rdma resource show srq)
-	equal "$([[ $srqs == *nvmet_rdma* ]] && echo 1 || echo 0)" "$3" "whether the target has an SRQ"
+	equal "$([[ $srqs == *nvmet_rdma* ]] && echo 1 || echo 0)" "$3" \
+		"whether the target has an SRQ"
 	travels_both_ways rdma_bytes $BYTES "$1" verify_disk ${MIB}M --iodepth=128 --bsrange=4k-16k
 	clean=$SENT
 
 	read -ra before <<<"$(lab-emu faults)"
 	lab-emu drop 1
-	travels_both_ways rdma_bytes $BYTES "$1" verify_disk ${MIB}M --iodepth=128 --bsrange=4k-16k \
-		--randseed=1
+	travels_both_ways rdma_bytes $BYTES "$1" verify_disk ${MIB}M --iodepth=128 \
+		--bsrange=4k-16k --randseed=1
 	read -ra after <<<"$(lab-emu faults)"
 	((after[0] >= before[0] + 10)) || fail "the switch has lost too little"
 	((SENT > clean + clean / 100)) || fail "nothing was sent again: $SENT bytes against $clean"
@@ -40,7 +41,7 @@ nvme_checks() {
 	local with=(without with) srq
 
 	for srq in 0 1; do
-		check "E11: NVMe-oF from the ${host[$1]} host at depth 128 with loss, ${with[srq]} an SRQ" \
+		check "E11: NVMe-oF from the ${host[$1]} host, deep and lossy, ${with[srq]} an SRQ" \
 			deep_queue "$1" "$2" $srq
 		lab-emu drop 0
 		"$1" nvme_disconnect >/dev/null

@@ -55,7 +55,8 @@ perftest() {
 }
 
 datagram_latency() {
-	travels_both_ways rdma_bytes $((20 * 1024)) verbs_pair ib_send_lat '-F -c UD -n 20 -s 1024 -x' "$@"
+	travels_both_ways rdma_bytes $((20 * 1024)) \
+		verbs_pair ib_send_lat '-F -c UD -n 20 -s 1024 -x' "$@"
 	contains "$(</tmp/client.out)" '^ 1024 +20 '
 }
 
@@ -81,7 +82,8 @@ cm_pair() {
 }
 
 streams() {
-	travels_both_ways rdma_bytes $((20 * 4096)) cm_pair rstream '-T v -T b -I 2 -C 10 -S 4096' "$@"
+	travels_both_ways rdma_bytes $((20 * 4096)) \
+		cm_pair rstream '-T v -T b -I 2 -C 10 -S 4096' "$@"
 	contains "$(</tmp/client.out)" '^custom +4k +10 +2 '
 }
 
@@ -91,9 +93,11 @@ connections() {
 }
 
 priority_in_tag() {
-	count_on_nic 802.1q vlan_id $VLAN_ID vlan_prio 5 vlan_ethtype ipv4 ip_proto udp dst_port 4791
+	count_on_nic 802.1q vlan_id $VLAN_ID vlan_prio 5 vlan_ethtype ipv4 \
+		ip_proto udp dst_port 4791
 	over vlan each_way rpings
-	at_least $((2 * 20 * 8)) counted_on_nic || fail "only $(counted_on_nic) packets had priority 5"
+	at_least $((2 * 20 * 8)) counted_on_nic ||
+		fail "only $(counted_on_nic) packets had priority 5"
 }
 
 # The next address must not take the place of the old one in the card's table, while a QP uses it.
