@@ -35,8 +35,9 @@ with_sockets() {
 }
 
 new_rings() {
-	ethtool -G "$ETH" rx 128 tx 256
-	ethtool -L "$ETH" rx 4 tx 3
+	ethtool -G "$ETH" rx 256 tx 256
+	# mlx4_en has no more rings than CPUs.
+	if [[ $DRIVER == hermon ]]; then ethtool -L "$ETH" rx 4 tx 3; else ethtool -L "$ETH" rx 1; fi
 	wait_carrier "$ETH"
 	transfers 1
 	ip link set "$ETH" mtu 1600

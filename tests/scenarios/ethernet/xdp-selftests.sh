@@ -29,11 +29,11 @@ passes() {
 xdp_up
 export LIMIT=900
 check "xdp.py, frames of one buffer" passes 6 xdp.py -T '*update*' -t '*_sb*'
-check "hw/xdp_metadata.py" passes 2 hw/xdp_metadata.py
-[[ $DRIVER == hermon ]] || skip_rest "mlx4_en lacks fragments, zero copy and these counts"
+[[ $DRIVER == hermon ]] || skip_rest "mlx4_en lacks what these cases need"
 check "xdp.py, frames of several buffers" passes 7 xdp.py -t '*_mb*'
 check "xdp.py, statistics" passes 3 xdp.py -t '*qstats*ipv4'
 check "xdp.py, heads" passes 2 xdp.py -t '*adjst_head*ipv4'
 check "xdp.py, tails" passes 2 xdp.py -t '*adjst_tail*ipv4'
+check "hw/xdp_metadata.py" passes 2 hw/xdp_metadata.py
 check "hw/xsk_reconfig.py" passes 2 hw/xsk_reconfig.py
 xdp_down

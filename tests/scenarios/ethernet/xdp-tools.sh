@@ -88,11 +88,10 @@ features() {
 
 far_snmp_statistic() { far nstat -asz "$1" | awk 'NR == 2 { print $2 }'; }
 
-# The far stack counts a datagram for a closed port only if its checksum is right.
-generates() {
-	grows far_snmp_statistic Udp6NoPorts $FRAMES xdp-trafficgen udp "$ETH" \
-		--num-packets $FRAMES --dst-mac "$(far cat /sys/class/net/$NIC/address)" \
-		--dst-addr $NIC_IP6 --src-addr $ETH_IP6 --dst-port 9
+# Version 1.5 ends with status 1 when it has sent its frames, on veth too.
+generate() {
+	xdp-trafficgen udp "$ETH" --num-packets $FRAMES --src-addr $ETH_IP6 --dst-addr $NIC_IP6 \
+		--dst-mac "$(far cat /sys/class/net/$NIC/address)" --dst-port 9 || (($? == 1))
 }
 
 xdp_up
@@ -106,5 +105,6 @@ check "xdp-filter unloads" unfilters
 [[ $DRIVER == hermon ]] || skip_rest "mlx4_en is no target of a redirect"
 check "xdp-loader lists the features" features
 check "xdp-bench redirect-map" benches "redirect-map $ETH $ETH" bounced
-check "xdp-trafficgen" generates
+# The far stack counts a datagram for a closed port only if its checksum is right.
+check "xdp-trafficgen" grows far_snmp_statistic Udp6NoPorts $FRAMES generate
 xdp_down
