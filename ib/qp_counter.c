@@ -2,7 +2,7 @@
 /*
  * Counters for "rdma statistic qp". Each is one of firmware's counter sets, which a QP's context
  * names on the way to RTR. mlx4 never changes the set later, so we do not know that a real card
- * can: a QP is bound and unbound only before RTR.
+ * can: a QP is bound only before RTR.
  *
  * A set is cleared whenever it is read. So its totals outlast a restart of firmware, and a set
  * that is free holds zeroes.
@@ -114,6 +114,7 @@ static int hermon_ib_qp_get_counter_set(struct hermon_ib_qp *qp, struct rdma_cou
 		counter->id = set->number;
 		set->users++;
 		qp->counter_set = set;
+		qp->ibqp.counter = counter;
 	}
 	mutex_unlock(&idev->counter_lock);
 	return PTR_ERR_OR_ZERO(set);
@@ -125,25 +126,28 @@ int hermon_ib_counter_bind_qp(struct rdma_counter *counter, struct ib_qp *ibqp, 
 	int err = -EBUSY;
 
 	mutex_lock(&qp->lock);
-	if (qp->state <= IB_QPS_INIT && !qp->counter_set)
+	if (qp->state <= IB_QPS_INIT) {
+		hermon_ib_qp_put_counter_set(qp);
 		err = hermon_ib_qp_get_counter_set(qp, counter);
+	}
 	mutex_unlock(&qp->lock);
 	return err;
 }
 
-/* ib_core ignores a refusal if it is destroying the QP, which then gives up its set at the end. */
+/*
+ * A QP that is past INIT goes on counting in its set, and keeps it until it is destroyed or bound
+ * again. We cannot refuse: ib_core also comes here to destroy a QP, and then frees the counter.
+ */
 int hermon_ib_counter_unbind_qp(struct ib_qp *ibqp, u32 port)
 {
 	struct hermon_ib_qp *qp = to_hqp(ibqp);
-	int err = 0;
 
 	mutex_lock(&qp->lock);
+	ibqp->counter = NULL;
 	if (qp->state <= IB_QPS_INIT)
 		hermon_ib_qp_put_counter_set(qp);
-	else
-		err = -EBUSY;
 	mutex_unlock(&qp->lock);
-	return err;
+	return 0;
 }
 
 int hermon_ib_counter_update_stats(struct rdma_counter *counter)

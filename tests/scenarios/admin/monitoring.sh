@@ -5,6 +5,8 @@
 # shellcheck source=tests/scenarios/lib/faults.sh
 . tests/scenarios/lib/faults.sh
 
+readonly TRACING=/sys/kernel/debug/tracing
+
 qp_count() { rdma statistic qp show link "$B/1" | xargs | grep -oP " qp_$1 \K[0-9]+"; }
 has_no_counter() { [[ ! $(rdma statistic qp show link "$B/1") ]]; }
 
@@ -37,8 +39,6 @@ binds_only_before_rtr() {
 	rdma statistic qp bind link "$B/1" lqpn "$qpn"
 	ibv_rc_pingpong -d "$A" -n 100000000 localhost &
 	eventually 60 at_least 10 qp_count tx_packets
-	not rdma statistic qp unbind link "$B/1" lqpn "$qpn" \
-		cntn "$(rdma statistic qp show link "$B/1" | grep -oP 'cntn \K[0-9]+')"
 	not rdma statistic qp bind link "$B/1" lqpn 1
 	pkill ibv_rc_pingpong
 	eventually 60 has_no_counter
@@ -64,7 +64,7 @@ interrupts_with_moderation() {
 	} >&2
 	echo $(($(statistic "$A/1" interrupts) - before))
 	{
-		fio_verify 8M
+		fio_verify 8M >/dev/null
 		nvme_disconnect
 		nvme_target_down
 		ipoib_down
@@ -75,11 +75,11 @@ adaptive_moderation() {
 	local off on
 
 	off=$(interrupts_with_moderation off)
-	echo 1 >/sys/kernel/tracing/events/rdma_core/cq_modify/enable
+	echo 1 >$TRACING/events/rdma_core/cq_modify/enable
 	on=$(interrupts_with_moderation on)
-	echo 0 >/sys/kernel/tracing/events/rdma_core/cq_modify/enable
+	echo 0 >$TRACING/events/rdma_core/cq_modify/enable
 	echo "interrupts: $off with moderation off, $on with it on"
-	contains "$(</sys/kernel/tracing/trace)" 'cq_modify: .*comps=([2-9]|[0-9]{2,}) '
+	contains "$(<$TRACING/trace)" 'cq_modify: .*comps=([2-9]|[0-9]{2,}) '
 }
 
 cables() {
@@ -100,13 +100,13 @@ warnings() {
 	lab-emu warn 1 unsupported-cable
 	eventually 30 at_least 2 statistic "$B/1" cable_faults
 	shows "$B" hw_counters/{overheatings=1,cable_faults=2}
-	contains "$(hermonctl status "$B" | xargs)" 'overheated .*faulty or unsupported cable'
+	contains "$(hermonctl status "$B" | tr '\n' ' ')" 'overheated .*faulty or unsupported cable'
 	rebind_b
 	shows "$B" hw_counters/{overheatings=0,cable_faults=0}
 }
 
 check "rdma statistic qp counts for a process" counts_a_process
-check "a QP is bound to a counter, and unbound, only before RTR" binds_only_before_rtr
+check "a QP is bound to a counter only before RTR" binds_only_before_rtr
 check "hermonctl shows a cable's vendor, length, temperature and light" cables
 check "overheating and cable faults are counted, and hermonctl shows them" warnings
 LIMIT=600 check "adaptive moderation sets the moderation of kernel CQs" adaptive_moderation
