@@ -110,7 +110,7 @@ static int hermon_ntuple_build(const struct hermon_net *net,
 	int err = -EOPNOTSUPP;
 
 	*rule = hermon_new_rule(HERMON_RULE_MATCH, HERMON_PRIORITY_ETHTOOL + spec->location,
-				net->number, qpn, 0);
+				net->number, qpn, HERMON_RULE_LOOPBACK);
 	eth = hermon_rule_layer(&rule->link.eth, HERMON_LAYER_ETH);
 	memcpy(eth->dmac, net->netdev->dev_addr, ETH_ALEN);
 	eth_broadcast_addr(eth->dmac_mask);

@@ -168,7 +168,9 @@ void use_ethernet(struct ibv_pd *pd, int port, bool with_flows)
 	/* The provider then reserves one range of numbers for all the WQs, as RSS needs. */
 	done(mlx4dv_set_context_attr(pd->context, MLX4DV_SET_CTX_ATTR_LOG_WQS_RANGE_SZ,
 				     &log_range));
-	if (done(ibv_query_device_ex(pd->context, NULL, &device)) && device.max_wq_type_rq)
+	/* mlx4 offers WQs on every card, but makes none unless the card can keep a frame's FCS. */
+	if (done(ibv_query_device_ex(pd->context, NULL, &device)) && device.max_wq_type_rq &&
+	    (device.raw_packet_caps & IBV_RAW_PACKET_CAP_SCATTER_FCS))
 		use_wqs(pd, cq, port, with_flows);
 	done(ibv_destroy_cq(cq));
 }

@@ -38,6 +38,7 @@ DATA_LENGTH = re.compile(r'sge\d+\.len')
 INLINE_LENGTH = re.compile(r'sge\d+\.inline')
 FIRST_MULTICAST_LID = 0xc000
 PSN_BITS = QPN_BITS = 0xffffff
+FLOW_LABEL_BITS = 0xfffff
 # Ethernet's mailboxes have QP numbers in fields that the record does not mark.
 QPN_FIELDS = {'RSS': ('+0x44', '+0x48', 'requester'), '1/1': ('+0000', '+0x14', '+0x18')}
 
@@ -103,10 +104,12 @@ def fields_of(op: Operation) -> Fields:
         if op.workload.endswith('/max-mr-size'):
             # The region is twice the guest's RAM, which differs by a few pages between boots.
             fields['length'] = op['length'] >> 28 << 28
-    elif op.command and op.workload == 'intx-traffic':
-        # ibv_rc_pingpong chooses its PSNs at random.
+    elif op.command and op.workload in ('intx-traffic', 'eth/connection'):
+        # ibv_rc_pingpong and the connection manager choose their PSNs at random.
         for name in 'send_psn', 'rnr_psn':
             fields[name] = op[name] & ~PSN_BITS
+        # The connection manager makes a flow label from its random port numbers.
+        fields['path.flow'] = op['path.flow'] & ~FLOW_LABEL_BITS
     if op.command:
         fields['stage'] = op.stage
     return frozenset((name, value) for name, value in fields.items() if value)

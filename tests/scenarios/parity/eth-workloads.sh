@@ -97,12 +97,15 @@ rules() {
 	for location in 1 2 3 4; do ethtool -N "$ETH" delete $location; done
 }
 
-# ib_hermon has been loaded before the record that counts begins.
+# A datagram that is too long to be inline and needs a checksum. TCP does not always send one.
+long_datagram() { head -c 1000 /dev/zero >/dev/udp/$NIC_IP/9; }
+
 start_with_steering() {
 	if [[ $DRIVER == mlx4 ]]; then
 		modprobe mlx4_core log_num_mgm_entry_size=-1
 		modprobe -a "${MODULES[@]}"
 	else
+		modprobe ib_hermon
 		devlink dev param set "pci/$(card_address 0)" name managed_steering value true \
 			cmode driverinit
 		devlink dev reload "pci/$(card_address 0)"
@@ -113,7 +116,6 @@ nic_up
 modprobe -a ib_uverbs rdma_ucm
 echo 1 >/proc/sys/net/ipv6/conf/default/disable_ipv6
 if [[ ${STEERING:-} ]]; then
-	[[ $DRIVER == mlx4 ]] || modprobe ib_hermon
 	workload eth/probe start_with_steering
 else
 	workload eth/probe modprobe -a "${MODULES[@]}"
@@ -121,6 +123,7 @@ fi
 ETH=$(ethernet_of "$(card_address 0)" "$PORT")
 workload eth/up bring_up
 workload eth/ping pings 1400 $NIC_IP
+workload eth/udp long_datagram
 workload eth/tcp transfers 1
 workload eth/vlan tagged
 if [[ $LAB_CARD != cx ]]; then
