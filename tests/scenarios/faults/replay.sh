@@ -86,10 +86,48 @@ refused_replay() {
 	b_works
 }
 
+# As if new firmware had been written to the flash. The byte has the flag for RoCE v2.
+other_capabilities() {
+	auto_recover false
+	restarts_as new-device crash_and_recover lab-emu cap 1 0x95 0x53
+	b_works
+	restarts_as new-device crash_and_recover lab-emu cap 1 0x95 0x5b
+	auto_recover true
+}
+
+# crashes_while_connecting TARGET_IP INITIATOR_IP: the connect may fail, but must not hang.
+crashes_while_connecting() {
+	local command
+
+	ipoib_up "$A" "$B"
+	nvme_target_up "$1"
+	modprobe nvme-rdma
+	auto_recover false
+	for command in RST2INIT_QP INIT2RTR_QP RTR2RTS_QP; do
+		lab-emu crash-at 1 $command
+		nvme connect -t rdma -a "$1" -w "$2" -s 4420 -n "$NQN" &
+		eventually 60 in_state "$PCI_B" failed
+		restarts_as in-place health recover
+		wait $! || :
+		nvme_disconnect
+		lab-wait active
+		eventually 60 nvme_connect "$1" "$2"
+		fio_verify 1M
+		nvme_disconnect
+	done
+	auto_recover true
+	nvme_target_down
+	ipoib_down
+}
+
 rebind_b
 lab-wait active
 check "a program is woken and told, and can open the device again at once" a_program_starts_again
 check "the node's description and a port's capabilities stay" settings_stay
 check "if firmware refuses a replayed command, the card gets a new device" refused_replay
+check "if the card has other capabilities, it gets a new device" other_capabilities
+LIMIT=600 check "a target's card crashes while it accepts" crashes_while_connecting "$IP_B" "$IP_A"
+LIMIT=600 check "an initiator's card crashes while it connects" \
+	crashes_while_connecting "$IP_A" "$IP_B"
 LIMIT=$((240 + 9000 / ${STRIDE:-1})) fault "a crash in any replayed command keeps the device" \
 	crashes_in_each_command
