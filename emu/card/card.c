@@ -70,7 +70,7 @@ void card_destroy(struct card *card)
 
 bool card_patch_cap(struct card *card, u8 offset, u8 value)
 {
-	if (card->chip.state != FW_BOOT)
+	if (card->chip.state != FW_BOOT && !card->chip.catas)
 		return false;
 	((u8 *)&card->cap)[offset] = value;
 	return true;

@@ -66,7 +66,8 @@ crashes_in_each_command() {
 		[[ $(lab-emu struck 1) != *none* ]] || break
 		tally $((++tried))
 		# That may have been a command of a consumer, after the restart.
-		eventually 60 in_state "$PCI_B" running || health recover
+		sleep 2
+		in_state "$PCI_B" running || health recover
 		equal "$(<"/sys/bus/pci/devices/$PCI_B/hermon_last_recovery")" in-place
 		eventually 60 reachable "$IP_B"
 	done

@@ -91,7 +91,8 @@ ethernet() {
 
 only_ethernet() {
 	rebind_b 'port 1 1 eth'
-	shows "$B" state=running caps/num_ports=2 usage/cur_qp=0 ports/{1,2}/link_layer=Ethernet
+	# Each port has a QP1 for each version of RoCE.
+	shows "$B" state=running caps/num_ports=2 usage/cur_qp=4 ports/{1,2}/link_layer=Ethernet
 	equal "$(netdev_of "$B" 1) $(netdev_of "$B" 2)" 'eth0 eth1'
 	contains "$(ibv_devinfo -d "$B")" PORT_DOWN
 }
