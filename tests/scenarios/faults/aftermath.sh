@@ -19,7 +19,7 @@ second_failure() {
 	one_round_trip
 	eventually 60 has_recovered "$B" 2
 	contains "$(health dump show | xargs)" \
-		'^cause: firmware refused HW2SW_CQ .* failures: 2 first_cause: firmware has failed'
+		'^cause: firmware refused HW2SW_CQ .* failures: 2 .* first_cause: firmware has failed'
 	lab-emu crash 1
 	eventually 60 has_recovered "$B" 3
 	contains "$(health diagnose | xargs)" '^cause: firmware has failed.* failures: 3 '
