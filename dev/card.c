@@ -192,8 +192,13 @@ static int hermon_card_restart_in_place(struct hermon_card *card)
 {
 	unsigned int attempt, failures;
 	bool again = true;
-	int err = 0;
+	int err;
 
+	/* Like mlx4, reset the card once to quieten it, and again just before firmware starts. */
+	hermon_card_pause(card);
+	err = hermon_pci_reset(&card->pci);
+	if (err)
+		return err;
 	for (attempt = 0; ; attempt++) {
 		int reset_err;
 

@@ -8,4 +8,4 @@ for srq in N Y; do
 	guest "$common --append 'USE_SRQ=$srq MACHINE=roce-srq-$srq CRASHES=${CRASHES:-50}' \
 		--ethernet 1,2 --no-sm" unattended
 done
-guest "--timeout 10000" replay
+guest "--timeout 10000 --append REPLAY_LIMIT=9000" replay

@@ -105,6 +105,7 @@ static void encodes_lso(struct kunit *test)
 	struct fake *f = test->priv;
 
 	f->qp.hw.service = HERMON_ST_UD;
+	f->qp.poster = HERMON_POST_DATAGRAMS;
 	KUNIT_ASSERT_EQ(test, post(f, &wr.wr), 0);
 	/* 68 bytes of segment cross into a second block, which bit 6 announces. */
 	EXPECT_DWORDS(test, slot(f, 0), 0x4e, 10, 0x30, 0, 0x02000005, 9, 0, 0, 0, 0, 0, 0,

@@ -30,7 +30,10 @@ def by_workload(record: Record) -> dict[tuple[str, int], list[Operation]]:
         if op.kind == 'command RST2INIT_QP/MLX':
             special_qps.add(op['number'])
         for_mad = op.kind == 'doorbell send' and op['qpn'] in special_qps
-        if not (for_mad or UNEVEN.match(op.workload) or HARMLESS.match(op.kind)):
+        # However the drivers restart a card, they must reset it equally often.
+        uneven = UNEVEN.match(op.workload) and not (op.workload.endswith('recovery')
+                                                    and op.kind == 'write 0xf0010')
+        if not (for_mad or uneven or HARMLESS.match(op.kind)):
             ops[op.workload, op.card].append(op)
     return ops
 

@@ -29,7 +29,7 @@ information() {
 
 	out=$(devlink dev info "$LINK_A" | xargs)
 	contains "$out" 'driver ib_hermon .*asic.id MT4103 asic.rev 0 fw.psid MT_1090111019 running: fw 2.42.5000'
-	equal "$(devlink dev param show | grep -cE 'cmode driverinit value (0|false)$')" 16
+	equal "$(devlink dev param show | grep -cE 'cmode driverinit value (0|false)$')" 18
 }
 
 sizes_apply() {

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# The restart in place: what a program sees, and faults in the restart itself. With STRIDE, firmware
-# crashes only at every STRIDE-th command, from the FIRST on.
+# The restart in place: what a program sees, and faults in the restart itself. With REPLAY_SAMPLE,
+# firmware crashes only at the command of that number, and not while NVMe-oF connects.
 
 # shellcheck source=tests/scenarios/lib/faults.sh
 . tests/scenarios/lib/faults.sh
@@ -60,7 +60,7 @@ crashes_in_each_command() {
 
 	ipoib_up "$A" "$B" far
 	auto_recover false
-	for ((nth = ${FIRST:-1}; ; nth += ${STRIDE:-1})); do
+	for ((nth = ${REPLAY_SAMPLE:-1}; nth <= ${REPLAY_SAMPLE:-1000}; nth++)); do
 		echo "number $nth"
 		crash_and_recover lab-emu crash-at 1 "any:$nth"
 		[[ $(lab-emu struck 1) != *none* ]] || break
@@ -127,8 +127,11 @@ check "a program is woken and told, and can open the device again at once" a_pro
 check "the node's description and a port's capabilities stay" settings_stay
 check "if firmware refuses a replayed command, the card gets a new device" refused_replay
 check "if the card has other capabilities, it gets a new device" other_capabilities
-LIMIT=600 check "a target's card crashes while it accepts" crashes_while_connecting "$IP_B" "$IP_A"
-LIMIT=600 check "an initiator's card crashes while it connects" \
-	crashes_while_connecting "$IP_A" "$IP_B"
-LIMIT=$((240 + 9000 / ${STRIDE:-1})) fault "a crash in any replayed command keeps the device" \
+if [[ ! ${REPLAY_SAMPLE:-} ]]; then
+	LIMIT=600 check "a target's card crashes while it accepts" \
+		crashes_while_connecting "$IP_B" "$IP_A"
+	LIMIT=600 check "an initiator's card crashes while it connects" \
+		crashes_while_connecting "$IP_A" "$IP_B"
+fi
+LIMIT=${REPLAY_LIMIT:-300} fault "a crash in any replayed command keeps the device" \
 	crashes_in_each_command
