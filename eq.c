@@ -354,7 +354,7 @@ static int hermon_start_events(struct hermon_dev *dev, unsigned int comp_vectors
 	return err;
 }
 
-static int hermon_for_each_eq(struct hermon_dev *dev, int (*visit)(struct hermon_eq *eq))
+static int hermon_visit_eqs(struct hermon_dev *dev, int (*visit)(struct hermon_eq *eq))
 {
 	struct hermon_irq *irq;
 	struct hermon_eq *eq;
@@ -409,7 +409,7 @@ static int hermon_eq_give_again(struct hermon_eq *eq)
  */
 void hermon_eq_pause(struct hermon_dev *dev)
 {
-	hermon_for_each_eq(dev, hermon_eq_stop_reading);
+	hermon_visit_eqs(dev, hermon_eq_stop_reading);
 }
 
 /**
@@ -423,7 +423,7 @@ int hermon_eq_replay(struct hermon_dev *dev)
 {
 	int err;
 
-	err = hermon_for_each_eq(dev, hermon_eq_give_again);
+	err = hermon_visit_eqs(dev, hermon_eq_give_again);
 	if (err)
 		return err;
 	WRITE_ONCE(dev->eqs_off, false);

@@ -459,7 +459,8 @@ void hermon_decode_hca(struct hermon_caps *caps, const struct hermon_init_hca *a
 }
 EXPORT_SYMBOL_IF_KUNIT(hermon_decode_hca);
 
-static void hermon_log_clamped(struct hermon_dev *dev, struct hermon_caps *caps, enum hermon_command op)
+static void hermon_log_clamped(struct hermon_dev *dev, struct hermon_caps *caps,
+			       enum hermon_command op)
 {
 	const struct hermon_bad_cap *odd;
 
@@ -471,8 +472,8 @@ static void hermon_log_clamped(struct hermon_dev *dev, struct hermon_caps *caps,
 	caps->num_clamped = 0;
 }
 
-static int hermon_check_decoded(struct hermon_dev *dev, struct hermon_caps *caps, enum hermon_command op,
-				struct hermon_bad_cap bad)
+static int hermon_check_decoded(struct hermon_dev *dev, struct hermon_caps *caps,
+				enum hermon_command op, struct hermon_bad_cap bad)
 {
 	hermon_log_clamped(dev, caps, op);
 	if (!bad.field)
@@ -563,7 +564,8 @@ static int hermon_query_eq_range(struct hermon_dev *dev, struct hermon_caps *cap
 }
 
 /* If firmware refuses QUERY_HCA, the card works without timestamps. */
-static void hermon_query_clock(struct hermon_dev *dev, struct hermon_caps *caps, const struct hermon_init_hca *asked)
+static void hermon_query_clock(struct hermon_dev *dev, struct hermon_caps *caps,
+			       const struct hermon_init_hca *asked)
 {
 	struct hermon_init_hca raw;
 
@@ -595,7 +597,8 @@ static int hermon_query_adapter(struct hermon_dev *dev, struct hermon_caps *caps
  * Context: Sleeps.
  * Return: As hermon_query_fw().
  */
-int hermon_query_open_hca(struct hermon_dev *dev, struct hermon_caps *caps, const struct hermon_init_hca *asked)
+int hermon_query_open_hca(struct hermon_dev *dev, struct hermon_caps *caps,
+			  const struct hermon_init_hca *asked)
 {
 	int err;
 

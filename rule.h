@@ -57,7 +57,8 @@ int hermon_rule_attach(struct hermon_dev *dev, const struct hermon_rule *rule, u
 int hermon_rule_replace(struct hermon_dev *dev, const struct hermon_rule *rule, u64 *handle);
 void hermon_rule_detach(struct hermon_dev *dev, u64 handle);
 int hermon_flow_check_steering(struct hermon_dev *dev);
-int hermon_flow_attach(struct hermon_dev *dev, u32 run, const struct hermon_rule *rule, u64 *handle);
+int hermon_flow_attach(struct hermon_dev *dev, u32 run, const struct hermon_rule *rule,
+		       u64 *handle);
 void hermon_flow_detach(struct hermon_dev *dev, u32 run, u64 handle);
 
 #endif

@@ -46,7 +46,8 @@ static void check_driver(struct finder *f)
 			       address));
 	if (number_of(f->card, "recoveries"))
 		problem(f, "recovered",
-			format("the card was restarted after an error or a reset (recoveries: %s), %s",
+			format("%s (recoveries: %s), %s",
+			       "the card was restarted after an error or a reset",
 			       text_of(f->card, "recoveries"),
 			       has_text(f->card, "last_recovery", "in-place") ?
 			       "and kept its RDMA device" : "with a new RDMA device"),

@@ -28,8 +28,8 @@ static int hermon_ib_read_set(struct hermon_ib_dev *idev, struct hermon_ib_count
 	lockdep_assert_held(&idev->counter_lock);
 	if (!hermon_is_running(idev->dev))
 		return 0;
-	err = hermon_cmd_out(idev->dev, HERMON_CMD_QUERY_IF_STAT, set->number | HERMON_IF_STAT_CLEAR,
-			     &stat, sizeof(stat));
+	err = hermon_cmd_out(idev->dev, HERMON_CMD_QUERY_IF_STAT,
+			     set->number | HERMON_IF_STAT_CLEAR, &stat, sizeof(stat));
 	if (err)
 		return err;
 	counts[HERMON_QP_RX_PACKETS] = be64_to_cpu(stat.rx_packets);

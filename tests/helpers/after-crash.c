@@ -12,7 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#define require(condition)	((condition) ? (void)0 : errx(1, "line %d: %s", __LINE__, #condition))
+#define require(condition) \
+	((condition) ? (void)0 : errx(1, "line %d: %s", __LINE__, #condition))
 
 struct program {
 	struct ibv_context *ctx;

@@ -60,7 +60,7 @@ static void make_optical(u8 *eeprom, u8 *id, bool sfp)
 	} else {
 		id[3] = 0x01;		/* a 40G active cable */
 		id[19] = 0;		/* 850 nm VCSEL */
-		id[92] = 0x0c;		/* it measures the average power that it receives and sends */
+		id[92] = 0x0c;		/* it measures the light that it receives and sends */
 		fill_qsfp_monitors(eeprom);
 	}
 }
