@@ -183,14 +183,6 @@ void card_post_junk(struct card *card, unsigned int count)
 	}
 }
 
-void card_crash(struct card *card)
-{
-	card->chip.catas = true;
-	hcr_abandon(card);
-	for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++)
-		port_power_off(card, n);
-}
-
 void card_set_guid_cap(struct card *card, u8 guids)
 {
 	card->node.guid_cap = guids;

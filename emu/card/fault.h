@@ -5,6 +5,7 @@
 
 #include "emu/card/chip/command.h"
 #include "emu/card/chip/state.h"
+#include "emu/card/fw/hcr.h"
 #include "emu/card/pci/irq.h"
 
 struct card;
@@ -56,12 +57,6 @@ void card_set_present(struct card *card, bool present);
 void card_set_hidden(struct card *card, bool hidden);
 /* Posts @count entries of random bytes to each EQ and CQ. */
 void card_post_junk(struct card *card, unsigned int count);
-
-/* A catastrophic error: firmware fills the catas buffer, and does nothing until a reset. */
-/* In the place of a command's number: the fault applies until it is disarmed. */
-#define EACH_COMMAND	UINT32_MAX
-
-void card_crash(struct card *card);
 
 /* Sets the GuidCap of both ports. QUERY_PORT still reports a table of 128 GUIDs. */
 void card_set_guid_cap(struct card *card, u8 guids);

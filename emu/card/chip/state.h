@@ -156,6 +156,8 @@ struct chip {
 };
 
 #define ANY_COMMAND	0
+/* In the place of a command's number: the fault applies until it is disarmed. */
+#define EACH_COMMAND	UINT32_MAX
 
 /* A fault that waits for a command. */
 struct command_trigger {

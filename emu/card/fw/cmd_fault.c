@@ -3,7 +3,6 @@
 #include "emu/card/check/stress.h"
 #include "emu/card/chip/command.h"
 #include "emu/card/chip/state.h"
-#include "emu/card/fault.h"
 #include "emu/card/fw/cmd_fault.h"
 
 #define CORRUPT_BITS		4

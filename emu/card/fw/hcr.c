@@ -9,11 +9,11 @@
 #include "emu/card/chip/command.h"
 #include "emu/card/chip/state.h"
 #include "emu/card/fw/cmd.h"
-#include "emu/card/fault.h"
 #include "emu/card/fw/cmd_fault.h"
 #include "emu/card/fw/cmd_trace.h"
 #include "emu/card/fw/hcr.h"
 #include "emu/card/model/model.h"
+#include "emu/card/port/port.h"
 #include "emu/card/pci/config.h"
 #include "emu/card/pci/dma.h"
 #include "emu/card/queue/eq.h"
@@ -209,4 +209,12 @@ void hcr_abandon(struct card *card)
 		timer_stop(&deferred->timer);
 		free(deferred);
 	}
+}
+
+void card_crash(struct card *card)
+{
+	card->chip.catas = true;
+	hcr_abandon(card);
+	for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++)
+		port_power_off(card, n);
 }

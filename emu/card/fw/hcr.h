@@ -9,5 +9,7 @@
 void hcr_write(struct card *card, u32 offset, u32 value);
 /* Forgets the commands in flight, which then never complete. */
 void hcr_abandon(struct card *card);
+/* A catastrophic error: firmware fills the catas buffer, and does nothing until a reset. */
+void card_crash(struct card *card);
 
 #endif

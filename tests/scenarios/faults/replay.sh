@@ -25,7 +25,7 @@ restarts_as() {
 a_program_starts_again() {
 	local idle
 
-	sleep 600 <"/dev/infiniband/$(ls "/sys/class/infiniband/$B/device/infiniband_verbs")" &
+	sleep 600 3<"/dev/infiniband/$(ls "/sys/class/infiniband/$B/device/infiniband_verbs")" &
 	idle=$!
 	stdbuf -oL ibv_asyncwatch -d "$B" >/tmp/events &
 	eventually 60 grep -q 'async event FD' /tmp/events

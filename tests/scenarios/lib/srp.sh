@@ -27,6 +27,7 @@ srp_target_up() {
 	echo 1 >"$TPG/enable"
 }
 
+# shellcheck disable=SC2034 # the scenario reads it
 find_disk() { DISK=$(compgen -G '/dev/sd[a-z]'); }
 
 srp_connect() {
