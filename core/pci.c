@@ -88,6 +88,26 @@ int hermon_pci_reset(struct hermon_pci *pci)
 }
 
 /**
+ * hermon_pci_show_msix() - turn MSI-X off or on in the card, while Linux keeps its vectors
+ * @pci: an open function, which is left as it is if it does not use MSI-X
+ * @on: whether the card is to have MSI-X on, and INTx off
+ *
+ * Context: Any.
+ */
+void hermon_pci_show_msix(struct hermon_pci *pci, bool on)
+{
+	struct pci_dev *pdev = pci->pdev;
+	u16 flags;
+
+	if (!pdev->msix_enabled)
+		return;
+	pci_read_config_word(pdev, pdev->msix_cap + PCI_MSIX_FLAGS, &flags);
+	flags = on ? flags | PCI_MSIX_FLAGS_ENABLE : flags & ~PCI_MSIX_FLAGS_ENABLE;
+	pci_write_config_word(pdev, pdev->msix_cap + PCI_MSIX_FLAGS, flags);
+	pci_intx(pdev, !on);
+}
+
+/**
  * hermon_pci_stop_dma() - cut the card off from host memory, without firmware's help
  * @pci: an open function
  *

@@ -65,6 +65,7 @@ static inline void hermon_write(u32 value, void __iomem *reg)
 int hermon_pci_open(struct hermon_pci *pci);
 void hermon_pci_close(struct hermon_pci *pci);
 int hermon_pci_reset(struct hermon_pci *pci);
+void hermon_pci_show_msix(struct hermon_pci *pci, bool on);
 void hermon_pci_stop_dma(struct hermon_pci *pci);
 
 #endif

@@ -241,6 +241,8 @@ static int hermon_reopen_hca(struct hermon_dev *dev, struct hermon_caps *caps)
 {
 	int err;
 
+	/* As in a probe, firmware starts with MSI-X off, and that comes on after INIT_HCA. */
+	hermon_pci_show_msix(dev->pci, false);
 	err = hermon_check_caps(dev, caps, hermon_query_fw(dev, caps));
 	if (err)
 		return err;
@@ -257,6 +259,7 @@ static int hermon_reopen_hca(struct hermon_dev *dev, struct hermon_caps *caps)
 	err = hermon_check_caps(dev, caps, hermon_open_hca(dev, caps));
 	if (err)
 		return err;
+	hermon_pci_show_msix(dev->pci, true);
 	err = hermon_eq_replay(dev);
 	if (err)
 		return err;
