@@ -4,6 +4,13 @@
 # Documentation/performance.rst has the method.
 
 readonly BENCH=build/bench FENCES=tests/compare/bench/fences
+readonly OUTAGE=(--emu --delays --packages e2fsprogs --share "$BENCH")
+
+# mlx4 makes the kernel warn when its card dies under NVMe-oF, and the lab fails such a run.
+time_outage_of_mlx4() {
+	tools/lab run --driver mlx4 --timeout 600 "${OUTAGE[@]}" -- tests/guest/run bench-outage
+	[[ -s $BENCH/mlx4.bench-outage.figures ]]
+}
 
 # shellcheck disable=SC2016 # the lab's shell expands it
 list_fences() {
@@ -43,9 +50,11 @@ for driver in mlx4 hermon; do
 			--append MACHINE=$card" bench-recovery
 	done
 	wait
-	guest "--driver $driver --emu --delays --packages e2fsprogs --share $BENCH" bench-outage
-	wait
 	guest "--driver $driver --share $BENCH" bench-emulator
 done
+wait
+guest "${OUTAGE[*]}" bench-outage
+wait
+step "mlx4's outage" one_check "bench: mlx4's outage is measured" time_outage_of_mlx4
 wait
 step "the figures" tools/lab exec -- tests/compare/bench/report.py $BENCH build/bench.json
