@@ -56,6 +56,8 @@ def main(table: str, *machines: str) -> bool:
         # What one driver never does in a workload needs no second row for its count.
         undone = {(it.workload, it.kind) for it in found if it.field == 'done'}
         found |= {it for it in compare_order(mlx4, hermon) if (it.workload, it.kind) not in undone}
+        # What comes before the first mark only prepares for the workloads.
+        found = {it for it in found if it.workload != 'boot'}
         # A row for a size is needed even in a run where mlx4 happens to choose that size too.
         seen |= found | sizes_as_mlx4
         print(f'# {machine.name}: {len(set(hermon.workloads))} workloads, {len(mlx4.ops)} lines '

@@ -100,12 +100,12 @@ rules() {
 # A datagram that is too long to be inline and needs a checksum. TCP does not always send one.
 long_datagram() { head -c 1000 /dev/zero >/dev/udp/$NIC_IP/9; }
 
+# ib_hermon has been loaded before the first mark, and what comes before that is not compared.
 start_with_steering() {
 	if [[ $DRIVER == mlx4 ]]; then
 		modprobe mlx4_core log_num_mgm_entry_size=-1
 		modprobe -a "${MODULES[@]}"
 	else
-		modprobe ib_hermon
 		devlink dev param set "pci/$(card_address 0)" name managed_steering value true \
 			cmode driverinit
 		devlink dev reload "pci/$(card_address 0)"
@@ -116,6 +116,7 @@ nic_up
 modprobe -a ib_uverbs rdma_ucm
 echo 1 >/proc/sys/net/ipv6/conf/default/disable_ipv6
 if [[ ${STEERING:-} ]]; then
+	[[ $DRIVER == mlx4 ]] || modprobe ib_hermon
 	workload eth/probe start_with_steering
 else
 	workload eth/probe modprobe -a "${MODULES[@]}"
