@@ -46,3 +46,4 @@ guest "--systemd --cards 1 --ethernet 1,2" eth-names
 # A made-up card with the PCI id of a ConnectX-2 EN.
 sed 's/^\(pci_config *00\) .*/\1 675015b3 sum=any/' emu/tests/odd.report >build/en.report
 guest "$NIC_OPTIONS --card build/en.report --ethernet 1,2 --append MACHINE=6750" eth-traffic
+guest "--cards 1 --ethernet 2 --nic --no-sm --suspend --append MACHINE=suspend" eth-faults
