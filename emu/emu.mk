@@ -42,7 +42,8 @@ build/emu-tests: $(filter-out %/emu/main.o,$(EMU_SANITIZED_OBJECTS)) $(EMU_TEST_
 # libFuzzer needs clang. messages.c includes vfio.c, and replaces server.c.
 EMU_FUZZERS := $(wildcard emu/tests/fuzz/*.c)
 FUZZ_SOURCES := $(filter-out emu/main.c emu/server/%,$(EMU_SOURCES)) emu/server/guest_memory.c \
-	$(addprefix emu/tests/rig/,machine.c probe.c queues.c storm.c test.c) $(EMU_FUZZERS)
+	$(addprefix emu/tests/rig/,machine.c probe.c queues.c storm.c test.c) \
+	$(addprefix emu/tests/rig/,ethernet.c ethernet_storm.c roce_storm.c) $(EMU_FUZZERS)
 
 build/fuzz/emu/%.o: emu/%.c
 	@mkdir -p $(@D)

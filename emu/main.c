@@ -8,6 +8,7 @@
 #include "emu/card/card.h"
 #include "emu/card/model/model.h"
 #include "emu/card/model/report.h"
+#include "emu/ib/topology.h"
 #include "emu/link/capture.h"
 #include "emu/link/link.h"
 #include "emu/server/control.h"
@@ -26,6 +27,8 @@ static const char usage[] =
 "\n"
 "  --card MODEL|FILE    cx, cx2, cx3, cx3en, cx3pro (the default), or a file from\n"
 "                       \"hermonctl report\"\n"
+"  --topology FILE      the InfiniBand fabric, in ibnetdiscover's format\n"
+"  --attach NODE        the adapter in that file whose place the next card takes\n"
 "  --ports 1|2          how many ports each card has\n"
 "  --ethernet 1|2|1,2   set those ports of each card to Ethernet, and cable them so\n"
 "  --vpi                let every port be either type; it starts as that of its cable\n"
@@ -47,6 +50,8 @@ struct settings {
 	struct card_model model;
 	const char *sockets[WORLD_MAX_CARDS], *control, *nic;
 	const char *record, *capture;
+	const char *topology, *attached[WORLD_MAX_CARDS];
+	unsigned int num_attached;
 	unsigned int num_cards, ports, ethernet, vectors;
 	bool delays, vpi;
 	struct link_faults fault_rates;
@@ -82,7 +87,7 @@ static unsigned int ports_option(const char *name, char *list)
 static void card_option(const char *name, struct card_model *model)
 {
 	const struct card_model *known = card_model_find(name);
-	struct report_error error;
+	struct file_error error;
 	FILE *file;
 
 	if (known) {
@@ -101,6 +106,8 @@ static void parse_options(int argc, char **argv, struct settings *s)
 {
 	static const struct option options[] = {
 		{ "card", required_argument, NULL, 'c' },
+		{ "topology", required_argument, NULL, 't' },
+		{ "attach", required_argument, NULL, 'a' },
 		{ "ports", required_argument, NULL, 'p' },
 		{ "ethernet", required_argument, NULL, 'e' },
 		{ "vpi", no_argument, NULL, 'i' },
@@ -125,6 +132,14 @@ static void parse_options(int argc, char **argv, struct settings *s)
 		switch (option) {
 		case 'c':
 			card_option(optarg, &s->model);
+			break;
+		case 't':
+			s->topology = optarg;
+			break;
+		case 'a':
+			if (s->num_attached == WORLD_MAX_CARDS)
+				errx(EXIT_USAGE, "there is room for %d cards", WORLD_MAX_CARDS);
+			s->attached[s->num_attached++] = optarg;
 			break;
 		case 'p':
 			s->ports = count_option("--ports", optarg, HERMON_MAX_PORTS);
@@ -152,8 +167,7 @@ static void parse_options(int argc, char **argv, struct settings *s)
 			break;
 		case 's':
 			if (s->num_cards == WORLD_MAX_CARDS)
-				errx(EXIT_USAGE, "the switch has room for %d cards",
-				     WORLD_MAX_CARDS);
+				errx(EXIT_USAGE, "there is room for %d cards", WORLD_MAX_CARDS);
 			s->sockets[s->num_cards++] = optarg;
 			break;
 		case 'C':
@@ -186,18 +200,73 @@ static void parse_options(int argc, char **argv, struct settings *s)
 		errx(EXIT_USAGE, "unexpected argument '%s'; see --help", argv[optind]);
 	if (!s->num_cards)
 		errx(EXIT_USAGE, "at least one --socket is needed; see --help");
+	if (s->num_attached && !s->topology)
+		errx(EXIT_USAGE, "--attach needs --topology");
+	if (s->num_attached > s->num_cards)
+		errx(EXIT_USAGE, "--attach names %u nodes, for %u cards", s->num_attached,
+		     s->num_cards);
+	if (s->ports && s->topology)
+		errx(EXIT_USAGE, "the topology says how many ports a card has: leave out --ports");
 }
 
-static struct card_model chosen_model(const struct settings *s)
+static void read_topology(const char *path, struct topology *topology)
 {
-	struct card_model model = s->model;
-	u32 *ports = &model.dev_cap[offsetof(struct hermon_query_dev_cap_out, ports) / 4];
+	FILE *file = fopen(path, "r");
+	struct file_error error;
 
-	if (s->ports)
-		*ports = (*ports & ~HERMON_NIBBLE_LO) | s->ports;
+	if (!file)
+		err(EXIT_USAGE, "cannot read %s", path);
+	if (!topology_read(topology, file, &error))
+		errx(EXIT_USAGE, "%s: line %u: %s", path, error.line, error.text);
+	fclose(file);
+}
+
+/* Whether a card can take the place of @node, after the @count cards that are in @places. */
+static bool is_free_place(const struct topology_node *node,
+			  const struct topology_node *const *places, unsigned int count)
+{
+	while (count--)
+		if (places[count] == node)
+			return false;
+	return node->type == NODE_CA && node->num_ports <= HERMON_MAX_PORTS;
+}
+
+/* A card for which --attach names no node takes the first adapter that is left. */
+static void choose_places(const struct settings *s, const struct topology *topology,
+			  const struct topology_node **places)
+{
+	for (unsigned int card = 0; card < s->num_cards; card++) {
+		const char *name = s->attached[card];
+
+		for (unsigned int i = 0; i < topology->num_nodes && !places[card]; i++) {
+			const struct topology_node *node = topology->nodes[i];
+
+			if (is_free_place(node, places, card) &&
+			    (!name || node_is_named(name, node->guid, node->description)))
+				places[card] = node;
+		}
+		if (!places[card] && name)
+			errx(EXIT_USAGE, "%s has no free adapter '%s' with one or two ports",
+			     s->topology, name);
+		if (!places[card])
+			errx(EXIT_USAGE, "%s has %u adapters with one or two ports, for %u cards",
+			     s->topology, card, s->num_cards);
+	}
+}
+
+/* @place is NULL without a topology. The result is never freed. */
+static struct card_model *chosen_model(const struct settings *s, const struct topology_node *place)
+{
+	struct card_model *model = memcpy(xmalloc(sizeof(*model)), &s->model, sizeof(*model));
+	u32 *ports = &model->dev_cap[offsetof(struct hermon_query_dev_cap_out, ports) / 4];
+	unsigned int num_ports = place ? place->num_ports : s->ports;
+
+	/* An Ethernet port is in no topology, so an adapter with one port there may have two. */
+	if (num_ports && !(place && (s->ethernet & BIT(2))))
+		*ports = (*ports & ~HERMON_NIBBLE_LO) | num_ports;
 	if (s->vectors)
-		model.config[CARD_CAP_MSIX / 4] = (u16)model.config[CARD_CAP_MSIX / 4] |
-						  (s->vectors - 1) << 16;
+		model->config[CARD_CAP_MSIX / 4] = (u16)model->config[CARD_CAP_MSIX / 4] |
+						   (s->vectors - 1) << 16;
 	return model;
 }
 
@@ -233,33 +302,44 @@ static void set_up_port(struct world *world, struct card *card, unsigned int num
 			 !(types & HERMON_PORT_CAN_IB));
 }
 
-static void add_card(struct world *world, struct server_set *servers, const struct settings *s,
-		     const struct card_model *model)
+static void build_world(struct world *world, struct server_set *servers, const struct settings *s)
 {
-	unsigned int index = world->num_cards;
-	struct card *card;
+	const struct topology_node *places[WORLD_MAX_CARDS] = {};
+	struct topology topology = {};
+	unsigned int i;
 
-	card = vfio_serve_card(servers, s->sockets[index], &world->fabric, model, index);
-	card_set_stress(card, true);
-	card_set_real_delays(card, s->delays);
-	world_add_card(world, card);
-	for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++)
-		set_up_port(world, card, n, s);
+	if (s->topology) {
+		read_topology(s->topology, &topology);
+		choose_places(s, &topology, places);
+	}
+	world_init(world, s->num_cards);
+	for (i = 0; i < s->num_cards; i++) {
+		struct card *card = vfio_serve_card(servers, s->sockets[i], &world->fabric,
+						    chosen_model(s, places[i]), i);
+
+		card_set_stress(card, true);
+		card_set_real_delays(card, s->delays);
+		world_add_card(world, card);
+	}
+	if (s->topology)
+		world_use_topology(world, &topology, places);
+	else
+		world_use_one_switch(world);
+	topology_free(&topology);
+	for (i = 0; i < s->num_cards; i++)
+		for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++)
+			set_up_port(world, world->cards[i], n, s);
 }
 
 int main(int argc, char **argv)
 {
 	struct settings s = { .model = card_models[0] };
 	struct server_set servers = {};
-	struct card_model model;
 	struct world world;
 
 	parse_options(argc, argv, &s);
-	model = chosen_model(&s);
-	world_init(&world, s.num_cards);
+	build_world(&world, &servers, &s);
 	world.fabric.fault_rates = s.fault_rates;
-	while (world.num_cards < s.num_cards)
-		add_card(&world, &servers, &s, &model);
 	world_seed(&world, s.seed);
 	if (s.nic)
 		nic_serve(&servers, s.nic, world_nic_port(&world));

@@ -64,6 +64,8 @@ void card_destroy(struct card *card)
 {
 	chip_reset(card);
 	timer_stop(&card->faults.interrupt_timer);
+	for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++)
+		port_stop_timers(&card->ports[n]);
 	free(card->violations);
 	free(card);
 }

@@ -69,16 +69,19 @@ static_assert(sizeof(struct mad) == 256);
 enum port_state { PORT_NO_CHANGE, PORT_DOWN, PORT_INIT, PORT_ARMED, PORT_ACTIVE };
 enum phys_state { PHYS_POLLING = 2, PHYS_DISABLED = 3, PHYS_LINK_UP = 5 };
 
-/* LinkSpeed values. FDR10 is reported as QDR, and FDR as QDR plus an extended speed. */
-#define PORT_SPEED_DDR		2
-#define PORT_SPEED_QDR		4
 #define PORT_SPEEDS_UP_TO_QDR	7
-#define PORT_EXT_SPEED_FDR	1
 
 #define PORT_CAP_TRAPS		BIT(3)
 #define PORT_CAP_SL_MAP		BIT(6)
 #define PORT_CAP_SYSTEM_GUID	BIT(11)
 #define PORT_CAP_EXT_SPEEDS	BIT(14)
+#define PORT_CAP_MASK2		BIT(15)
+
+#define PORT_CAP2_WIDTH_2X	BIT(4)
+#define PORT_CAP2_HDR		BIT(5)
+#define PORT_CAP2_NDR		BIT(10)
+#define PORT_CAP2_EXT_SPEEDS2	BIT(11)
+#define PORT_CAP2_XDR		BIT(12)
 
 /* A member named after two fields holds them in its two nibbles, unless a mask follows it. */
 struct port_info {
@@ -99,7 +102,13 @@ struct port_info {
 	u8 rereg_timeout;
 #define PORT_REREGISTER		BIT(7)
 	u8 response_time, error_limits;
-	u8 rsvd36[8];
+	u8 rsvd36[2];
+	u8 ext_speeds2;
+#define PORT_EXT2_ACTIVE	GENMASK(7, 6)
+#define PORT_EXT2_SUPPORTED	GENMASK(5, 4)
+#define PORT_EXT2_ENABLED	GENMASK(3, 1)
+	u8 rsvd39[3];
+	__be16 cap_mask2;
 	u8 ext_speed_supported, ext_enabled;
 };
 

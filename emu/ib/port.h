@@ -1,25 +1,50 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* InfiniBand nodes and their ports: what an HCA and the switch have in common. */
+/* InfiniBand nodes and their ports: what an HCA and a switch have in common. */
 #ifndef EMU_IB_PORT_H
 #define EMU_IB_PORT_H
 
 #include "emu/base/loop.h"
 #include "emu/ib/mad.h"
+#include "emu/ib/rate.h"
 #include "emu/link/link.h"
 #include "emu/link/packet.h"
 
+#define NODE_MAX_PORTS	254
+#define VENDOR_MELLANOX	0x0002c9
 #define PORT_PKEYS	128
 #define PORT_GUIDS	128
 
-enum node_type { NODE_CA = 1, NODE_SWITCH = 2 };
-
-enum link_speed { SPEED_DDR, SPEED_QDR, SPEED_FDR10, SPEED_FDR };
+enum node_type { NODE_CA = 1, NODE_SWITCH = 2, NODE_ROUTER = 3 };
 
 enum port_counter {
 	CTR_LINK_DOWNED, CTR_RCV_ERRORS, CTR_RELAY_ERRORS, CTR_XMIT_DISCARDS, CTR_VL15_DROPPED,
 	CTR_XMIT_WORDS, CTR_RCV_WORDS, CTR_XMIT_PACKETS, CTR_RCV_PACKETS,
 	CTR_XMIT_UNICAST, CTR_RCV_UNICAST, CTR_XMIT_MULTICAST, CTR_RCV_MULTICAST,
+	/* Only a control command changes the rest. */
+	CTR_SYMBOL_ERRORS, CTR_LINK_RECOVERIES, CTR_REMOTE_ERRORS, CTR_XMIT_CONSTRAINT,
+	CTR_RCV_CONSTRAINT, CTR_LINK_INTEGRITY, CTR_BUFFER_OVERRUNS, CTR_QP1_DROPPED, CTR_XMIT_WAIT,
 	PORT_COUNTERS
+};
+
+/**
+ * struct port_wiring - what the user has said about a port, which a reset does not undo
+ * @guid: its GUID, or 0 for one that derives from the node's
+ * @lid: the LID that it starts with
+ * @cable: the best that its cable can do
+ * @degraded: a lower limit, as a fault
+ * @flap_ns: how long the cable stays in, and then out, while @flap is pending
+ * @flap: pulls or plugs the cable
+ * @ramps: what each counter gains in a second, by enum port_counter
+ * @ramped: the time up to which the counters have gained that
+ */
+struct port_wiring {
+	u64 guid;
+	u16 lid;
+	struct link_rate cable, degraded;
+	u64 flap_ns;
+	struct timer flap;
+	u64 ramps[PORT_COUNTERS];
+	u64 ramped;
 };
 
 /**
@@ -29,6 +54,8 @@ enum port_counter {
  * @number: from 1; port 0 is a switch's management port
  * @speed: as negotiated; valid while the link is up
  * @powered: its owner has opened it. An SM may still disable it.
+ * @fdr10_enabled: for the vendor's ExtendedPortInfo; stored, not obeyed
+ * @wiring: survives a reset
  * @info: the PortInfo attribute, which includes the port's state
  * @pkeys: the P_Key table
  * @guids: the GUID table
@@ -45,6 +72,8 @@ struct ib_port {
 	u8 number;
 	enum link_speed speed;
 	bool powered;
+	bool fdr10_enabled;
+	struct port_wiring wiring;
 
 	struct port_info info;
 	__be16 pkeys[PORT_PKEYS];
@@ -61,9 +90,12 @@ struct ib_port {
 /**
  * struct node_ops - the upcalls to an HCA or a switch
  * @receive: a packet has arrived; the callee must free it or send it on
- * @state_changed: the port's logical state has changed
+ * @state_changed: optional: the port's logical state has changed
  * @send_trap: send a trap towards the SM
- * @attribute: get or set an attribute that the common SMA does not know; returns the MAD's status
+ * @forward: a switch's: send a packet on by its DLID, or free it
+ * @reset: optional: a node without a host returns to its power-on state
+ * @attribute: optional: get or set an attribute that the common SMA does not know; returns the
+ *   MAD's status
  * @was_set: optional: an SMP has set PortInfo or changed a table. For a table, "changed" has a bit
  *   for each entry of the block that differs. For PortInfo it is 0.
  */
@@ -71,6 +103,8 @@ struct node_ops {
 	void (*receive)(struct ib_port *port, struct packet *pkt);
 	void (*state_changed)(struct ib_port *port, enum port_state old);
 	void (*send_trap)(struct ib_port *port, const struct mad *trap);
+	void (*forward)(struct ib_port *in, struct packet *pkt);
+	void (*reset)(struct ib_node *node);
 	u16 (*attribute)(struct ib_port *port, struct mad *smp, bool set);
 	void (*was_set)(struct ib_port *port, const struct mad *smp,
 			const struct port_info *old, u32 changed);
@@ -87,6 +121,7 @@ struct node_ops {
  * @revision: for NodeInfo
  * @device: for NodeInfo
  * @speed: the highest speed of its ports
+ * @more_widths: the widths that its ports support beside 1X and 4X, as in PortInfo
  * @description: the NodeDescription attribute
  * @guid_cap: the GuidCap of each port of an HCA
  * @narrow_counters: its PMA does not support PortCountersExtended
@@ -102,6 +137,7 @@ struct ib_node {
 	u32 vendor, revision;
 	u16 device;
 	enum link_speed speed;
+	u8 more_widths;
 	char description[SMP_DATA_SIZE];
 	u8 guid_cap;
 	bool narrow_counters;
@@ -117,6 +153,17 @@ void port_power(struct ib_port *port, bool powered);
 /* Takes the link down, and up again unless the port's physical state is now Disabled. */
 void port_retrain(struct ib_port *port);
 void port_set_state(struct ib_port *port, enum port_state state);
+/* Limits the link to @rate, and trains it again. A rate with no lanes lifts the limit. */
+void port_degrade(struct ib_port *port, struct link_rate rate);
+/* Pulls and plugs the cable by turns, every @ns. With 0, any flapping ends with the cable in. */
+void port_flap(struct ib_port *port, u64 ns);
+/* Call this before the port's memory is freed. */
+void port_stop_timers(struct ib_port *port);
+
+/* Accepts ibnetdiscover's name for a node, such as "S-0002c90300001000", or a GUID after "0x". */
+bool node_name_to_guid(const char *name, u64 *guid);
+/* @name may be one of those, or the node's description, or that description's first word. */
+bool node_is_named(const char *name, u64 guid, const char *description);
 
 /**
  * port_send() - send a packet on the port's link
@@ -131,6 +178,12 @@ void port_send(struct ib_port *port, struct packet *pkt);
 static inline enum port_state port_state(const struct ib_port *port)
 {
 	return nibble_lo(port->info.speeds_state);
+}
+
+/* The port that holds the agents' LID and keys: on a switch port 0, whichever port a MAD came by. */
+static inline struct ib_port *agent_port(struct ib_port *port)
+{
+	return port->node->type == NODE_SWITCH ? port->node->ports : port;
 }
 
 static inline u16 port_lmc_mask(const struct ib_port *port)

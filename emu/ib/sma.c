@@ -6,14 +6,14 @@
 #include "emu/ib/mad.h"
 #include "emu/ib/pma.h"
 #include "emu/ib/port.h"
+#include "emu/ib/rate.h"
 #include "emu/ib/sma.h"
+#include "hw/cmd.h"
 
 #define FIRST_VENDOR_ATTRIBUTE	0xff00
 #define DEFAULT_PREFIX		0xfe80000000000000
 #define MTU_4096		5
 #define VLS_0_TO_7		4
-#define WIDTH_4X		2
-#define WIDTHS_1X_4X		3
 #define ARBITRATION_ENTRIES	8
 #define RESPONSE_TIME		16
 #define TRAP_REPEATS		10
@@ -29,14 +29,15 @@ static void repeat_trap(struct timer *timer)
 
 void port_reset(struct ib_node *node, unsigned int number, u32 cap_mask)
 {
-	u8 best = node->speed == SPEED_DDR ? PORT_SPEED_DDR : PORT_SPEED_QDR, all = 2 * best - 1;
-	u8 extended = node->speed == SPEED_FDR ? PORT_EXT_SPEED_FDR : 0;
 	struct ib_port *port = &node->ports[number];
+	bool is_switch = node->type == NODE_SWITCH;
 
 	timer_stop(&port->trap_timer);
 	*port = (struct ib_port) {
 		.node = node,
 		.number = number,
+		.fdr10_enabled = true,
+		.wiring = port->wiring,
 		.link = {
 			.ops = &ib_link_ops,
 			.fabric = node->fabric,
@@ -47,36 +48,27 @@ void port_reset(struct ib_node *node, unsigned int number, u32 cap_mask)
 		.info = {
 			.prefix = to_be64(DEFAULT_PREFIX),
 			.cap_mask = to_be32(cap_mask),
-			.width_enabled = WIDTHS_1X_4X,
-			.width_supported = WIDTHS_1X_4X,
-			.width_active = WIDTH_4X,
-			.speeds_state = all << 4 | PORT_DOWN,
+			.lid = to_be16(port->wiring.lid),
+			.speeds_state = PORT_DOWN,
 			.phys_default = PHYS_POLLING << 4 | PHYS_POLLING,
-			.speed_enabled = best << 4 | all,
 			.mtu_smsl = MTU_4096 << 4,
 			.vlcap_init = VLS_0_TO_7 << 4,
 			.vl_high_cap = ARBITRATION_ENTRIES,
 			.vl_low_cap = ARBITRATION_ENTRIES,
 			.reply_mtucap = MTU_4096,
 			.opvls_enforce = VLS_0_TO_7 << 4,
-			.guid_cap = node->type == NODE_CA ? node->guid_cap : !number,
+			.guid_cap = is_switch ? !number : node->guid_cap,
 			.response_time = RESPONSE_TIME,
-			.ext_speed_supported = extended << 4 | extended,
-			.ext_enabled = extended,
 		},
 		.pkeys = { to_be16(PKEY_DEFAULT) },
-		.guids = { to_be64(node->guid + (node->type == NODE_CA ? number : 0)) },
+		.guids = { to_be64(port->wiring.guid ?: node->guid + (is_switch ? 0 : number)) },
 		.sl2vl = { 0x01, 0x23, 0x45, 0x67, 0x01, 0x23, 0x45, 0x67 },
 	};
+	port->wiring.ramped = node->fabric->loop->now;
+	rate_show_supported(&port->info, width_bit(1) | width_bit(4) | node->more_widths,
+			    node->speed);
+	rate_show_active(&port->info, (struct link_rate) { 4, node->speed });
 	timer_init(&port->trap_timer, node->fabric->loop, repeat_trap);
-}
-
-/*
- * The port that holds the agent's LID and keys: port 0 on a switch, whichever port a MAD came by.
- */
-static struct ib_port *agent_port(struct ib_port *port)
-{
-	return port->node->type == NODE_SWITCH ? port->node->ports : port;
 }
 
 void agent_trap(struct ib_port *port, u16 number, const u8 details[TRAP_DETAILS_SIZE])
@@ -233,7 +225,7 @@ static u16 port_info(struct ib_port *in, struct mad *smp, bool set)
 
 	if (number > in->node->num_ports)
 		return MAD_BAD_VALUE;
-	port = !number && in->node->type == NODE_CA ? in : &in->node->ports[number];
+	port = !number && in->node->type != NODE_SWITCH ? in : &in->node->ports[number];
 	if (set) {
 		old = port->info;
 		memcpy(&info, smp->data, sizeof(info));
@@ -270,9 +262,28 @@ static u16 table_block(struct ib_port *port, struct mad *smp, bool set, void *ta
 /* On a switch, the attribute modifier selects the port. On an HCA, the receiving port is meant. */
 static struct ib_port *named_port(struct ib_port *in, u8 number)
 {
-	if (in->node->type == NODE_CA)
+	if (in->node->type != NODE_SWITCH)
 		return in;
 	return number <= in->node->num_ports ? &in->node->ports[number] : NULL;
+}
+
+static u16 ext_port_info(struct ib_port *in, struct mad *smp, bool set)
+{
+	struct hermon_ext_port_info *info = (void *)smp->data;
+	struct ib_port *port = named_port(in, be32(smp->modifier));
+
+	if (in->node->vendor != VENDOR_MELLANOX || in->node->speed < SPEED_FDR10)
+		return MAD_BAD_ATTRIBUTE;
+	if (!port)
+		return MAD_BAD_VALUE;
+	if (set)
+		port->fdr10_enabled = info->enabled & HERMON_SPEED_FDR10;
+	memset(smp->data, 0, sizeof(smp->data));
+	info->supported = HERMON_SPEED_FDR10;
+	info->enabled = port->fdr10_enabled ? HERMON_SPEED_FDR10 : 0;
+	if (port_state(port) != PORT_DOWN && port->speed == SPEED_FDR10)
+		info->active = HERMON_SPEED_FDR10;
+	return MAD_OK;
 }
 
 static u16 sma_attribute(struct ib_port *in, struct mad *smp, bool set)
@@ -311,8 +322,11 @@ static u16 sma_attribute(struct ib_port *in, struct mad *smp, bool set)
 			return MAD_BAD_VALUE;
 		return table_block(port, smp, set, port->vl_arbitration[high / 2],
 				   SMP_DATA_SIZE, 2);
+	case HERMON_ATTR_EXT_PORT_INFO:
+		return ext_port_info(in, smp, set);
 	default:
-		return in->node->ops->attribute(in, smp, set);
+		return in->node->ops->attribute ? in->node->ops->attribute(in, smp, set) :
+						  MAD_BAD_ATTRIBUTE;
 	}
 }
 

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The switch: its forwarding tables, directed routing and management port. */
-#include "emu/base/log.h"
-#include "emu/base/loop.h"
-#include "emu/base/random.h"
-#include "emu/ib/headers.h"
+/* A switch: its forwarding tables, and forwarding by them. */
+#include "emu/ib/hostless.h"
 #include "emu/ib/lrh.h"
 #include "emu/ib/mad.h"
 #include "emu/ib/port.h"
@@ -12,22 +9,37 @@
 #include "emu/link/link.h"
 #include "emu/link/packet.h"
 
-/* A locally administered GUID, so that no real product has it. */
-#define SWITCH_GUID		0x0200000000000100
 #define MULTICAST_LIDS		1024
-#define MASK_WORDS		(SWITCH_MAX_PORTS / 16 + 1)
 #define NO_ROUTE		0xff
 #define STATE_CHANGED		BIT(2)
+#define ENHANCED_PORT0		BIT(3)
+/* No route is longer, so a packet that has passed more switches is in a loop. */
+#define MAX_SWITCHES		SMP_MAX_HOPS
 
+/**
+ * struct ib_switch - a switch
+ * @node: comes first, since hostless_destroy() frees it
+ * @enhanced_port0: for SwitchInfo
+ * @top_lid: LinearFDBTop
+ * @lifetime_change: the byte of SwitchInfo that has PortStateChange
+ * @last_flood: the latest multicast packet that it has copied
+ * @unicast: the port for each LID
+ * @multicast: for each 16 ports and each multicast LID, a bit for each port
+ */
 struct ib_switch {
 	struct ib_node node;
-	struct ib_port ports[SWITCH_MAX_PORTS + 1];
-	struct log_limit bad_route_log;
+	bool enhanced_port0;
 	u16 top_lid;
 	u8 lifetime_change;
+	u32 last_flood;
 	u8 unicast[LID_MULTICAST];
-	__be16 multicast[MASK_WORDS][MULTICAST_LIDS];
+	__be16 multicast[][MULTICAST_LIDS];
 };
+
+static size_t mask_words(unsigned int num_ports)
+{
+	return num_ports / 16 + 1;
+}
 
 static struct ib_switch *to_switch(struct ib_port *port)
 {
@@ -49,6 +61,7 @@ static u16 switch_info(struct ib_switch *sw, u8 *data, bool set)
 	store_be(data + 4, 2, MULTICAST_LIDS);
 	store_be(data + 6, 2, sw->top_lid);
 	data[11] = sw->lifetime_change;
+	data[16] = sw->enhanced_port0 ? ENHANCED_PORT0 : 0;
 	return MAD_OK;
 }
 
@@ -67,7 +80,7 @@ static u16 switch_attribute(struct ib_port *port, struct mad *smp, bool set)
 		table = sw->unicast + modifier * SMP_DATA_SIZE;
 		break;
 	case SMP_MULTICAST_TABLE:
-		if (word >= MASK_WORDS || block >= MULTICAST_LIDS / 32)
+		if (word >= mask_words(sw->node.num_ports) || block >= MULTICAST_LIDS / 32)
 			return MAD_BAD_VALUE;
 		table = sw->multicast[word] + block * 32;
 		break;
@@ -81,89 +94,58 @@ static u16 switch_attribute(struct ib_port *port, struct mad *smp, bool set)
 	return MAD_OK;
 }
 
-static void send_out(struct ib_port *in, unsigned int number, struct packet *pkt)
+static void switch_forward(struct ib_port *in, struct packet *pkt)
 {
-	if (number && number <= in->node->num_ports) {
-		port_send(&in->node->ports[number], pkt);
+	struct ib_switch *sw = to_switch(in);
+	u16 dlid = packet_dlid(pkt);
+	unsigned int out = dlid <= sw->top_lid ? sw->unicast[dlid] : NO_ROUTE;
+
+	if (out && out <= sw->node.num_ports && pkt->switches++ < MAX_SWITCHES) {
+		port_send(&sw->node.ports[out], pkt);
 		return;
 	}
 	in->counters[CTR_RELAY_ERRORS]++;
 	free(pkt);
 }
 
-static unsigned int switch_route(const struct ib_switch *sw, u16 lid)
-{
-	return lid <= sw->top_lid ? sw->unicast[lid] : NO_ROUTE;
-}
-
-/* The hop pointer rises with each link on the way out, and falls again on the way back. */
-static void route_directed(struct ib_port *in, struct mad *smp)
-{
-	unsigned int out;
-
-	if (!smp->hop_ptr || smp->hop_ptr > smp->hop_count || smp->hop_count > SMP_MAX_HOPS ||
-	    be16(smp->dr_slid) != LID_PERMISSIVE || be16(smp->dr_dlid) != LID_PERMISSIVE) {
-		log_limited(&to_switch(in)->bad_route_log, in->node->fabric->loop,
-			    "switch: dropped an SMP with an invalid or partly LID-routed path");
-		return;
-	}
-	if (be16(smp->status) & SMP_DIRECTION) {
-		out = smp->return_path[--smp->hop_ptr];
-	} else if (smp->hop_ptr < smp->hop_count) {
-		smp->return_path[smp->hop_ptr] = in->number;
-		out = smp->initial_path[++smp->hop_ptr];
-	} else {
-		smp->return_path[smp->hop_ptr] = in->number;
-		if (!agent_process(in, smp, true, LID_PERMISSIVE))
-			return;
-		smp->status |= to_be16(SMP_DIRECTION);
-		out = in->number;
-	}
-	send_out(in, out, lrh_build_mad(smp, LID_PERMISSIVE, LID_PERMISSIVE, 0));
-}
-
-/* Takes a packet that is addressed to the switch itself, or has a directed route. */
-static void switch_manage(struct ib_port *in, const struct packet *pkt)
-{
-	struct headers h;
-	struct mad mad;
-
-	if (!lrh_parse(pkt, &h) || h.opcode != (TRANSPORT_UD | OP_SEND_ONLY) ||
-	    h.len != sizeof(mad)) {
-		in->counters[CTR_RCV_ERRORS]++;
-		return;
-	}
-	memcpy(&mad, h.payload, sizeof(mad));
-	if (h.dest_qp != !mad_is_smp(&mad) || (h.vl == VL_MANAGEMENT ? h.dest_qp : !h.dest_qp))
-		in->counters[CTR_RCV_ERRORS]++;
-	else if (mad.class == MAD_CLASS_SMP_DIRECTED)
-		route_directed(in, &mad);
-	else if (agent_process(in, &mad, true, h.slid))
-		send_out(in, switch_route(to_switch(in), h.slid),
-			 lrh_build_mad(&mad, h.dlid, h.slid, h.src_qp));
-}
-
-static void switch_replicate(struct ib_port *in, const struct packet *pkt)
+/*
+ * While an SM changes the tables, they can form a loop, in which copies would multiply without end.
+ * The copies of one packet reach all switches before the next packet reaches any, so a switch
+ * knows a loop by the latest packet that it has copied.
+ */
+static void switch_replicate(struct ib_port *in, struct packet *pkt)
 {
 	unsigned int group = packet_dlid(pkt) - LID_MULTICAST;
 	struct ib_switch *sw = to_switch(in);
 
-	for (unsigned int n = 1; group < MULTICAST_LIDS && n <= sw->node.num_ports; n++)
-		if (n != in->number && (be16(sw->multicast[n / 16][group]) & BIT(n % 16)))
-			port_send(&sw->ports[n], packet_from_bytes(pkt->data, pkt->len));
+	while (!pkt->flood)
+		pkt->flood = ++sw->node.fabric->last_flood;
+	if (pkt->flood == sw->last_flood) {
+		in->counters[CTR_RELAY_ERRORS]++;
+		return;
+	}
+	sw->last_flood = pkt->flood;
+	for (unsigned int n = 1; group < MULTICAST_LIDS && n <= sw->node.num_ports; n++) {
+		struct packet *copy;
+
+		if (n == in->number || !(be16(sw->multicast[n / 16][group]) & BIT(n % 16)))
+			continue;
+		copy = packet_from_bytes(pkt->data, pkt->len);
+		copy->flood = pkt->flood;
+		port_send(&sw->node.ports[n], copy);
+	}
 }
 
 static void switch_receive(struct ib_port *in, struct packet *pkt)
 {
-	struct ib_switch *sw = to_switch(in);
 	u16 dlid = packet_dlid(pkt);
 
-	if (dlid == LID_PERMISSIVE || port_has_lid(sw->ports, dlid)) {
-		switch_manage(in, pkt);
+	if (dlid == LID_PERMISSIVE || port_has_lid(agent_port(in), dlid)) {
+		hostless_receive(in, pkt);
 	} else if (lid_is_multicast(dlid)) {
 		switch_replicate(in, pkt);
 	} else {
-		send_out(in, switch_route(sw, dlid), pkt);
+		switch_forward(in, pkt);
 		return;
 	}
 	free(pkt);
@@ -177,61 +159,43 @@ static void switch_state_changed(struct ib_port *port, enum port_state old)
 	if (old != PORT_DOWN && port_state(port) != PORT_DOWN)
 		return;
 	sw->lifetime_change |= STATE_CHANGED;
-	store_be(details, 2, be16(sw->ports[0].info.lid));
+	store_be(details, 2, be16(agent_port(port)->info.lid));
 	agent_trap(port, TRAP_LINK_CHANGE, details);
 }
 
-static void switch_send_trap(struct ib_port *port, const struct mad *trap)
+static void switch_reset(struct ib_node *node)
 {
-	u16 sm_lid = be16(port->info.sm_lid);
+	struct ib_switch *sw = to_switch(node->ports);
 
-	send_out(port, switch_route(to_switch(port), sm_lid),
-		 lrh_build_mad(trap, be16(port->info.lid), sm_lid, 0));
+	sw->top_lid = 0;
+	sw->lifetime_change = 0;
+	memset(sw->unicast, NO_ROUTE, sizeof(sw->unicast));
+	memset(sw->multicast, 0, mask_words(node->num_ports) * sizeof(*sw->multicast));
+	set_nibble_lo(&node->ports[0].info.speeds_state, PORT_ACTIVE);
+	set_nibble_hi(&node->ports[0].info.phys_default, PHYS_LINK_UP);
 }
 
 static const struct node_ops switch_ops = {
 	.receive = switch_receive,
 	.state_changed = switch_state_changed,
-	.send_trap = switch_send_trap,
+	.send_trap = hostless_send_trap,
+	.forward = switch_forward,
+	.reset = switch_reset,
 	.attribute = switch_attribute,
 };
 
-struct ib_node *switch_create(struct fabric *fabric, unsigned int num_ports)
+struct ib_node *switch_create(struct fabric *fabric, unsigned int num_ports, bool enhanced_port0)
 {
-	struct ib_switch *sw = xcalloc(1, sizeof(*sw));
+	struct ib_switch *sw = xcalloc(1, sizeof(*sw) +
+					  mask_words(num_ports) * sizeof(*sw->multicast));
 
 	sw->node = (struct ib_node) {
 		.ops = &switch_ops,
 		.fabric = fabric,
 		.type = NODE_SWITCH,
-		.speed = SPEED_FDR,
-		.guid = SWITCH_GUID,
-		.system_guid = SWITCH_GUID,
-		.description = "hermon-emu switch",
 		.num_ports = num_ports,
-		.ports = sw->ports,
+		.ports = xcalloc(num_ports + 1, sizeof(*sw->node.ports)),
 	};
-	memset(sw->unicast, NO_ROUTE, sizeof(sw->unicast));
-	port_reset(&sw->node, 0, PORT_CAP_TRAPS | PORT_CAP_SL_MAP | PORT_CAP_SYSTEM_GUID |
-				 PORT_CAP_EXT_SPEEDS);
-	set_nibble_lo(&sw->ports[0].info.speeds_state, PORT_ACTIVE);
-	set_nibble_hi(&sw->ports[0].info.phys_default, PHYS_LINK_UP);
-	for (unsigned int n = 1; n <= num_ports; n++) {
-		port_reset(&sw->node, n, 0);
-		port_power(&sw->ports[n], true);
-	}
-	switch_seed(&sw->node, 0);
+	sw->enhanced_port0 = enhanced_port0;
 	return &sw->node;
-}
-
-void switch_seed(struct ib_node *node, u64 seed)
-{
-	for (unsigned int n = 1; n <= node->num_ports; n++)
-		random_seed(&node->ports[n].link.random, seed, n);
-}
-
-void switch_destroy(struct ib_node *node)
-{
-	timer_stop(&node->ports[0].trap_timer);
-	free(container_of(node, struct ib_switch, node));
 }

@@ -6,12 +6,7 @@
 #include "emu/ib/port.h"
 #include "emu/link/link.h"
 
-#define SWITCH_MAX_PORTS	32
-
-/* The ports are open and have no cables. @num_ports is at most SWITCH_MAX_PORTS. */
-struct ib_node *switch_create(struct fabric *fabric, unsigned int num_ports);
-void switch_destroy(struct ib_node *node);
-/* Restarts each port's choice of the packets that it drops, duplicates or delays. */
-void switch_seed(struct ib_node *node, u64 seed);
+/* It is off until hostless_power(). Release it with hostless_destroy(). */
+struct ib_node *switch_create(struct fabric *fabric, unsigned int num_ports, bool enhanced_port0);
 
 #endif

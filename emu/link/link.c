@@ -134,10 +134,14 @@ void link_send(struct link_port *port, struct packet *pkt, unsigned int flags)
 		capture_packet(port->fabric->capture, &port->ops->capture, pkt);
 	pkt->to = port->peer;
 	pkt->looped = false;
-	if (flags & LINK_LOSSY)
+	if (flags & LINK_LOSSY) {
 		link_enqueue_with_faults(port, pkt);
-	else
+	} else if (flags & LINK_AHEAD) {
+		STAILQ_INSERT_HEAD(&port->fabric->in_flight, pkt, link);
+		task_queue_first(&port->fabric->delivery);
+	} else {
 		link_enqueue(pkt);
+	}
 }
 
 void link_loop_back(struct link_port *port, struct packet *pkt)

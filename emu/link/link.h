@@ -26,6 +26,7 @@ struct link_faults {
  * @fault_rates: in parts per million of the packets sent with LINK_LOSSY
  * @fault_counts: packets dropped, duplicated and delayed so far
  * @capture: receives the packets sent with LINK_CAPTURE; may be NULL
+ * @last_flood: the latest value for a packet's flood
  * @in_flight: sent and not yet received, oldest first
  * @delivery: empties @in_flight
  */
@@ -34,6 +35,7 @@ struct fabric {
 	struct link_faults fault_rates;
 	struct link_faults fault_counts;
 	FILE *capture;
+	u32 last_flood;
 
 	STAILQ_HEAD(, packet) in_flight;
 	struct task delivery;
@@ -76,6 +78,7 @@ struct link_port {
 enum link_send_flags {
 	LINK_CAPTURE	= BIT(0),	/* write the packet to the capture file */
 	LINK_LOSSY	= BIT(1),	/* apply the fabric's fault rates to it */
+	LINK_AHEAD	= BIT(2),	/* deliver it before the packets that are in flight */
 };
 
 void fabric_init(struct fabric *fabric, struct loop *loop);

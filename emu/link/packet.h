@@ -12,6 +12,8 @@ struct link_port;
  * @to: the port that will receive it
  * @looped: it was looped back, and has never been on a cable
  * @damaged: it counts as having a bad CRC
+ * @switches: how many switches have forwarded it
+ * @flood: the same number in all copies of one multicast packet; 0 until a switch copies it
  * @delay: runs while the "delay" fault holds it back
  * @len: bytes in @data. Links never corrupt a packet, so its CRCs stay zero.
  * @link: in the fabric's list of packets in flight
@@ -21,6 +23,8 @@ struct packet {
 	struct link_port *to;
 	bool looped;
 	bool damaged;
+	u8 switches;
+	u32 flood;
 	struct timer delay;
 	u32 len;
 

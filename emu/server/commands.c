@@ -14,24 +14,16 @@
 #include "emu/ib/port.h"
 #include "emu/link/link.h"
 #include "emu/server/commands.h"
+#include "emu/server/fabric_commands.h"
+#include "emu/server/request.h"
 #include "emu/world.h"
 
-#define MAX_WORDS	5
 #define MAX_DELAY_US	10000000
 #define MAX_JUNK	64
 #define MAX_FRAMES	100000
 
 /* What a command's first arguments name. run_command() looks them up. */
-enum target { TARGET_NONE, TARGET_CARD, TARGET_PORT };
-
-/* One command line, and room for its result. */
-struct request {
-	struct world *world;
-	char *word[MAX_WORDS + 1];	/* word[0] is the command's name */
-	struct card *card;		/* from word[1], for TARGET_CARD and TARGET_PORT */
-	struct ib_port *port;		/* from word[2], for TARGET_PORT */
-	char *out;			/* CONTROL_ANSWER_SIZE bytes */
-};
+enum target { TARGET_NONE, TARGET_CARD, TARGET_PORT, TARGET_NODE, TARGET_NODE_PORT };
 
 /* Returns the index of @word among the @names, or -1. */
 #define FIND_WORD(word, names)	find_word(word, names, ARRAY_SIZE(names))
@@ -42,22 +34,6 @@ static int find_word(const char *word, const char *const *names, size_t count)
 		if (!strcmp(word, names[count]))
 			return count;
 	return -1;
-}
-
-/* Each do_*() function returns NULL or an error message, and may write a result to req->out. */
-static const char *do_cable(struct request *req)
-{
-	const char *word = req->word[3];
-
-	if (!strcmp(word, "plug") || !strcmp(word, "pull"))
-		world_plug(req->world, req->card, req->port->number, !strcmp(word, "plug"));
-	else if (!strcmp(word, "ib") || !strcmp(word, "eth"))
-		world_move_cable(req->world, req->card, req->port->number, !strcmp(word, "eth"));
-	else if (!strcmp(word, "copper") || !strcmp(word, "optical"))
-		req->card->has_optical_cable[req->port->number] = !strcmp(word, "optical");
-	else
-		return "the last word is plug, pull, ib, eth, copper or optical";
-	return NULL;
 }
 
 static const char *do_port_type(struct request *req)
@@ -386,7 +362,12 @@ static const struct control_command {
 	const char *(*run)(struct request *req);
 	const char *arguments;		/* for the usage message */
 } commands[] = {
-	{ "cable", 4, TARGET_PORT, do_cable, "CARD PORT plug|pull|ib|eth|copper|optical" },
+	{ "cable", 4, TARGET_NODE_PORT, do_cable, "NODE PORT plug|pull|ib|eth|copper|optical" },
+	{ "rate", 4, TARGET_NODE_PORT, do_rate, "NODE PORT WIDTHxSPEED|full" },
+	{ "flap", 4, TARGET_NODE_PORT, do_flap, "NODE PORT MILLISECONDS" },
+	{ "power", 3, TARGET_NODE, do_power, "NODE on|off" },
+	{ "set", 5, TARGET_NODE_PORT, do_set, "NODE PORT COUNTER VALUE" },
+	{ "ramp", 5, TARGET_NODE_PORT, do_ramp, "NODE PORT COUNTER PER-SECOND" },
 	{ "drop", 2, TARGET_NONE, do_link_fault, "PERCENT" },
 	{ "duplicate", 2, TARGET_NONE, do_link_fault, "PERCENT" },
 	{ "delay", 2, TARGET_NONE, do_link_fault, "PERCENT" },
@@ -435,18 +416,22 @@ static const char *list_commands(char *out)
 
 static const char *run_command(const struct control_command *command, struct request *req)
 {
-	bool names_port = command->target == TARGET_PORT;
-	u64 index, port;
+	enum target target = command->target;
+	const char *error;
+	u64 port;
 
-	if (command->target == TARGET_NONE)
+	if (target == TARGET_NONE)
 		return command->run(req);
-	if (!parse_number(req->word[1], req->world->num_cards - 1, &index))
-		return names_port ? "no such card or port" : "no such card";
-	req->card = req->world->cards[index];
-	if (names_port) {
-		if (!parse_number(req->word[2], HERMON_MAX_PORTS, &port) || !port)
-			return "no such card or port";
-		req->port = card_port(req->card, port);
+	error = world_find_node(req->world, req->word[1], &req->node, &req->card);
+	if (error)
+		return error;
+	if (!req->card && (target == TARGET_CARD || target == TARGET_PORT))
+		return "that node is not a guest's card";
+	if (target == TARGET_PORT || target == TARGET_NODE_PORT) {
+		if (!parse_number(req->word[2], req->card ? HERMON_MAX_PORTS : req->node->num_ports,
+				  &port) || !port)
+			return "no such port";
+		req->port = &req->node->ports[port];
 	}
 	return command->run(req);
 }
@@ -457,7 +442,7 @@ const char *control_execute(struct world *world, char *line, char *out)
 	int words = 0;
 	char *rest;
 
-	while (words <= MAX_WORDS &&
+	while (words <= REQUEST_MAX_WORDS &&
 	       (req.word[words] = strtok_r(words ? NULL : line, " \t\r", &rest)))
 		words++;
 	for (size_t i = 0; words && i < ARRAY_SIZE(commands); i++) {

@@ -12,6 +12,9 @@ TEST(good_commands_get_ok)
 		"flash 0 busy\n", "junk 0 64\n", "vanish 1\n", "appear 1\n",
 		"interrupts 0 drop-msix\n", "warn 0 ecc\n", "warn 1 unsupported-cable\n",
 		"late-events 0 on\n", "stray-cqes 1 off\n", "guids 0 32\n", "counters 0 32\n",
+		"rate 0 1 1xsdr\n", "rate hermon-emu 1 full\n", "flap 1 1 10\n", "flap 1 1 0\n",
+		"power S-0200000000000100 off\n", "power 0x200000000000100 on\n",
+		"set 0 1 PortXmitWait 5\n", "ramp hermon-emu 8 PortMulticastRcvPkts 1\n",
 	};
 	int fd;
 
@@ -36,6 +39,9 @@ TEST(bad_commands_get_an_error)
 		"warn 0 fire\n", "warn 2 ecc\n", "late-events 0 1\n", "stray-cqes 2 on\n",
 		"guids 0 0\n", "guids 0 129\n", "counters 0 16\n", "frames 0 1 odd 1\n",
 		"frames 0 1 runt 100001\n", "stall 0 soon\n", "bmc 0 1 join\n", "led 0 3\n",
+		"rate 0 1 3xSDR\n", "rate hermon-emu 8 1xSDR\n", "flap 0 1 1\n", "power 0 off\n",
+		"power hermon off\n", "crash hermon-emu\n", "crash MT4103\n", "set 0 1 Errors 1\n",
+		"ramp 0 1 VL15Dropped -1\n", "cable hermon-emu 9 pull\n", "cable hermon-emu 1 eth\n",
 	};
 	char endless[5000] = "violations";
 	int fd;

@@ -246,7 +246,7 @@ TEST(narrow_counters_stop_at_32_bits)
 	card_set_narrow_counters(m->card, true);
 	card_port(m->card, 1)->counters[CTR_XMIT_WORDS] = BIT_ULL(32) + 5;
 	assert_int_equal(agent_ask(m, &info), MAD_OK);
-	assert_int_equal(load_be(info.perf_data + 2, 2), 0);
+	assert_false(load_be(info.perf_data + 2, 2) & BIT(9));
 	assert_int_equal(agent_ask(m, &extended), MAD_BAD_ATTRIBUTE);
 	assert_int_equal(agent_ask(m, &basic), MAD_OK);
 	assert_int_equal(load_be(basic.perf_data + 24, 4), UINT32_MAX);

@@ -139,7 +139,7 @@ static u32 run_with(struct link_faults faults, enum hermon_diag symptom)
 	switch_program();
 	test_fabric.fault_rates = faults;
 	for (int seed = 0; seed < SEEDS; seed++) {
-		switch_seed(sw, seed);
+		subnet_seed(&test_subnet, seed);
 		exchange(machines, seed % 3);
 	}
 	assert_ok(FW(machines[0], DIAG_RPRT, HERMON_DIAG_TRANSPORT, 0, 0));

@@ -25,7 +25,7 @@ static char *sample(void)
 static const char *load_bytes(const char *text, size_t len)
 {
 	FILE *file = fmemopen((void *)text, len, "r");
-	static struct report_error error;
+	static struct file_error error;
 	bool loaded = card_model_read(&model, file, &error);
 
 	fclose(file);

@@ -153,11 +153,11 @@ TEST(a_pulled_cable_raises_a_trap)
 }
 
 /* A bit for each of 64 packets that arrives. */
-static u64 survivors(struct ib_node *sw, struct test_qp *qp, u64 seed)
+static u64 survivors(struct test_qp *qp, u64 seed)
 {
 	u64 bits = 0;
 
-	switch_seed(sw, seed);
+	subnet_seed(&test_subnet, seed);
 	for (int n = 0; n < 64; n++) {
 		post_receive(qp, 0, PAGE);
 		bits = bits << 1 | reaches(qp);
@@ -174,10 +174,10 @@ TEST(the_seed_decides_the_losses_and_smps_are_spared)
 	add_card(sw, 0, &qp, HERMON_ST_UD);
 	switch_program();
 	test_fabric.fault_rates.drop = 500000;
-	first = survivors(sw, &qp, 1);
+	first = survivors(&qp, 1);
 	assert_in_range(__builtin_popcountll(first), 16, 48);
-	assert_int_equal(survivors(sw, &qp, 1), first);
-	assert_int_not_equal(survivors(sw, &qp, 2), first);
+	assert_int_equal(survivors(&qp, 1), first);
+	assert_int_not_equal(survivors(&qp, 2), first);
 	test_fabric.fault_rates.drop = 1000000;
 	assert_int_equal(be16(port_info_of(THE_SWITCH, 0).lid), SWITCH_LID);
 }
@@ -192,9 +192,9 @@ TEST(traffic_to_one_card_does_not_shift_the_losses_of_another)
 	add_card(sw, 1, &neighbour, HERMON_ST_UD);
 	switch_program();
 	test_fabric.fault_rates.drop = 500000;
-	alone = survivors(sw, &qp, 1);
+	alone = survivors(&qp, 1);
 
-	switch_seed(sw, 1);
+	subnet_seed(&test_subnet, 1);
 	for (int n = 0; n < 64; n++) {
 		inject(&neighbour, HEADERS(.opcode = UD_SEND, .dlid = CARD_LID + 1), NULL, 0);
 		post_receive(&qp, 0, PAGE);

@@ -11,6 +11,7 @@ fuzz() {
 
 	mkdir -p "$dir"
 	[[ $1 != cards ]] || cp emu/tests/odd.report "$dir"
+	[[ $1 != topologies ]] || cp emu/tests/mixed.topology "$dir"
 	with_clang env FUZZ_TARGET="$1" build/emu-fuzz -max_total_time="${FUZZ_SECONDS:-600}" \
 		-timeout=60 -len_control=0 -artifact_prefix="$dir-" "$dir" &>"$dir.log"
 	status=$?
@@ -22,6 +23,6 @@ fuzz() {
 rm -f build/emu-fuzz
 step "building the fuzzers" one_check "fuzz: the targets build" \
 	with_clang make -s -j"$(nproc)" build/emu-fuzz
-for target in messages mailboxes wqes packets frames roce cards; do
+for target in messages mailboxes wqes packets frames roce cards topologies; do
 	beside "fuzzing $target" one_check "fuzz: $target" fuzz $target
 done

@@ -204,7 +204,7 @@ struct faults {
  * @chip: the rest of the device's state
  * @node: the card as an InfiniBand node
  * @ports: by port number
- * @ext_info: the vendor's ExtendedPortInfo attribute, by port number
+ * @description: the NodeDescription after a reset
  * @eth_ports: the ports' Ethernet sides, by port number
  * @port_types: HERMON_PORT_CAN_IB or HERMON_PORT_CAN_ETH: what each port runs, by port number
  * @has_optical_cable: by port number; otherwise the cable is copper
@@ -239,7 +239,7 @@ struct card {
 
 	struct ib_node node;
 	struct ib_port ports[HERMON_MAX_PORTS + 1];
-	struct hermon_ext_port_info ext_info[HERMON_MAX_PORTS + 1];
+	char description[SMP_DATA_SIZE];
 	struct eth_port eth_ports[HERMON_MAX_PORTS + 1];
 	u8 port_types[HERMON_MAX_PORTS + 1];
 	bool has_optical_cable[HERMON_MAX_PORTS + 1];

@@ -28,7 +28,7 @@ struct reader {
 	char *field[MAX_FIELDS + 1];
 	int fields;			/* 0 at the end of the file */
 	bool failed;
-	struct report_error *error;
+	struct file_error *error;
 };
 
 static __printf(2, 3) void reader_fail(struct reader *r, const char *fmt, ...)
@@ -236,7 +236,7 @@ static void read_port_types(struct reader *r, struct card_model *model)
 			model->runs_ethernet[i] = (u8)words[i] == HERMON_PORT_CAN_ETH;
 }
 
-bool card_model_read(struct card_model *model, FILE *file, struct report_error *error)
+bool card_model_read(struct card_model *model, FILE *file, struct file_error *error)
 {
 	struct reader r = { .file = file, .error = error };
 	unsigned long version;

@@ -5,12 +5,8 @@
 
 #include <stdio.h>
 
+#include "emu/base/parse.h"
 #include "emu/card/model/model.h"
-
-struct report_error {
-	unsigned int line;
-	char text[160];
-};
 
 /**
  * card_model_read() - read a report
@@ -20,6 +16,6 @@ struct report_error {
  *
  * Return: true on success.
  */
-bool card_model_read(struct card_model *model, FILE *file, struct report_error *error);
+bool card_model_read(struct card_model *model, FILE *file, struct file_error *error);
 
 #endif

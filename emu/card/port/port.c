@@ -24,7 +24,6 @@
 #include "hw/pci.h"
 #include "hw/ring.h"
 
-#define VENDOR_MELLANOX		0x0002c9
 /*
  * Locally administered, so that no real card has these GUIDs. The top byte must not be 0x02:
  * ib_srpt uses the GUID as a service ID, and ib_cm reserves the IDs that begin with 0x02.
@@ -138,20 +137,9 @@ static void send_trap(struct ib_port *port, const struct mad *trap)
 
 static u16 vendor_attribute(struct ib_port *port, struct mad *smp, bool set)
 {
-	struct hermon_ext_port_info *info = &port_card(port)->ext_info[port->number];
-	const struct hermon_ext_port_info *asked = (void *)smp->data;
-
-	if (be16(smp->attribute) == HERMON_ATTR_MODULE_INFO && !set)
-		return module_read(port_card(port), port->number, (void *)smp->data);
-	if (be16(smp->attribute) != HERMON_ATTR_EXT_PORT_INFO || port->node->speed < SPEED_FDR10)
+	if (be16(smp->attribute) != HERMON_ATTR_MODULE_INFO || set)
 		return MAD_BAD_ATTRIBUTE;
-	if (set)
-		info->enabled = asked->enabled & info->supported;
-	info->active = port_state(port) != PORT_DOWN && port->speed == SPEED_FDR10 ?
-		       HERMON_SPEED_FDR10 : 0;
-	memset(smp->data, 0, sizeof(smp->data));
-	memcpy(smp->data, info, sizeof(*info));
-	return MAD_OK;
+	return module_read(port_card(port), port->number, (void *)smp->data);
 }
 
 static const struct node_ops card_ops = {
@@ -164,18 +152,13 @@ static const struct node_ops card_ops = {
 
 void ports_reset(struct card *card)
 {
-	snprintf(card->node.description, sizeof(card->node.description), "%s",
-		 card->model->description);
+	memcpy(card->node.description, card->description, sizeof(card->node.description));
 	for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++) {
 		port_power_off(card, n);
 		eth_port_reset(&card->eth_ports[n]);
 		card->port_types[n] = 0;
 		port_reset(&card->node, n, card->model->port_cap_mask);
 		show_no_link(&card->ports[n]);
-		card->ext_info[n] = (struct hermon_ext_port_info) {
-			.supported = HERMON_SPEED_FDR10,
-			.enabled = HERMON_SPEED_FDR10,
-		};
 	}
 	card->node.num_ports = card_num_ports(card);
 }
@@ -195,6 +178,7 @@ void ports_init(struct card *card, struct fabric *fabric)
 		.guid_cap = PORT_GUIDS,
 		.ports = card->ports,
 	};
+	snprintf(card->description, sizeof(card->description), "%s", card->model->description);
 	for (unsigned int n = 1; n <= HERMON_MAX_PORTS; n++)
 		eth_port_init(card, n, fabric);
 }

@@ -33,6 +33,7 @@ void probe_attach(struct ib_port *port)
 
 	node = (struct ib_node) { .ops = &ops, .type = NODE_CA, .num_ports = 1, .ports = ports };
 	node.fabric = &test_fabric;
+	node.speed = SPEED_DDR;
 	port_reset(&node, 1, 0);
 	port_power(&ports[1], true);
 	link_connect(&ports[1].link, &port->link);
@@ -248,21 +249,40 @@ struct machine *qp_with_probe(struct test_qp *qp, enum hermon_service service)
 	return qp->m;
 }
 
-static void remove_switch(void *sw)
+struct subnet test_subnet;
+
+static void remove_subnet(void *arg)
 {
 	test_fabric.fault_rates = (struct link_faults) {};
 	pass_time(10 * NS_PER_MS);
-	switch_destroy(sw);
+	subnet_destroy(&test_subnet);
 }
 
 struct ib_node *switch_with_probe(void)
 {
-	struct ib_node *sw = switch_create(&test_fabric, 8);
+	struct ib_node *sw = subnet_of_one_switch(&test_subnet, &test_fabric, 8);
 
-	test_defer(remove_switch, sw);
+	test_defer(remove_subnet, NULL);
 	probe_attach(&sw->ports[PROBE_PORT]);
 	port_activate(THE_SWITCH, PROBE_PORT);
 	return sw;
+}
+
+void subnet_with_probe(const char *text, unsigned int index, unsigned int port)
+{
+	FILE *file = fmemopen((void *)text, strlen(text), "r");
+	struct ib_node *none[16] = {};
+	struct topology topology;
+	struct file_error error;
+
+	if (!topology_read(&topology, file, &error))
+		fail_msg("line %u: %s", error.line, error.text);
+	fclose(file);
+	assert_true(topology.num_nodes <= ARRAY_SIZE(none));
+	subnet_build(&test_subnet, &test_fabric, &topology, none);
+	topology_free(&topology);
+	test_defer(remove_subnet, NULL);
+	probe_attach(&test_subnet.nodes[index]->ports[port]);
 }
 
 struct machine *machine_on_switch(struct ib_node *sw, unsigned int index)

@@ -7,7 +7,7 @@
 #define EMU_TEST_PROBE_H
 
 #include "emu/ib/lrh.h"
-#include "emu/ib/switch.h"
+#include "emu/ib/subnet.h"
 #include "queues.h"
 
 #define CARD_LID	1		/* a second card has the next */
@@ -60,5 +60,10 @@ struct machine *qp_with_probe(struct test_qp *qp, enum hermon_service service);
 struct ib_node *switch_with_probe(void);
 struct machine *machine_on_switch(struct ib_node *sw, unsigned int index);
 void switch_program(void);
+
+/* The nodes of switch_with_probe() or of subnet_with_probe(). */
+extern struct subnet test_subnet;
+/* Builds the topology in @text, and cables the probe to that port of that node. */
+void subnet_with_probe(const char *text, unsigned int index, unsigned int port);
 
 #endif
