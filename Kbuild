@@ -92,8 +92,12 @@ hermon-features := \
 	$(call hermon-has,XDP_FEATURES,xdp_features_t,linux/netdevice.h) \
 	$(call hermon-has,XDP_HINTS,xdp_rss_hash_type,net/xdp.h) \
 	$(call hermon-has,XDP_NAPI_ID,unsigned int napi_id;,net/xdp.h) \
+	$(call hermon-has,XDP_RELEASE_FRAME,xdp_release_frame,net/xdp.h) \
 	$(call hermon-has,XDP_TAG_HINT,xmo_rx_vlan_tag,net/xdp.h) \
-	$(call hermon-has,XSK_SYNC_POOL,for_cpu[^;]{22} struct xsk,net/xdp_sock_drv.h)
+	$(call hermon-has,XSK_DESCS_LIMIT,tx_descs_nentries,net/xsk_buff_pool.h) \
+	$(call hermon-has,XSK_NEED_SYNC,bool dma_need_sync,net/xsk_buff_pool.h) \
+	$(call hermon-has,XSK_SYNC_POOL,for_cpu[^;]{22} struct xsk,net/xdp_sock_drv.h) \
+	$(call hermon-has,ZAP_SPECIAL,zap_special_vma_range,linux/mm.h)
 subdir-ccflags-y += $(hermon-features)
 
 obj-$(CONFIG_INFINIBAND_HERMON_KUNIT_TEST) += tests/unit/

@@ -23,6 +23,10 @@ struct ib_dmah;
 #define ib_umem_get_va		ib_umem_get
 #endif
 
+#ifndef HAVE_ZAP_SPECIAL
+#define zap_special_vma_range	zap_vma_ptes
+#endif
+
 #ifndef HAVE_VM_FLAGS_CLEAR
 static inline void vm_flags_clear(struct vm_area_struct *vma, unsigned long flags)
 {

@@ -85,6 +85,29 @@ static inline void hermon_compat_xsk_sync_for_cpu(struct xdp_buff *frame,
 #endif
 }
 
+/* Older kernels would go on syncing for no device, if the socket falls back to copying. */
+static inline void hermon_compat_xsk_unmap(struct xsk_buff_pool *pool)
+{
+	xsk_pool_dma_unmap(pool, 0);
+#ifdef HAVE_XSK_NEED_SYNC
+	pool->dma_need_sync = false;
+#endif
+}
+
+/* Older kernels size tx_descs by the first socket's ring, and write as many as they are asked for. */
+#ifdef HAVE_XSK_DESCS_LIMIT
+#define HERMON_XSK_PEEK		NAPI_POLL_WEIGHT
+#else
+#define HERMON_XSK_PEEK		1
+#endif
+
+/* Older kernels take a redirected frame's whole page out of its pool, so it cannot be shared. */
+#ifdef HAVE_XDP_RELEASE_FRAME
+#define HERMON_XDP_WHOLE_PAGES	(PAGE_SIZE > SZ_4K)
+#else
+#define HERMON_XDP_WHOLE_PAGES	false
+#endif
+
 /*
  * The kernel demands that a driver has no devlink ports in the middle of a reload, and provides
  * for linking a port only to an interface that is new. An interface that outlives the reload

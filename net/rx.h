@@ -64,8 +64,8 @@ void hermon_rx_adapt(struct hermon_rx_ring *rx);
 static __always_inline bool hermon_rx_fill(struct hermon_rx_ring *rx,
 					   struct hermon_rx_buffer *buffer, u32 headroom, gfp_t gfp)
 {
-	unsigned int offset;
-	struct page *page = page_pool_alloc_frag(rx->pool, &offset, rx->buffer_size, gfp);
+	unsigned int offset, size = HERMON_XDP_WHOLE_PAGES && rx->xdp ? PAGE_SIZE : rx->buffer_size;
+	struct page *page = page_pool_alloc_frag(rx->pool, &offset, size, gfp);
 
 	if (unlikely(!page))
 		return false;

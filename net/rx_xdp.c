@@ -172,9 +172,10 @@ void hermon_xdp_dispose(struct hermon_rx_ring *rx, struct xdp_buff *frame,
 
 	switch (verdict) {
 	case XDP_REDIRECT:
+		/* A broadcast that fails may have queued some copies, which need the flush too. */
+		rx->xdp->redirected = true;
 		if (likely(!xdp_do_redirect(netdev, frame, prog))) {
 			hermon_count(rx->ring.stats, HERMON_rx_xdp_redirect, 1);
-			rx->xdp->redirected = true;
 			return;
 		}
 		failure = HERMON_rx_xdp_redirect_fail;
@@ -358,8 +359,9 @@ int hermon_xdp_register(struct hermon_rx_ring *rx)
 	struct xdp_rxq_info *rxq = &rx->xdp->queue.rxq;
 	int err;
 
+	/* Some kernels would let a program grow a fragment into the next buffer of its page. */
 	err = __xdp_rxq_info_reg(rxq, rx->ring.napi.dev, rx->ring.index, rx->ring.napi.napi_id,
-				 HERMON_XDP_BUFFER);
+				 PAGE_SIZE == HERMON_XDP_BUFFER ? HERMON_XDP_BUFFER : 0);
 	return err ?: xdp_rxq_info_reg_mem_model(rxq, MEM_TYPE_PAGE_POOL, rx->pool);
 }
 

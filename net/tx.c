@@ -348,7 +348,8 @@ int hermon_tx_xdp_xmit(struct net_device *netdev, int count, struct xdp_frame **
 				break;
 		hermon_count(tx->ring.stats, HERMON_tx_xdp_xmit, sent);
 		hermon_count(tx->ring.stats, HERMON_tx_failed, count - sent);
-		if (flags & XDP_XMIT_FLUSH)
+		/* XDP_XMIT_FLUSH never comes if a devmap's program drops all of the last batch. */
+		if (sent)
 			hermon_tx_ring_doorbell(tx);
 	}
 	__netif_tx_unlock(txq);

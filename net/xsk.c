@@ -136,7 +136,8 @@ next:
 	hermon_xdp_flush(rx);
 	hermon_count_frames(&rx->ring.stats->polled, packets, bytes);
 	/* A process that busy-polls runs only this NAPI instance, even when it wants to send. */
-	if (unlikely(test_bit(NAPI_STATE_IN_BUSY_POLL, &napi->state)))
+	if (unlikely(READ_ONCE(napi->state) & (NAPIF_STATE_IN_BUSY_POLL |
+					       NAPIF_STATE_PREFER_BUSY_POLL)))
 		napi_schedule(&rx->xdp->tx->ring.napi);
 	if (likely(hermon_xsk_fill(rx, pool)))
 		xsk_clear_rx_need_wakeup(pool);
@@ -193,17 +194,23 @@ bool hermon_xsk_send(struct hermon_tx_ring *tx)
 {
 	/* Pairs with hermon_xsk_start(). */
 	struct hermon_xsk *xsk = smp_load_acquire(&tx->xsk);
-	int wanted, count = 0, i;
+	int wanted, count, peeked, i;
 
 	if (!xsk)
 		return true;
+	/* After a bad descriptor, the pool yields no more until the earlier ones are given back. */
+	hermon_xsk_report_sent(tx);
 	__netif_tx_lock(tx->txq, smp_processor_id());
 	/* A short frame takes two WQEBBs. */
 	wanted = min((hermon_tx_xdp_room(tx) + 1) / 2, NAPI_POLL_WEIGHT);
-	if (wanted > 0)
-		count = xsk_tx_peek_release_desc_batch(xsk->pool, wanted);
-	for (i = 0; i < count; i++)
-		hermon_xsk_post(tx, xsk->pool, &xsk->pool->tx_descs[i]);
+	for (count = 0; count < wanted; count += peeked) {
+		peeked = xsk_tx_peek_release_desc_batch(xsk->pool,
+							min(wanted - count, HERMON_XSK_PEEK));
+		if (!peeked)
+			break;
+		for (i = 0; i < peeked; i++)
+			hermon_xsk_post(tx, xsk->pool, &xsk->pool->tx_descs[i]);
+	}
 	if (count)
 		hermon_tx_ring_doorbell(tx);
 	__netif_tx_unlock(tx->txq);
@@ -269,7 +276,7 @@ err_free:
 /* No ring has the pool any longer. */
 void hermon_xsk_destroy(struct hermon_xsk *xsk)
 {
-	xsk_pool_dma_unmap(xsk->pool, 0);
+	hermon_compat_xsk_unmap(xsk->pool);
 	xdp_rxq_info_unreg(&xsk->queue.rxq);
 	kfree(xsk);
 }

@@ -7,6 +7,7 @@
  * been given back, in order.
  *
  *   copy		have the kernel copy frames; otherwise the driver must not
+ *   either		leave that choice to the kernel
  *   frames=N, size=N	so many frames, of that many bytes
  *   headroom=N		in each frame
  *   tail=N		change the length of each reply
@@ -106,7 +107,8 @@ static void open_socket(const char *interface, int queue, char **options)
 	};
 	struct sockaddr_xdp address = {
 		.sxdp_family = AF_XDP,
-		.sxdp_flags = (option(options, "copy", 0) ? XDP_COPY : XDP_ZEROCOPY) |
+		.sxdp_flags = (option(options, "copy", 0) ? XDP_COPY :
+			       option(options, "either", 0) ? 0 : XDP_ZEROCOPY) |
 			      (option(options, "no-wakeup", 0) ? 0 : XDP_USE_NEED_WAKEUP),
 		.sxdp_ifindex = if_nametoindex(interface),
 		.sxdp_queue_id = queue,

@@ -76,6 +76,9 @@ limits() {
 	close_sockets
 	set_mtu 3000
 	cannot_bind 0
+	open_sockets either
+	returns max=1500
+	close_sockets
 	open_sockets size=4096
 	returns max=3014
 	close_sockets
