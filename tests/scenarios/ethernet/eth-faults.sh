@@ -121,6 +121,14 @@ outlives() {
 	port_up "$ETH"
 }
 
+# The NIC's kernel keeps asking for an address that nobody has, also while processes are frozen.
+suspend_among_frames() {
+	far sysctl -q "net.ipv4.neigh.$NIC."{retrans_time_ms=10,mcast_solicit=3000}
+	far bash -c "echo >/dev/udp/${NIC_IP%.*}.99/9"
+	lab-suspend
+	far sysctl -q "net.ipv4.neigh.$NIC."{retrans_time_ms=1000,mcast_solicit=3}
+}
+
 function_reset() { echo 1 >"/sys/bus/pci/devices/$PCI_A/reset"; }
 
 # With automatic recovery off, the card stays without firmware for as long as the test likes.
@@ -160,7 +168,7 @@ check "the interface outlives a crash" outlives crash
 check "the interface outlives a reload" outlives devlink dev reload "pci/$PCI_A"
 check "the interface outlives a function-level reset" outlives function_reset
 SKIP=${SKIP:-$([[ $LAB_SUSPEND == yes ]] || echo "this run cannot suspend")} \
-	check "the interface outlives a suspend" outlives lab-suspend
+	check "the interface outlives a suspend" outlives suspend_among_frames
 check "if the rings fail after a restart, the card runs, and they come later" rings_fail_at_a_restart
 check "settings that are made without firmware reach the card later" set_up_without_firmware
 check "E4: if every doorbell is lost, the log names the ring, and rmmod works" lose_every_doorbell
