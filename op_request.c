@@ -44,13 +44,14 @@ static int hermon_carry_out_request(struct hermon_dev *dev, const struct hermon_
 	return err;
 }
 
+/* A restart waits for this, so it must not wait for a disk behind this card. */
 static void hermon_serve_request(struct hermon_dev *dev)
 {
 	struct hermon_cmd answer = { .op = HERMON_CMD_GET_OP_REQ, .op_mod = HERMON_OP_REQ_DONE };
 	struct hermon_cmd get = {
 		.op = HERMON_CMD_GET_OP_REQ,
 		.op_mod = HERMON_OP_REQ_GET,
-		.out = kmalloc(HERMON_MAILBOX_SIZE, GFP_KERNEL),
+		.out = kmalloc(HERMON_MAILBOX_SIZE, GFP_NOIO),
 		.out_len = HERMON_MAILBOX_SIZE,
 	};
 	int err;

@@ -33,8 +33,7 @@ static int hermon_set_port(struct hermon_port *port, u32 flags, u32 cap_mask, bo
 
 /**
  * hermon_port_setup_ib() - give an InfiniBand port its largest MTU, and as many VLs as fit
- * @port: a port that is not open
- * @cap_mask: its CapabilityMask, as firmware reports it in PortInfo
+ * @port: a port that is not open, and whose cap_mask is known
  *
  * The VLs share the port's buffer, and each needs more of it with a larger MTU. Some
  * firmware has too little for every VL at the largest MTU, so the VLs are halved
@@ -43,7 +42,7 @@ static int hermon_set_port(struct hermon_port *port, u32 flags, u32 cap_mask, bo
  * Context: Sleeps.
  * Return: As hermon_cmd().
  */
-int hermon_port_setup_ib(struct hermon_port *port, u32 cap_mask)
+int hermon_port_setup_ib(struct hermon_port *port)
 {
 	const struct hermon_port_caps *caps = &port->dev->caps.ports[port->number - 1];
 	u32 flags = HERMON_SET_PORT_NEW_MTU | HERMON_SET_PORT_NEW_VLS |
@@ -53,8 +52,8 @@ int hermon_port_setup_ib(struct hermon_port *port, u32 cap_mask)
 
 	mutex_lock(&port->lock);
 	for (; vls && err == -ENOSPC; vls /= 2)
-		err = hermon_set_port(port, flags | FIELD_PREP(HERMON_SET_PORT_VLS, vls), cap_mask,
-				      vls > 1);
+		err = hermon_set_port(port, flags | FIELD_PREP(HERMON_SET_PORT_VLS, vls),
+				      port->cap_mask, vls > 1);
 	mutex_unlock(&port->lock);
 	return err;
 }

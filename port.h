@@ -83,7 +83,7 @@ static inline bool hermon_has_eth_port(const struct hermon_dev *dev)
 
 int hermon_ports_init(struct hermon_dev *dev);
 void hermon_ports_cleanup(struct hermon_dev *dev);
-int hermon_port_setup_ib(struct hermon_port *port, u32 cap_mask);
+int hermon_port_setup_ib(struct hermon_port *port);
 int hermon_port_change_cap_mask(struct hermon_port *port, u32 set, u32 clear,
 				bool reset_qkey_counter);
 int hermon_port_open(struct hermon_port *port);

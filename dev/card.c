@@ -167,6 +167,14 @@ void hermon_card_pause(struct hermon_card *card)
 	hermon_health_quiesce(card->health);
 }
 
+static int hermon_card_pause_and_reset(struct hermon_card *card)
+{
+	hermon_card_pause(card);
+	/* Only now, since a verb that waits may hold rtnl, which the pause needs. */
+	WRITE_ONCE(card->dev->restarting, true);
+	return hermon_pci_reset(&card->pci);
+}
+
 static int hermon_card_replay(struct hermon_card *card)
 {
 	struct hermon_dev *dev = card->dev;
@@ -174,7 +182,6 @@ static int hermon_card_replay(struct hermon_card *card)
 
 	if (!hermon_ib_can_replay(card->idev))
 		return -ENOMEM;
-	WRITE_ONCE(dev->restarting, true);
 	WRITE_ONCE(dev->eqs_off, true);
 	hermon_health_resume(card->health);
 	err = hermon_hca_restart(dev);
@@ -195,15 +202,12 @@ static int hermon_card_restart_in_place(struct hermon_card *card)
 	int err;
 
 	/* Like mlx4, reset the card once to quieten it, and again just before firmware starts. */
-	hermon_card_pause(card);
-	err = hermon_pci_reset(&card->pci);
+	err = hermon_card_pause_and_reset(card);
 	if (err)
 		return err;
 	for (attempt = 0; ; attempt++) {
-		int reset_err;
+		int reset_err = hermon_card_pause_and_reset(card);
 
-		hermon_card_pause(card);
-		reset_err = hermon_pci_reset(&card->pci);
 		if (reset_err)
 			return reset_err;
 		if (!again || attempt == RESTART_ATTEMPTS)
@@ -236,10 +240,13 @@ static int hermon_card_restart_in_place(struct hermon_card *card)
 int hermon_card_restart(struct hermon_card *card, bool is_recovery)
 {
 	unsigned int noio_flags = memalloc_noio_save();
-	int err;
+	int err = -EAGAIN;
 
 	hermon_card_set_state(card, is_recovery ? HERMON_RECOVERING : HERMON_STARTING);
-	err = card->dev ? hermon_card_restart_in_place(card) : -EAGAIN;
+	if (card->dev) {
+		err = hermon_card_restart_in_place(card);
+		WRITE_ONCE(card->dev->restarting, false);
+	}
 	if (!err) {
 		if (is_recovery) {
 			WRITE_ONCE(card->history.in_place, true);

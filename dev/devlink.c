@@ -41,7 +41,7 @@ static int hermon_reload_up(struct devlink *devlink, enum devlink_reload_action 
 	/* Valid sizes can still be too much for firmware or for memory. Go back to the old ones. */
 	card->params = old_params;
 	if (hermon_card_start(card, false)) {
-		hermon_card_set_state(card, HERMON_FAILED);
+		hermon_recovery_mark_failed(card);
 		NL_SET_ERR_MSG_MOD(extack, "the card does not start; the kernel's log says why");
 	} else {
 		NL_SET_ERR_MSG_FMT_MOD(extack, "%s; running with the old sizes",

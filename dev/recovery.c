@@ -130,6 +130,13 @@ void hermon_recovery_mark_healthy(struct hermon_card *card)
 	devlink_health_reporter_state_update(card->reporter, DEVLINK_HEALTH_REPORTER_STATE_HEALTHY);
 }
 
+/* Call this if that start fails. "devlink health recover" does nothing for a healthy reporter. */
+void hermon_recovery_mark_failed(struct hermon_card *card)
+{
+	hermon_card_set_state(card, HERMON_FAILED);
+	devlink_health_reporter_state_update(card->reporter, DEVLINK_HEALTH_REPORTER_STATE_ERROR);
+}
+
 static int hermon_rings_recover(struct devlink_health_reporter *reporter, void *context,
 				struct netlink_ext_ack *extack)
 {
@@ -146,6 +153,7 @@ static const struct devlink_health_reporter_ops hermon_rings_reporter_ops = {
 static void hermon_rings_work(struct work_struct *work)
 {
 	struct hermon_card *card = container_of(work, struct hermon_card, rings_work.work);
+	unsigned int noio_flags;
 
 	/* An interface can be up before the probe has ended. A removal cancels this work item. */
 	if (!READ_ONCE(card->recovery_enabled)) {
@@ -155,7 +163,10 @@ static void hermon_rings_work(struct work_struct *work)
 	/* If the last recovery has failed for want of memory, devlink would not try another. */
 	devlink_health_reporter_state_update(card->rings_reporter,
 					     DEVLINK_HEALTH_REPORTER_STATE_HEALTHY);
+	/* The disk that would free memory may be behind the port that waits for these rings. */
+	noio_flags = memalloc_noio_save();
 	devlink_health_report(card->rings_reporter, "a ring has stopped", card);
+	memalloc_noio_restore(noio_flags);
 }
 
 int hermon_recovery_init(struct hermon_card *card)

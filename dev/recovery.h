@@ -10,5 +10,6 @@ void hermon_recovery_enable(struct hermon_card *card);
 void hermon_recovery_disable(struct hermon_card *card);
 void hermon_recovery_cleanup(struct hermon_card *card);
 void hermon_recovery_mark_healthy(struct hermon_card *card);
+void hermon_recovery_mark_failed(struct hermon_card *card);
 
 #endif

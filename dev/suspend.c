@@ -40,6 +40,8 @@ static int hermon_resume(struct hermon_card *card, bool is_recovery)
 		hermon_set_fatal_error(card->dev, "the PCI core has reset the card");
 	else
 		err = hermon_card_restart(card, is_recovery);
+	if (err)
+		hermon_recovery_mark_failed(card);
 	hermon_card_unlock(card);
 	return err;
 }

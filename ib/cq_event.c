@@ -181,8 +181,10 @@ void hermon_ib_cq_cancel_work(struct hermon_ib_cq *cq)
 	/*
 	 * In older kernels, ib_free_cq() cancels the work item that polls the CQ before it first
 	 * calls the driver. An event in between queues the item again, to run on freed memory.
+	 * A CQ whose creation has failed has neither a handler nor that item yet.
 	 */
-	if (context == IB_POLL_WORKQUEUE || context == IB_POLL_UNBOUND_WORKQUEUE)
+	if (cq->ibcq.comp_handler &&
+	    (context == IB_POLL_WORKQUEUE || context == IB_POLL_UNBOUND_WORKQUEUE))
 		cancel_work_sync(&cq->ibcq.work);
 	/* That poller may have armed the CQ after a fatal error, which queues flush_work. */
 	cancel_work_sync(&cq->flush_work);

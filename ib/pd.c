@@ -42,6 +42,9 @@ int hermon_ib_alloc_xrcd(struct ib_xrcd *ibxrcd, struct ib_udata *udata)
 	struct hermon_ib_xrcd *xrcd = to_hxrcd(ibxrcd);
 	int err;
 
+	err = hermon_ib_begin_verb(dev, udata);
+	if (err)
+		return err;
 	err = hermon_pool_alloc(dev, &dev->xrcds, &xrcd->xrcdn);
 	if (err)
 		return err;

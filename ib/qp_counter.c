@@ -68,7 +68,8 @@ static struct hermon_ib_counter_set *hermon_ib_alloc_set(struct hermon_ib_dev *i
 	}
 	if (number == idev->dev->caps.max_counters - 1)
 		return ERR_PTR(-ENOSPC);
-	set = kzalloc(sizeof(*set), GFP_KERNEL);
+	/* A restart needs the QP's lock, and the disk that would free memory may wait for one. */
+	set = kzalloc(sizeof(*set), GFP_NOIO);
 	if (!set)
 		return ERR_PTR(-ENOMEM);
 	set->number = number;

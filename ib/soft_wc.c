@@ -10,12 +10,17 @@
 
 #include "ib/soft_wc.h"
 
-static int hermon_ib_complete_send(struct hermon_ib_qp *qp, u64 wr_id)
+/* Takes its memory from @spares, for as long as that has any. */
+static int hermon_ib_complete_send(struct hermon_ib_qp *qp, u64 wr_id, struct list_head *spares)
 {
-	struct hermon_ib_soft_wc *soft = kmalloc(sizeof(*soft), GFP_ATOMIC | __GFP_NOWARN);
+	struct hermon_ib_soft_wc *soft = list_first_entry_or_null(spares, typeof(*soft), link);
 	struct hermon_ib_cq *cq = qp->send_cq;
 
 	lockdep_assert_held(&cq->lock);
+	if (soft)
+		list_del(&soft->link);
+	else
+		soft = kmalloc(sizeof(*soft), GFP_ATOMIC | __GFP_NOWARN);
 	if (!soft)
 		return -ENOMEM;
 	soft->wc = (struct ib_wc) { .wr_id = wr_id, .qp = &qp->ibqp, .opcode = IB_WC_SEND };
@@ -27,12 +32,13 @@ static int hermon_ib_complete_send(struct hermon_ib_qp *qp, u64 wr_id)
 static int hermon_ib_post_one_to_software(struct hermon_ib_qp *qp, const struct ib_send_wr *wr)
 {
 	struct hermon_ib_wq *sq = &qp->sq;
+	LIST_HEAD(no_spares);
 
 	if ((u32)wr->num_sge > sq->max_sge)
 		return -EINVAL;
 	if (list_empty(&sq->cq_link))
 		return qp->signal_all || (wr->send_flags & IB_SEND_SIGNALED) ?
-		       hermon_ib_complete_send(qp, wr->wr_id) : 0;
+		       hermon_ib_complete_send(qp, wr->wr_id, &no_spares) : 0;
 	/* Unlike a flush, this error reaches the MAD's sender, and ends the MAD layer's retries. */
 	if (qp->hw.service == HERMON_ST_MLX && wr->opcode == IB_WR_SEND)
 		return -EIO;
@@ -65,9 +71,18 @@ int hermon_ib_post_to_software(struct hermon_ib_qp *qp, const struct ib_send_wr 
  */
 int hermon_ib_qp_drop_sends(struct hermon_ib_qp *qp)
 {
+	struct hermon_ib_soft_wc *soft, *next;
 	struct hermon_ib_wq *sq = &qp->sq;
+	LIST_HEAD(spares);
 	int err = 0;
+	u32 count;
 
+	/* An atomic allocation may fail when memory is short, and that would cost the device. */
+	for (count = min(READ_ONCE(sq->head) - READ_ONCE(sq->tail), sq->max_wr); count; count--) {
+		soft = kmalloc(sizeof(*soft), GFP_NOIO | __GFP_HIGH);
+		if (soft)
+			list_add(&soft->link, &spares);
+	}
 	spin_lock_irq(&sq->lock);
 	spin_lock(&qp->send_cq->lock);
 	sq->stopped = true;
@@ -76,7 +91,7 @@ int hermon_ib_qp_drop_sends(struct hermon_ib_qp *qp)
 		const struct hermon_ctrl_seg *ctrl = entry->wqe;
 
 		if (ctrl->flags & cpu_to_be32(HERMON_WQE_SIGNAL))
-			err = hermon_ib_complete_send(qp, entry->wr_id);
+			err = hermon_ib_complete_send(qp, entry->wr_id, &spares);
 		sq->tail += !err;
 	}
 	if (!err) {
@@ -85,6 +100,8 @@ int hermon_ib_qp_drop_sends(struct hermon_ib_qp *qp)
 	}
 	spin_unlock(&qp->send_cq->lock);
 	spin_unlock_irq(&sq->lock);
+	list_for_each_entry_safe(soft, next, &spares, link)
+		kfree(soft);
 	hermon_ib_cq_schedule_flush(qp->send_cq);
 	return err;
 }

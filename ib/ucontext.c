@@ -124,6 +124,7 @@ int hermon_ib_mmap(struct ib_ucontext *ibucontext, struct vm_area_struct *vma)
 	phys_addr_t addr = pci_resource_start(dev->pdev, HERMON_BAR_UAR) +
 			   ((phys_addr_t)to_hucontext(ibucontext)->uar_page << PAGE_SHIFT);
 	pgprot_t prot = pgprot_noncached(vma->vm_page_prot);
+	int err;
 
 	WRITE_ONCE(to_hucontext(ibucontext)->mapping, vma->vm_file->f_mapping);
 	if (!hermon_run_goes_on(dev, to_hucontext(ibucontext)->run))
@@ -149,5 +150,9 @@ int hermon_ib_mmap(struct ib_ucontext *ibucontext, struct vm_area_struct *vma)
 	default:
 		return -EINVAL;
 	}
-	return rdma_user_mmap_io(ibucontext, vma, PHYS_PFN(addr), PAGE_SIZE, prot, NULL);
+	err = rdma_user_mmap_io(ibucontext, vma, PHYS_PFN(addr), PAGE_SIZE, prot, NULL);
+	/* That may have slept through a restart, which cannot find a mapping before this returns. */
+	if (!err && !hermon_run_goes_on(dev, to_hucontext(ibucontext)->run))
+		zap_special_vma_range(vma, vma->vm_start, PAGE_SIZE);
+	return err;
 }

@@ -346,7 +346,8 @@ static int hermon_ib_init_port(struct hermon_ib_dev *idev, u32 number)
 	err = hermon_ib_get_port_info(dev, number, &info);
 	if (err)
 		return err;
-	err = hermon_port_setup_ib(hermon_port(dev, number), be32_to_cpu(info.base.cap_mask));
+	hermon_port(dev, number)->cap_mask = be32_to_cpu(info.base.cap_mask);
+	err = hermon_port_setup_ib(hermon_port(dev, number));
 	if (err)
 		return err;
 	port->snooped = info.base;
@@ -391,7 +392,7 @@ static int hermon_ib_replay_port(struct hermon_ib_port *port)
 	port->snooped = info.base;
 	WRITE_ONCE(port->was_reset, true);
 	hermon_ib_read_sl2vl(port);
-	return hermon_port_setup_ib(hw, READ_ONCE(hw->cap_mask));
+	return hermon_port_setup_ib(hw);
 }
 
 int hermon_ib_ports_replay(struct hermon_ib_dev *idev)

@@ -7,6 +7,7 @@
  */
 #include <err.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <infiniband/verbs.h>
 #include <stdlib.h>
 #include <string.h>
@@ -127,6 +128,10 @@ static void expect_to_be_told(struct program *p)
 
 int main(int argc, char **argv)
 {
+	struct ibv_xrcd_init_attr domain = {
+		.comp_mask = IBV_XRCD_INIT_ATTR_FD | IBV_XRCD_INIT_ATTR_OFLAGS,
+		.fd = -1, .oflags = O_CREAT,
+	};
 	struct program old, new;
 
 	if (argc != 3)
@@ -145,6 +150,7 @@ int main(int argc, char **argv)
 	new = start(argv[1]);
 	post_write(&old, old.mr->rkey);
 	require(!ibv_alloc_pd(old.ctx) && errno == EIO);
+	require(!ibv_open_xrcd(old.ctx, &domain) && errno == EIO);
 	require(!ibv_reg_mr(old.pd, memory, 1, 0) && !ibv_create_cq(old.ctx, 1, NULL, NULL, 0));
 	require(write_with(&new, new.mr->rkey) == IBV_WC_SUCCESS);
 	require(write_with(&new, old.mr->rkey) != IBV_WC_SUCCESS);

@@ -96,6 +96,26 @@ other_capabilities() {
 	auto_recover true
 }
 
+recovers_after_a_failed_reset() {
+	lab-emu flash 1 busy
+	echo 1 >"/sys/bus/pci/devices/$PCI_B/reset"
+	in_state "$PCI_B" failed
+	lab-emu flash 1 free
+	restarts_as in-place health recover
+}
+
+# IPoIB tries only once to make its queues on a device.
+consumer_waits_for_the_restart() {
+	modprobe ib_ipoib
+	rmmod ib_ipoib
+	lab-emu crash 1
+	eventually 60 in_state "$PCI_B" recovering
+	modprobe ib_ipoib
+	netdev_of "$B"
+	lab-wait active
+	ipoib_down
+}
+
 # crashes_while_connecting TARGET_IP INITIATOR_IP: the connect may fail, but must not hang.
 crashes_while_connecting() {
 	local command
@@ -125,6 +145,8 @@ rebind_b
 lab-wait active
 check "a program is woken and told, and can open the device again at once" a_program_starts_again
 check "the node's description and a port's capabilities stay" settings_stay
+check "a consumer that is loaded during a restart waits for it" consumer_waits_for_the_restart
+check "after a reset that has failed, devlink health recover works" recovers_after_a_failed_reset
 check "if firmware refuses a replayed command, the card gets a new device" refused_replay
 check "if the card has other capabilities, it gets a new device" other_capabilities
 if [[ ! ${REPLAY_SAMPLE:-} ]]; then
