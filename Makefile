@@ -46,5 +46,5 @@ help: ## list these targets
 
 include emu/emu.mk
 include ctl/ctl.mk
-include packaging/install.mk
-include tests/tests.mk
+# The copy of the source that hermon-lab is installed with has neither.
+-include packaging/install.mk tests/tests.mk

@@ -52,7 +52,7 @@ $(XDP_HELPERS): build/%: tests/helpers/%.c tests/helpers/xdp-common.h tests/help
 	$(CC) $(VERBS_FLAGS) -O2 -no-pie -o $@ $<
 
 # What iPXE boots. With -N it is one segment at 1 MiB, so its header is near the start of the file.
-guest-programs: build/ipxe/cksum
+guest-programs: $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),build/ipxe/cksum)
 build/ipxe/cksum: tests/helpers/multiboot-cksum.c
 	@mkdir -p $(@D)
 	$(CC) -m32 -Os -Wall -Wextra -Werror -ffreestanding -nostdlib -static -fno-pie -no-pie \

@@ -38,7 +38,7 @@ for kernel in 6.1 latest; do
 	guest "--kernel $kernel $NIC_OPTIONS --ethernet 2" eth-traffic eth-settings eth-faults port-types
 done
 for drivers in mlx4,mlx4 hermon,mlx4; do
-	guest "--hosts 2 --driver $drivers $NIC_OPTIONS --ethernet 2 --packages 'iperf3 linuxptp'" \
+	guest "--hosts 2 --no-ip --driver $drivers $NIC_OPTIONS --ethernet 2 --packages 'iperf3 linuxptp'" \
 		eth-judges
 done
 guest "--hosts 2 --driver none,ipxe $NIC_OPTIONS --ethernet 1 --packages dnsmasq-base" ipxe

@@ -2,4 +2,4 @@
 # shellcheck shell=bash
 # Two hosts, one with each driver: IPoIB, lossy NVMe-oF, and the recipes.
 
-guest "--hosts 2 --cards 1 --driver hermon,mlx4" pair recipes
+guest "--hosts 2 --no-ip --cards 1 --driver hermon,mlx4" pair recipes

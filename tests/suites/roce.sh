@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # RoCE on both drivers: against rdma_rxe, on bonds, and storage and MPI between two hosts.
 
-readonly ROCE_HOSTS='--hosts 2 --cards 1 --ethernet 2 --no-sm'
+readonly ROCE_HOSTS='--hosts 2 --no-ip --cards 1 --ethernet 2 --no-sm'
 readonly ROCE_PACKAGES='netpipe-openmpi nfs-kernel-server open-iscsi openmpi-bin'
 
 guest "--driver mlx4 --ethernet 2 --nic" roce-ports

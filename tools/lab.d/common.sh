@@ -33,7 +33,7 @@ step() {
 	wait "$ticker" 2>/dev/null || true
 	if ((status)); then
 		tail -n 40 "$log" >&2
-		[[ $log == "$CACHE"/* ]] || die "failed: $title"
+		[[ $log == "${CACHE:-}"/*.log && ${CACHE:-} ]] || die "failed: $title"
 		die "failed: $title (the whole log is $log)"
 	fi
 }

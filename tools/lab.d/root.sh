@@ -3,7 +3,11 @@
 # The Debian 13 root: building it, adding packages to it and entering it.
 
 readonly KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
-DEB=''
+readonly ARM64_PACKAGES=(kmod iproute2 iputils-ping procps pciutils ethtool mount rdma-core
+	ibverbs-providers ibverbs-utils rdmacm-utils infiniband-diags perftest opensm nvme-cli fio
+	libibverbs-dev libjson-c-dev)
+# For the next layer: a file that its script finds in /tmp/input. For in_root(): more mounts.
+INPUT='' MOUNTS=()
 
 need_host_tools() {
 	local missing=() install
@@ -64,8 +68,8 @@ extend_root() {
 			return
 	done
 	printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$dir/usr/sbin/policy-rc.d"
-	sandbox --bind "$dir" --ro-bind-try /etc/resolv.conf /etc/resolv.conf \
-		${DEB:+--ro-bind "$DEB" /tmp/package.deb} --setenv DEBIAN_FRONTEND noninteractive \
+	sandbox --bind "$dir" / -- --ro-bind-try /etc/resolv.conf /etc/resolv.conf \
+		${INPUT:+--ro-bind "$INPUT" "/tmp/input/${INPUT##*/}"} --setenv DEBIAN_FRONTEND noninteractive \
 		--setenv apt 'apt-get -y -o APT::Sandbox::User=root --no-install-recommends' \
 		--setenv http_proxy "${http_proxy:-}" --setenv https_proxy "${https_proxy:-}" \
 		fakeroot sh -ec "$3; \$apt clean" sh "${@:4}"
@@ -93,7 +97,27 @@ add_kernel() {
 		'"$install" ;;
 	latest) add_layer latest "Debian's newest kernel" "suite=trixie-backports; $install" \
 		-t trixie-backports ;;
+	rt) add_layer rt "Debian's PREEMPT_RT kernel" '$apt update
+		$apt install linux-image-rt-amd64 linux-headers-rt-amd64
+		$apt purge "~i ~n^linux-image-6[.].*-amd64 !~n-rt-"' ;;
+	arm64) INPUT=$LAB/add-arm64 add_layer "arm64-$(digest <"$LAB/add-arm64")" \
+		"Debian for arm64, with its kernel for pages of 16 KiB" '$apt update
+		$apt install qemu-system-arm gcc-aarch64-linux-gnu
+		/tmp/input/add-arm64 "$@"' "${ARM64_PACKAGES[@]}" ;;
 	esac
+}
+
+# add_named_packages NAME...
+# shellcheck disable=SC2016 # the root's shell expands it
+add_named_packages() {
+	local layer name
+
+	layer=$(printf '%s\n' "$@" | sort -u | digest)
+	[[ -d $ROOT-$layer ]] || for name; do
+		in_root apt-cache showpkg "$name" 2>/dev/null | grep -x "Package: ${name%:*}" >/dev/null ||
+			die "--packages: Debian 13 has no package '$name'"
+	done
+	add_layer "$layer" "$*" '$apt update; $apt install "$@"' "$@"
 }
 
 # prepare_root KERNEL [PACKAGE|DEB_FILE...]: sets BASE_ROOT and ROOT, and builds them if need be.
@@ -101,35 +125,38 @@ add_kernel() {
 prepare_root() {
 	local names=() word
 
-	need_host_tools
 	BASE_ROOT=$CACHE/root-$(base_packages | digest)
 	ROOT=$BASE_ROOT
 	once "$ROOT" "building the Debian 13 root (once, a few minutes)" build_base_root
 	add_kernel "$1"
 	for word in "${@:2}"; do [[ $word == *.deb ]] || names+=("$word"); done
-	((${#names[@]} == 0)) || add_layer "$(printf '%s\n' "${names[@]}" | sort -u | digest)" \
-		"${names[*]}" '$apt update; $apt install "$@"' "${names[@]}"
+	((${#names[@]} == 0)) || add_named_packages "${names[@]}"
 	# One by one, so that a later file can upgrade an earlier one.
 	for word in "${@:2}"; do
-		[[ $word != *.deb ]] || DEB=$word add_layer "$(digest <"$word")" "${word##*/}" \
-			'$apt update; $apt install /tmp/package.deb'
+		[[ $word != *.deb ]] || INPUT=$word add_layer "$(digest <"$word")" "${word##*/}" \
+			'$apt update; $apt install /tmp/input/*'
 	done
 }
 
-# sandbox --bind|--ro-bind ROOT [BWRAP OPTION...] COMMAND...
+# sandbox ROOT_OPTION... -- [BWRAP OPTION...] COMMAND...
 # The PID namespace dies with this script, and takes every process with it.
 sandbox() {
-	local user=()
+	local options=(--unshare-pid --unshare-ipc --die-with-parent)
 
-	((EUID == 0)) || user=(--unshare-user --uid 0 --gid 0)
-	bwrap "${user[@]}" --unshare-pid --unshare-ipc --die-with-parent \
-		"$1" "$2" / --dev /dev --proc /proc --tmpfs /tmp --tmpfs /run \
+	((EUID == 0)) || options+=(--unshare-user --uid 0 --gid 0)
+	while [[ $1 != -- ]]; do options+=("$1"); shift; done
+	bwrap "${options[@]}" --dev /dev --proc /proc --tmpfs /tmp --tmpfs /run \
 		--clearenv --setenv PATH /usr/sbin:/usr/bin --setenv HOME /tmp \
-		--setenv LANG C.UTF-8 --setenv TERM "${TERM:-dumb}" "${@:3}"
+		--setenv LANG C.UTF-8 --setenv TERM "${TERM:-dumb}" "${@:2}"
 }
 
-# in_root [BWRAP OPTION...] COMMAND...: in the checkout, with no network.
+# in_root [BWRAP OPTION...] COMMAND...: in the lab's source, with no network.
+# The root is mounted piece by piece, which leaves room for a user's directory under its own path.
 in_root() {
-	sandbox --ro-bind "$ROOT" --unshare-net --bind "$CHECKOUT" /hermon \
-		--ro-bind "$CACHE" /cache --setenv LAB_ROOT_ON_HOST "$ROOT" --chdir /hermon "$@"
+	local root=() top
+
+	for top in "$ROOT"/{usr,etc,var,boot,arm64}; do root+=(--ro-bind-try "$top" "${top#"$ROOT"}"); done
+	for top in bin sbin lib lib64; do root+=(--symlink "usr/$top" "/$top"); done
+	sandbox "${root[@]}" -- --unshare-net "${MOUNTS[@]}" --ro-bind "$CACHE" /cache \
+		--setenv LAB_ROOT_ON_HOST "$ROOT" --chdir /hermon "$@"
 }

@@ -85,15 +85,23 @@ nfs_up() {
 	DISKS[nfs]=/tmp/nfs/file
 }
 
-written() { build/ledger count "${DISKS[$1]}" "/tmp/ledger.$1"; }
+written() { build/ledger count "${DISKS[$1]}" "/tmp/ledger.$1" || :; }
 
-# The ledger's writers end at the first error, so one that goes on has seen none.
+# The ledger's writers end at the first error, so one that goes on has seen none. It then rests
+# until just before the next crash, and leaves the CPU to the others.
 all_go_on() {
-	local name
+	local -A goals
+	local name deadline=$((SECONDS + 180 * LAB_SLOWNESS))
 
-	for name in "${!DISKS[@]}"; do
-		eventually 180 at_least $(($(written "$name") + 16)) written "$name"
-		equal "$(pgrep -cf "ledger.$name\$")" 5 "the number of $name's processes"
+	for name in "${!DISKS[@]}"; do goals[$name]=$(($(written "$name") + 16)); done
+	while ((${#goals[@]})); do
+		((SECONDS < deadline)) || fail "these do not go on: ${!goals[*]}"
+		sleep 1
+		for name in "${!goals[@]}"; do
+			at_least "${goals[$name]}" written "$name" || continue
+			equal "$(pkill -c -STOP -f "ledger.$name\$")" 5 "the number of $name's processes"
+			unset "goals[$name]"
+		done
 	done
 	! is_infiniband || far_networks_work
 }
@@ -120,7 +128,6 @@ start() {
 	fi
 	truncate -s 2M /tmp/{nvme,nfs}/file
 	for name in "${!DISKS[@]}"; do
-		build/ledger count "${DISKS[$name]}" "/tmp/ledger.$name" || :
 		nice -n 19 build/ledger write "${DISKS[$name]}" "/tmp/ledger.$name" &
 	done
 	all_go_on
@@ -133,14 +140,16 @@ crashes() {
 	before=$(identities)
 	for ((round = 1; round <= CRASHES; round++)); do
 		tally $round
-		lab-emu crash $((round % 2))
+		pkill -CONT -x ledger
+		sleep 0.$((RANDOM % 5))
+		ask_emulator crash $((round % 2))
 		eventually 120 has_recovered "${devices[round % 2]}" $(((round + 1) / 2))
 		all_go_on
 		# The driver stops recovering a card that keeps failing within ten seconds.
 		sleep 3
 	done
 	equal "$(identities)" "$before"
-	pkill -x ledger
+	pkill -KILL -x ledger
 	eventually 60 not pgrep -x ledger
 	for name in "${!DISKS[@]}"; do build/ledger check "${DISKS[$name]}" "/tmp/ledger.$name"; done
 	umount /tmp/nvme /tmp/nfs

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * lab-peer runs commands on the second host. Each command is a session between
- * two processes, one on either host. A relay on each host carries the frames of
- * all sessions over one virtio-serial port.
+ * lab-peer runs commands on the other hosts. Each command is a session between two
+ * processes, one on the first host and one on the other. For each pair of hosts, a
+ * relay on either carries the frames of all sessions over one virtio-serial port.
  */
 #ifndef LAB_PEER_H
 #define LAB_PEER_H
@@ -11,7 +11,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define PEER_SOCKET	"/run/lab-peer"
 /* As rsh and ssh do, to tell their own failures from the command's. */
 #define PEER_FAILED	255
 #define MAX_PAYLOAD	16384
@@ -34,8 +33,9 @@ struct frame {
 #define FRAME_HEADER	offsetof(struct frame, payload)
 
 /* relay.c */
-int peer_connect(void);
-void relay(const char *port_path, bool second_host);
+int peer_connect(const char *host);
+/* On the first host, @host is the one that the port leads to. On the others it is NULL. */
+void relay(const char *port_path, const char *host);
 bool frame_send(int sock, const struct frame *frame);
 bool frame_receive(int sock, struct frame *frame);
 

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -20,7 +21,6 @@
 
 enum { PORT = MAX_SESSIONS, LISTENER, NUM_FDS };
 
-static const struct sockaddr_un address = { .sun_family = AF_UNIX, .sun_path = PEER_SOCKET };
 static struct pollfd fds[NUM_FDS];
 /* Never used twice, so that a late frame cannot reach the slot's next session. */
 static uint32_t session_ids[MAX_SESSIONS];
@@ -40,17 +40,28 @@ bool frame_receive(int sock, struct frame *frame)
 	return got > 0;
 }
 
-int peer_connect(void)
+static struct sockaddr_un address_of(const char *host)
 {
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+
+	snprintf(address.sun_path, sizeof(address.sun_path), "/run/lab-peer.%s", host);
+	return address;
+}
+
+int peer_connect(const char *host)
+{
+	struct sockaddr_un address = address_of(host);
 	int sock = socket(AF_UNIX, SOCK_SEQPACKET, 0);
 
 	if (connect(sock, (const struct sockaddr *)&address, sizeof(address)))
-		errx(PEER_FAILED, "works only on the first host of a run with --hosts 2");
+		errx(PEER_FAILED, "works only on the first host, in a run that has the host %s",
+		     host);
 	return sock;
 }
 
-static int listen_for_clients(void)
+static int listen_for_clients(const char *host)
 {
+	struct sockaddr_un address = address_of(host);
 	int sock = socket(AF_UNIX, SOCK_SEQPACKET, 0);
 
 	if (bind(sock, (const struct sockaddr *)&address, sizeof(address)) ||
@@ -144,7 +155,7 @@ static void from_session(int slot)
 }
 
 /* Returns to the caller's parent as soon as clients can connect. */
-void relay(const char *port_path, bool second_host)
+void relay(const char *port_path, const char *host)
 {
 	uint32_t last_id = 0;
 
@@ -153,8 +164,8 @@ void relay(const char *port_path, bool second_host)
 	fds[PORT].fd = open(port_path, O_RDWR);
 	if (fds[PORT].fd < 0)
 		err(PEER_FAILED, "%s", port_path);
-	if (!second_host)
-		fds[LISTENER].fd = listen_for_clients();
+	if (host)
+		fds[LISTENER].fd = listen_for_clients(host);
 	if (daemon(true, true))
 		err(PEER_FAILED, "daemon");
 	signal(SIGCHLD, SIG_IGN);

@@ -186,9 +186,15 @@ static void add_word(struct frame *start, const char *word, char end)
 	start->payload[start->len++] = end;
 }
 
+static bool is_host_name(const char *word)
+{
+	return !strncmp(word, "lab", 3) && word[3] && !word[3 + strspn(word + 3, "0123456789")];
+}
+
 static int session_request(char **words)
 {
-	bool like_rsh = words[1] && !strcmp(words[0], SECOND_HOST);
+	bool like_rsh = words[1] && is_host_name(words[0]);
+	const char *host = like_rsh ? words[0] : SECOND_HOST;
 	struct frame start = { .type = FRAME_START };
 	int sock, status;
 
@@ -205,21 +211,23 @@ static int session_request(char **words)
 			open("/dev/null", O_RDWR);
 		streams[i] = (struct stream) { .fd = i, .outgoing = i == STDIN_FILENO };
 	}
-	sock = peer_connect();
+	sock = peer_connect(host);
 	frame_send(sock, &start);
 	status = pump(sock, -1);
 	if (status < 0)
-		errx(PEER_FAILED, "lost the second host");
+		errx(PEER_FAILED, "lost the host %s", host);
 	return status;
 }
 
 int main(int argc, char **argv)
 {
 	if (argc == 4 && !strcmp(argv[1], "--relay"))
-		relay(argv[2], !strcmp(argv[3], "2"));
+		relay(argv[2], argv[3]);
+	if (argc == 3 && !strcmp(argv[1], "--serve"))
+		relay(argv[2], NULL);
 	if (argc > 1 && argv[1][0] != '-')
 		return session_request(argv + 1);
 	fputs("usage: lab-peer COMMAND [ARGUMENT...]\n"
-	      "       lab-peer " SECOND_HOST " SHELL-TEXT...\n", stderr);
+	      "       lab-peer HOST SHELL-TEXT...\n", stderr);
 	return PEER_FAILED;
 }
