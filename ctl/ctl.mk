@@ -21,4 +21,4 @@ build/hermonctl: $(filter-out %/chosen.o,$(CTL_SOURCES:%.c=build/obj/%.o)) | bui
 ctl-check:
 	$(CC) $(CTL_FLAGS) -Werror -fsyntax-only $(CTL_SOURCES)
 	echo $(CTL_SOURCES) | xargs -n 1 $(USER_SPARSE) $(CTL_DEFINES)
-	mandoc -T lint -W warning ctl/hermonctl.8 emu/hermon-emu.1
+	mandoc -T lint -W warning ctl/hermonctl.8 emu/hermon-emu.1 tools/hermon-lab.1

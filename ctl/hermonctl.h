@@ -131,6 +131,9 @@ struct json_object *find_problems(struct json_object *machine);
 void print_json(struct json_object *object);
 int print_status(const struct card *cards, size_t count, bool json);
 
+/* metrics.c */
+int print_metrics(const struct card *cards, size_t count);
+
 /* selftest.c: each line begins with @prefix and names no card or host, so a report can have it. */
 bool run_selftest(const struct card *card, FILE *out, const char *prefix);
 

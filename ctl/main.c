@@ -6,6 +6,7 @@
 
 static const char usage[] =
 "Usage: hermonctl status [--json] [CARD]    show the cards and any problems\n"
+"       hermonctl metrics [CARD]            print counters for node_exporter\n"
 "       hermonctl selftest [CARD]           test each verb with loopback traffic\n"
 "       hermonctl report [-o FILE] [CARD]   describe a card for hermon-emu --card\n"
 "       hermonctl use hermon|mlx4 [CARD]    bind the cards to that driver\n"
@@ -22,7 +23,7 @@ static const char usage[] =
 enum { LONG_JSON = UCHAR_MAX + 1, LONG_PERSIST, LONG_FORCE, LONG_HELP, LONG_VERSION };
 
 struct request {
-	enum { STATUS, SELFTEST, REPORT, USE } command;
+	enum { STATUS, SELFTEST, REPORT, USE, METRICS } command;
 	const char *card, *output;
 	bool json, help, version;
 	struct use_options use;
@@ -30,7 +31,7 @@ struct request {
 
 static void parse_command(struct request *r, char **word)
 {
-	static const char * const commands[] = { "status", "selftest", "report", "use" };
+	static const char * const commands[] = { "status", "selftest", "report", "use", "metrics" };
 
 	if (!*word)
 		return;
@@ -173,6 +174,8 @@ int main(int argc, char **argv)
 		      cards->address);
 	if (r.command == STATUS)
 		status = print_status(cards, count, r.json);
+	else if (r.command == METRICS)
+		status = print_metrics(cards, count);
 	else if (r.command == SELFTEST)
 		status = selftest_cards(cards, count);
 	else if (r.command == REPORT)

@@ -104,9 +104,9 @@ struct port_info {
 	u8 response_time, error_limits;
 	u8 rsvd36[2];
 	u8 ext_speeds2;
-#define PORT_EXT2_ACTIVE	GENMASK(7, 6)
-#define PORT_EXT2_SUPPORTED	GENMASK(5, 4)
-#define PORT_EXT2_ENABLED	GENMASK(3, 1)
+#define PORT_EXT2_ACTIVE	GENMASK(6, 5)
+#define PORT_EXT2_SUPPORTED	GENMASK(4, 3)
+#define PORT_EXT2_ENABLED	GENMASK(2, 0)
 	u8 rsvd39[3];
 	__be16 cap_mask2;
 	u8 ext_speed_supported, ext_enabled;

@@ -150,7 +150,7 @@ sandbox() {
 		--setenv LANG C.UTF-8 --setenv TERM "${TERM:-dumb}" "${@:2}"
 }
 
-# in_root [BWRAP OPTION...] COMMAND...: in the lab's source, with no network.
+# in_root [BWRAP OPTION...] COMMAND...: in START_DIR or else the lab's source, with no network.
 # The root is mounted piece by piece, which leaves room for a user's directory under its own path.
 in_root() {
 	local root=() top
@@ -158,5 +158,5 @@ in_root() {
 	for top in "$ROOT"/{usr,etc,var,boot,arm64}; do root+=(--ro-bind-try "$top" "${top#"$ROOT"}"); done
 	for top in bin sbin lib lib64; do root+=(--symlink "usr/$top" "/$top"); done
 	sandbox "${root[@]}" -- --unshare-net "${MOUNTS[@]}" --ro-bind "$CACHE" /cache \
-		--setenv LAB_ROOT_ON_HOST "$ROOT" --chdir /hermon "$@"
+		--setenv LAB_ROOT_ON_HOST "$ROOT" --chdir "${START_DIR:-/hermon}" "$@"
 }

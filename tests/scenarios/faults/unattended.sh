@@ -16,7 +16,7 @@
 readonly CRASHES=${CRASHES:-50} CHILD_B=10.1.0.2 BONDED_B=10.2.0.2 ROUTED_B=10.3.0.2
 # For each workload, what the ledger writes to.
 declare -A DISKS
-is_infiniband() { shows "$A" ports/1/link_layer=InfiniBand; }
+is_infiniband() { [[ $(value "$A" ports/1/link_layer) == InfiniBand ]]; }
 
 # On the second ports: a P_Key child in connected mode, a bond, and a route through that bond.
 far_networks_up() {
