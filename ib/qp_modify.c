@@ -565,6 +565,7 @@ int hermon_ib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 	else
 		err = hermon_ib_transition(qp, &t);
 	mutex_unlock(&qp->lock);
+	err = hermon_ib_end_verb(qp->hw.dev, udata, err);
 	return qp->gsi_v2 ? hermon_ib_modify_gsi_v2(qp, attr, mask, err) : err;
 }
 

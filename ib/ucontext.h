@@ -49,6 +49,19 @@ static inline int hermon_ib_begin_verb(struct hermon_dev *dev, struct ib_udata *
 	return 0;
 }
 
+/*
+ * The result of a verb by which a kernel consumer sets up a connection. If a crash has cut it short,
+ * the consumer is to try again. NFS does so after -ENETDOWN, and would pass -EIO to applications.
+ */
+static inline int hermon_ib_end_verb(struct hermon_dev *dev, struct ib_udata *udata, int err)
+{
+	enum hermon_state state = READ_ONCE(dev->history->state);
+
+	if (err != -EIO || udata || state == HERMON_FAILED)
+		return err;
+	return state != HERMON_RUNNING || hermon_has_fatal_error(dev) ? -ENETDOWN : err;
+}
+
 /* The UAR of a verb's caller, as QP and CQ contexts number UARs: in pages of 4 KiB. */
 static inline u32 hermon_ib_uar(struct ib_udata *udata)
 {

@@ -132,11 +132,11 @@ int hermon_ib_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 
 	err = hermon_ib_get_cq_memory(dev, cq, udata, &hw_attr.prefilled);
 	if (err)
-		return err;
+		return hermon_ib_end_verb(dev, udata, err);
 	err = hermon_cq_create(dev, &cq->hw, &hw_attr);
 	if (err) {
 		hermon_ib_put_cq_memory(dev, cq);
-		return err;
+		return hermon_ib_end_verb(dev, udata, err);
 	}
 	resp.cqn = cq->hw.queue.number;
 	err = hermon_ib_udata_out(udata, &resp, sizeof(resp), sizeof(resp.cqn));
@@ -145,7 +145,7 @@ int hermon_ib_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 		err = -EIO;
 	if (err)
 		hermon_ib_destroy_cq(ibcq, udata);
-	return err;
+	return hermon_ib_end_verb(dev, udata, err);
 }
 
 int hermon_ib_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)

@@ -438,7 +438,7 @@ err_free_qpn:
 	hermon_qp_free(&qp->hw);
 err_put_memory:
 	hermon_ib_put_qp_memory(dev, qp);
-	return err;
+	return hermon_ib_end_verb(dev, udata, err);
 }
 
 /* Moves the QP to RESET, and empties a kernel QP's queues and removes its CQEs. Cannot fail. */
