@@ -22,7 +22,7 @@ static const struct speed {
 	[SPEED_EDR]	= { "EDR", 4, 2 },
 	[SPEED_HDR]	= { "HDR", 4, 4, 0, PORT_CAP2_HDR },
 	[SPEED_NDR]	= { "NDR", 4, 8, 0, PORT_CAP2_NDR },
-	[SPEED_XDR]	= { "XDR", 4, 0, 2, PORT_CAP2_XDR | PORT_CAP2_EXT_SPEEDS2 },
+	[SPEED_XDR]	= { "XDR", 4, 0, 1, PORT_CAP2_XDR | PORT_CAP2_EXT_SPEEDS2 },
 };
 
 u8 width_bit(unsigned int lanes)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The control commands: pulling cables, changing settings, injecting faults and reading counts. */
+#include <malloc.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -355,6 +356,14 @@ static const char *do_cpu(struct request *req)
 	return NULL;
 }
 
+static const char *do_memory(struct request *req)
+{
+	struct mallinfo2 heap = mallinfo2();
+
+	sprintf(req->out, " %zu", (heap.uordblks + heap.hblkhd) / 1024);
+	return NULL;
+}
+
 static const struct control_command {
 	const char *name;
 	int words;			/* including the name */
@@ -403,6 +412,7 @@ static const struct control_command {
 	{ "forgive", 2, TARGET_NONE, do_forgive, "VIOLATION" },
 	{ "mark", 2, TARGET_NONE, do_mark, "WORD" },
 	{ "cpu", 1, TARGET_NONE, do_cpu, "" },
+	{ "memory", 1, TARGET_NONE, do_memory, "" },
 };
 
 static const char *list_commands(char *out)

@@ -56,5 +56,12 @@ wait
 guest "${OUTAGE[*]}" bench-outage
 wait
 step "mlx4's outage" one_check "bench: mlx4's outage is measured" time_outage_of_mlx4
+for nodes in 648 2268 6480; do
+	wait
+	tests/helpers/fat-tree $nodes >$BENCH/tree
+	guest "--topology $BENCH/tree --no-sm --packages ibsim-utils --share $BENCH \
+		--append MACHINE=$nodes" bench-fabric
+done
 wait
+step "the lab's speed" one_check "bench: the lab is measured" tests/compare/bench/lab-speed $BENCH
 step "the figures" tools/lab exec -- tests/compare/bench/report.py $BENCH build/bench.json

@@ -25,7 +25,7 @@ make_images() {
 			echo ext4 >>/tmp/settings/modules
 			mkinitramfs -d /tmp/settings -o $0/initramfs-tools.img $(ls /lib/modules)
 			dracut --no-hostonly --tmpdir /tmp --add hermon-nvmf --drivers "ext4 crc32c" \
-				--omit "kernel-network-modules kernel-modules-extra qemu qemu-net i18n" \
+				--omit "kernel-modules-extra qemu qemu-net i18n" \
 				$0/dracut.img $(ls /lib/modules)' $DISKLESS
 }
 

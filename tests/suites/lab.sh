@@ -3,3 +3,4 @@
 # tools/lab does what Documentation/lab.rst says.
 
 step "the lab's tests" tests/host/lab
+step "the lab of other projects" tests/host/lab-users

@@ -65,6 +65,8 @@ use_deb() {
 		true
 	[[ $release ]] || die "--kernel: $own_kernel has no /boot/vmlinuz"
 	check_config "$ROOT/boot/config-$release"
+	[[ -f $ROOT/lib/modules/$release/modules.dep ]] ||
+		die "--kernel: $own_kernel has no modules, or its script has not run depmod"
 	KERNEL_NAME=deb-$(digest <<<"$release")
 	[[ ! -e $ROOT/lib/modules/$release/build/Makefile && ! -d $ROOT/usr/src/linux-headers-$release ]] ||
 		return 0

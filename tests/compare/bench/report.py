@@ -205,14 +205,31 @@ def rows(ours: Driver, theirs: Driver) -> Iterator[Row]:
     yield row('emulator_idle', '% of a core', lambda d: d.each('emulator_idle') / 1e4, None)
 
 
+def lab_rows(directory: Path, figures: dict[str, list[int]]) -> Iterator[tuple[Row, str]]:
+    """Each row comes with the name of what it is compared with, which is not mlx4."""
+    lines = [line.split() for line in (directory / 'lab.figures').read_text().splitlines()]
+    starts = [[int(word) / 1000 for word in line[1:]] for line in lines if line[0] == 'lab_start']
+    yield Row('lab_start', 's', *map(min, zip(*starts)), goal=.6), 'release_1.0'
+    busy, elapsed = next(map(int, line[1:]) for line in lines if line[0] == 'idle_host')
+    yield Row('idle_host', '% of a core', 100 * busy / elapsed, 100, None), 'busy_core'
+    yield Row('fat_tree', 's', figures['fat_tree/emulator'][0] / 1000,
+              figures['fat_tree/ibsim'][0] / 1000), 'ibsim'
+    for nodes in 2268, 6480:
+        for index, key, unit in (0, 'time', 'us a node'), (1, 'memory', 'KiB a node'):
+            yield Row(f'fabric_{key}/{nodes}', unit, figures[f'fabric_cost/{nodes}'][index] / nodes,
+                      figures['fabric_cost/648'][index] / 648, None), '648_nodes'
+
+
 def main(directory: Path, output: Path) -> None:
-    table = list(rows(Driver(directory, 'hermon'), Driver(directory, 'mlx4')))
+    ours = Driver(directory, 'hermon')
+    table = [(row, 'mlx4') for row in rows(ours, Driver(directory, 'mlx4'))]
+    table += lab_rows(directory, ours.figures)
     print(f'# {"":38}{"ib_hermon":>12}{"mlx4":>12}{"ratio":>7}{"goal":>6}')
-    for row in table:
-        print('#', row)
+    for row, rival in table:
+        print('#', f'{row}' if rival == 'mlx4' else f'{row} (beside {rival})')
     output.write_text(json.dumps({
-        row.key: {'hermon': round(row.hermon, 3), 'mlx4': round(row.mlx4, 3), 'unit': row.unit}
-        for row in table}, indent=1) + '\n')
+        row.key: {'hermon': round(row.hermon, 3), rival: round(row.mlx4, 3), 'unit': row.unit}
+        for row, rival in table}, indent=1) + '\n')
     print(f'ok - bench: every figure is in {output}')
     print('1..1')
 
