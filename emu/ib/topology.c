@@ -340,9 +340,10 @@ static bool read_lines(struct reader *r, FILE *file)
 	int len;
 
 	while ((len = get_line(file, line)) >= 0) {
-		if (++r->error->line > TOPOLOGY_MAX_LINES || len > TOPOLOGY_MAX_LINE)
-			return refuse(r, "a file has at most %d lines of %d bytes",
-				      TOPOLOGY_MAX_LINES, TOPOLOGY_MAX_LINE);
+		if (++r->error->line > TOPOLOGY_MAX_LINES)
+			return refuse(r, "a file has at most %d lines", TOPOLOGY_MAX_LINES);
+		if (len > TOPOLOGY_MAX_LINE)
+			return refuse(r, "there is no newline within %d bytes", TOPOLOGY_MAX_LINE);
 		if (strlen(line) != len)
 			return refuse(r, "this is not text in ASCII or UTF-8: it has a zero byte");
 		if (strstr(line, "# Topology file:"))
@@ -357,6 +358,7 @@ static bool read_lines(struct reader *r, FILE *file)
 		*r->error = before_header;
 		return false;
 	}
+	r->error->line = MAX(r->error->line, 1);
 	if (ferror(file))
 		return refuse(r, "%m");
 	return r->topology->num_nodes || refuse(r, "the file has no Switch, Ca or Rt line");

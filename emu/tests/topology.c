@@ -171,5 +171,5 @@ TEST(a_file_past_the_limits_is_refused)
 	assert_false(reads_many(TOPOLOGY_MAX_LINES + 1, NULL, 0));
 	expect_error(TOPOLOGY_MAX_LINES + 1, "at most 1000000 lines");
 	assert_false(reads(memset(line, '#', TOPOLOGY_MAX_LINE + 1)));
-	expect_error(1, "of 1000 bytes");
+	expect_error(1, "within 1000 bytes");
 }

@@ -100,7 +100,8 @@ add_kernel() {
 			-drive "if=pflash,format=raw,file=/tmp/variables$1"
 			-shim /usr/lib/shim/shimx64.efi.signed)
 		cp /tmp/variables "/tmp/variables$1"
-	elif [[ -f /lab/vmlinux ]]; then
+	# When a guest wakes from a suspend, QEMU would load vmlinux again, over the running kernel.
+	elif [[ -f /lab/vmlinux && $suspend == no ]]; then
 		image=/lab/vmlinux
 	fi
 	qemu+=(-kernel "$image" -initrd /lab/initramfs.cpio -append "$args$append")
@@ -135,7 +136,7 @@ describe_machine() {
 	fi
 	add_peers "$1"
 	[[ $suspend == no ]] ||
-		qemu+=(-chardev "pipe,id=qmp,path=/tmp/qmp$1" -mon "chardev=qmp,mode=control")
+		qemu+=(-qmp "pipe:/tmp/qmp$1")
 
 	export_dir root /mnt readonly=on
 	export_dir hermon /hermon readonly=on
