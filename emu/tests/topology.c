@@ -93,7 +93,7 @@ TEST(complaints_of_ibnetdiscover_and_rates_that_it_did_not_know_are_accepted)
 
 TEST(a_file_written_by_hand_needs_only_names_and_one_end_of_each_cable)
 {
-	assert_true(reads(PAIR));
+	assert_true(reads("\xef\xbb\xbf" PAIR));
 	assert_string_equal(topology.nodes[1]->description, "h");
 	assert_ptr_equal(topology.nodes[1]->ports[1].peer, topology.nodes[0]);
 	assert_int_equal(topology.nodes[1]->ports[1].rate.lanes, 4);
