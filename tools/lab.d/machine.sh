@@ -41,10 +41,11 @@ add_cards() {
 
 # With no offloads on its backend, the guest's own stack makes and checks every checksum.
 # The NIC must not keep its state over a suspend: Linux would then go on sending while the NIC is
-# powered down, and after one lost notification its queue never runs again.
+# powered down, and after one lost notification its queue never runs again. Linux does not restore
+# the NIC's VLAN filter when it wakes, so the NIC has none.
 add_nic() {
 	qemu+=(-netdev "stream,id=nic,server=off,addr.type=unix,addr.path=/tmp/nic"
-		-device "virtio-net-pci,netdev=nic,romfile=,mac=02:00:00:00:00:01")
+		-device "virtio-net-pci,netdev=nic,romfile=,ctrl_vlan=off,mac=02:00:00:00:00:01")
 }
 
 # The firmware trusts Debian's shim, and the shim is told to trust a key that signs the modules.
