@@ -24,12 +24,20 @@ check_config() {
 		grep -qsx "CONFIG_$option=[ym]" "$1" || missing+=("CONFIG_$option")
 	done
 	((${#missing[@]} == 0)) || die "--kernel: $own_kernel lacks ${missing[*]}"
+	[[ $driver != *hermon* ]] || ! grep -qx CONFIG_MLX4_CORE=y "$1" ||
+		die "--kernel: mlx4 is built in, and would take the cards: make it a module, or use --driver mlx4"
 }
 
-# install_tree DIR: lays the tree's kernel out as an installed one, in place of any earlier copy.
+# install_tree DIR: lays the tree's kernel out as an installed one. Earlier copies go, unless a run
+# holds their lock.
 # shellcheck disable=SC2016 # the root's shell expands it
 install_tree() {
-	rm -rf "${1%-*}"-????????????{,.part} && mkdir "$1" &&
+	local old
+
+	for old in "$CACHE/$KERNEL_NAME"-????????????; do
+		[[ ! -d $old ]] || flock -n "$old" rm -r "$old"
+	done
+	rm -rf "$1" && mkdir "$1" &&
 		in_root --bind "$1" /lab sh -ec '
 			make -C /kernel/source O=/kernel/build INSTALL_MOD_PATH=/lab INSTALL_MOD_STRIP=1 \
 				modules_install
@@ -55,6 +63,8 @@ use_tree() {
 	name=$KERNEL_NAME-$(find "$own_kernel" \( -name '*.ko' -o -name bzImage \) -printf '%P %T@\n' | digest)
 	once "$CACHE/$name" "copying the kernel and its modules" install_tree
 	KERNEL_ROOT=/cache/$name KERNEL_DIR=$CACHE/$name
+	exec 7<"$KERNEL_DIR"
+	flock --shared 7
 }
 
 use_deb() {

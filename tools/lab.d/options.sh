@@ -72,6 +72,7 @@ add_packages() {
 	local words word
 
 	read -rd '' -a words <<<"$1" || true
+	[[ $1 != *.deb || ! -f $1 ]] || words=("$1")
 	for word in "${words[@]}"; do
 		if [[ $word == *.deb ]]; then
 			[[ -f $word ]] || die "--packages: there is no file '$word'"

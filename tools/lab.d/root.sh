@@ -123,11 +123,12 @@ add_named_packages() {
 # prepare_root KERNEL [PACKAGE|DEB_FILE...]: sets BASE_ROOT and ROOT, and builds them if need be.
 # shellcheck disable=SC2016 # the root's shell expands them
 prepare_root() {
-	local names=() word
+	local names=() word problem
 
 	BASE_ROOT=$CACHE/root-$(base_packages | digest)
 	ROOT=$BASE_ROOT
 	once "$ROOT" "building the Debian 13 root (once, a few minutes)" build_base_root
+	problem=$(in_root true 2>&1) || die "this machine allows no sandbox: ${problem%%$'\n'*}"
 	add_kernel "$1"
 	for word in "${@:2}"; do [[ $word == *.deb ]] || names+=("$word"); done
 	((${#names[@]} == 0)) || add_named_packages "${names[@]}"
@@ -155,7 +156,9 @@ sandbox() {
 in_root() {
 	local root=() top
 
-	for top in "$ROOT"/{usr,etc,var,boot,arm64}; do root+=(--ro-bind-try "$top" "${top#"$ROOT"}"); done
+	for top in usr etc var boot opt srv arm64; do
+		[[ ! -d $ROOT/$top ]] || root+=(--ro-bind "$ROOT/$top" "/$top")
+	done
 	for top in bin sbin lib lib64; do root+=(--symlink "usr/$top" "/$top"); done
 	sandbox "${root[@]}" -- --unshare-net "${MOUNTS[@]}" --ro-bind "$CACHE" /cache \
 		--setenv LAB_ROOT_ON_HOST "$ROOT" --chdir "${START_DIR:-/hermon}" "$@"

@@ -8,6 +8,7 @@ names() {
 	equal ${#NAMES[@]} "$LAB_HOSTS"
 	equal "$(lab-all hostname | sort -V | xargs)" "$LAB_NAMES"
 	equal "$(lab-peer "${NAMES[-1]}" 'hostname | rev')" "$(rev <<<"${NAMES[-1]}")"
+	equal "$(cd /etc && lab-all pwd | sort -u)" /etc
 	# shellcheck disable=SC2016 # each host's shell expands it
 	not lab-all sh -c '[ "$(hostname)" != lab3 ]'
 }
