@@ -77,6 +77,25 @@ start_qemu() {
 		-object "memory-backend-memfd,id=ram,size=${memory}M,share=on")
 }
 
+# add_uefi DIRECTORY KERNEL_ARGS: the firmware starts the shim, the shim GRUB, and GRUB the kernel.
+add_uefi() {
+	local words
+
+	read -ra words <<<"$2"
+	mkdir -p "$1"/disk/EFI/{BOOT,debian}
+	cp /tmp/variables "$1"
+	cp /usr/lib/shim/shimx64.efi.signed "$1/disk/EFI/BOOT/BOOTX64.EFI"
+	cp /usr/lib/grub/x86_64-efi-signed/grubx64.efi.signed "$1/disk/EFI/BOOT/grubx64.efi"
+	cp /lab/{vmlinuz,initramfs.cpio} "$1/disk"
+	printf '%s\n' "linux /vmlinuz ${words[*]@Q}" 'initrd /initramfs.cpio' boot \
+		>"$1/disk/EFI/debian/grub.cfg"
+	qemu+=(-M smm=on -global "driver=cfi.pflash01,property=secure,value=on"
+		-drive "if=pflash,format=raw,readonly=on,file=/usr/share/OVMF/OVMF_CODE_4M.ms.fd"
+		-drive "if=pflash,format=raw,file=$1/variables"
+		-drive "if=none,id=disk,format=raw,readonly=on,file=fat:$1/disk"
+		-device "virtio-blk-pci,drive=disk,addr=f,bootindex=0")
+}
+
 # add_kernel HOST
 add_kernel() {
 	local args="loglevel=5 panic=-1 oops=panic mitigations=off" image=/lab/vmlinuz
@@ -96,15 +115,11 @@ add_kernel() {
 	[[ $systemd == no ]] || args+=" systemd.mask=opensm.service systemd.getty_auto=0"
 	[[ $iommu == no ]] || args+=" intel_iommu=on iommu.strict=1"
 	if [[ $secure_boot == yes ]]; then
-		qemu+=(-M smm=on -global "driver=cfi.pflash01,property=secure,value=on"
-			-drive "if=pflash,format=raw,readonly=on,file=/usr/share/OVMF/OVMF_CODE_4M.ms.fd"
-			-drive "if=pflash,format=raw,file=/tmp/variables$1"
-			-shim /usr/lib/shim/shimx64.efi.signed)
-		cp /tmp/variables "/tmp/variables$1"
-	# When a guest wakes from a suspend, QEMU would load vmlinux again, over the running kernel.
-	elif [[ -f /lab/vmlinux && $suspend == no ]]; then
-		image=/lab/vmlinux
+		add_uefi "/tmp/uefi$1" "$args$append"
+		return
 	fi
+	# When a guest wakes from a suspend, QEMU would load vmlinux again, over the running kernel.
+	[[ ! -f /lab/vmlinux || $suspend == yes ]] || image=/lab/vmlinux
 	qemu+=(-kernel "$image" -initrd /lab/initramfs.cpio -append "$args$append")
 }
 

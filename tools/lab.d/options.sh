@@ -208,6 +208,6 @@ parse_command_line() {
 	refuse_conflicts
 	# iPXE's machine boots only on request, so for all else there is one host.
 	[[ $driver != *,ipxe ]] || { driver=${driver%,*} hosts=1 ipxe=yes; packages+=(ipxe); }
-	[[ $secure_boot == no ]] || packages+=(ovmf shim-signed python3-virt-firmware)
+	[[ $secure_boot == no ]] || packages+=(ovmf shim-signed grub-efi-amd64-signed python3-virt-firmware)
 	[[ $kernel != deb ]] || packages=("$own_kernel" "${packages[@]}")
 }
