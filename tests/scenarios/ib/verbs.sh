@@ -5,9 +5,9 @@
 # shellcheck source=tests/scenarios/lib/verbs-test.sh
 . tests/scenarios/lib/verbs-test.sh
 
-echo 8 >/proc/sys/vm/nr_hugepages
+echo 8 >/sys/kernel/mm/hugepages/hugepages-2048kB/nr_hugepages
 cases transfers atomics srq xrc regions windows cq timestamps states errors events addresses sizes
-echo 0 >/proc/sys/vm/nr_hugepages
+echo 0 >/sys/kernel/mm/hugepages/hugepages-2048kB/nr_hugepages
 
 cases loss
 for fault in drop duplicate delay; do lab-emu $fault 0; done

@@ -47,6 +47,7 @@ struct test_case {
 	void (*run)(long arg);
 	long arg;
 	bool hermon_only;
+	bool maps_clock;
 	const char *not_on_roce;	/* why a RoCE port skips the case */
 };
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The guest around the verbs: commands, sysfs and memory. */
+#include <linux/memfd.h>
 #include <stdarg.h>
 
 #include "fixture.h"
@@ -75,7 +76,7 @@ void *map_memory(size_t len)
 /* Two huge pages, mapped over and over. */
 u8 *map_huge(size_t len)
 {
-	int fd = memfd_create("huge", MFD_HUGETLB);
+	int fd = memfd_create("huge", MFD_HUGETLB | MFD_HUGE_2MB);
 	u8 *buf = made(mmap(NULL, len + 5 * HUGE_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS,
 			    -1, 0));
 

@@ -157,6 +157,8 @@ static void report_case(const struct group *group, const struct test_case *test)
 
 	if (test->hermon_only && !on_hermon)
 		skip = "only ib_hermon promises this";
+	if (test->maps_clock && getpagesize() != PAGE)
+		skip = "the clock is mapped only with pages of 4 KiB";
 	if (skip) {
 		printf("ok %d - %s: %s # SKIP %s\n", ++reported, group->name, test->name, skip);
 		return;

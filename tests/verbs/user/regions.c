@@ -188,7 +188,7 @@ static void failure_loses_nothing(long unused)
 	u8 *holed = map_memory(LEN);
 
 	use_region(b, mr);
-	succeeds(mprotect(holed + LEN - PAGE, PAGE, PROT_NONE));
+	succeeds(mprotect(holed + LEN - getpagesize(), getpagesize(), PROT_NONE));
 	require_eq(ibv_rereg_mr(mr, IBV_REREG_MR_CHANGE_TRANSLATION | IBV_REREG_MR_CHANGE_PD, pd,
 				holed, LEN, 0), IBV_REREG_MR_ERR_CMD);
 	require_eq(errno, EFAULT);

@@ -194,7 +194,8 @@ static void max_pkeys(long unused)
 static void read_from_huge_region(u64 len, bool is_limit)
 {
 	u8 *buf = map_huge(len + PAGE);
-	u64 iova = (uintptr_t)buf + (is_limit ? PAGE : 0), marks[] = { 0, len / 2, len - PAGE };
+	u64 iova = (uintptr_t)buf + (is_limit ? getpagesize() : 0);
+	u64 marks[] = { 0, len / 2, len - PAGE };
 	struct pair *p = joined(IBV_QPT_RC);
 	u64 pinned = pinned_kib();
 	struct ibv_mr *mr;
@@ -220,7 +221,7 @@ static void read_from_huge_region(u64 len, bool is_limit)
 /* mlx4 advertises 2^64 - 1, so it is only asked for twice the size of RAM. */
 static void max_mr_size(long unused)
 {
-	u64 ram = get_phys_pages() * PAGE;
+	u64 ram = get_phys_pages() * getpagesize();
 
 	require(b->limits.max_mr_size >= 2 * ram);
 	read_from_huge_region(on_hermon ? b->limits.max_mr_size : 2 * ram, on_hermon);

@@ -135,7 +135,8 @@ const struct test_case timestamp_cases[] = {
 const struct test_case variant_cases[] = {
 	{ "CQ entries have 32 bytes", entries_have_size, 32 },
 	{ "a CQ grows and shrinks under traffic", resize_under_traffic },
-	{ "the mapped clock brackets each timestamp", clock_brackets_stamps },
-	{ "the mapped clock is read-only", clock_is_read_only, .hermon_only = true },
+	{ "the mapped clock brackets each timestamp", clock_brackets_stamps, .maps_clock = true },
+	{ "the mapped clock is read-only", clock_is_read_only, .hermon_only = true,
+	  .maps_clock = true },
 	{}
 };
