@@ -3,7 +3,7 @@
 # QEMU's command line for a host. Each function adds to the array qemu.
 
 # Self-tests and devices that a guest has no use for, and that are slow to set up without KVM.
-readonly QUICK_BOOT='cryptomgr.notests no_timer_check initcall_blacklist=init_encrypted'
+readonly QUICK_BOOT='cryptomgr.notests no_timer_check initcall_blacklist=init_encrypted,jent_mod_init'
 
 # add_virtio NAME DEVICE
 # Linux's 9p transport cannot set its device up again after a suspend, so the device must keep
@@ -99,6 +99,7 @@ add_uefi() {
 # add_kernel HOST
 add_kernel() {
 	local args="loglevel=5 panic=-1 oops=panic mitigations=off" image=/lab/vmlinuz
+	local initrd=/lab/initramfs.cpio
 
 	if [[ $kernel == arm64 ]]; then
 		start_qemu
@@ -120,7 +121,13 @@ add_kernel() {
 	fi
 	# When a guest wakes from a suspend, QEMU would load vmlinux again, over the running kernel.
 	[[ ! -f /lab/vmlinux || $suspend == yes ]] || image=/lab/vmlinux
-	qemu+=(-kernel "$image" -initrd /lab/initramfs.cpio -append "$args$append")
+	# The initramfs can load the driver sooner, but knows none of modprobe's settings.
+	if [[ $driver == hermon && $systemd == no && ! $append =~ ib_|modprobe ]] &&
+		! grep -rqs '^options ib_\|^blacklist ib_' /mnt/{etc,usr/lib}/modprobe.d; then
+		initrd=/tmp/initramfs$1
+		cat /lab/{initramfs,driver}.cpio >"$initrd"
+	fi
+	qemu+=(-kernel "$image" -initrd "$initrd" -append "$args$append")
 }
 
 # The first host has a pair of pipes to each other host, for lab-peer.

@@ -16,9 +16,9 @@ discovers() { equal "$("$@" ibnetdiscover --timeout 20000 | grep -c '^Ca')" "$NO
 # routes [COMMAND...]
 routes() {
 	rm -rf /tmp/opensm.log /var/cache/opensm/*
-	"$@" opensm --once --timeout 20000 --routing_engine ftree,no_fallback --log_file /tmp/opensm.log \
-		>/dev/null &
-	# OpenSM takes ten more seconds to leave.
+	printf '%s\n' 'force_log_flush TRUE' 'transaction_timeout 20000' >/tmp/opensm.conf
+	"$@" opensm --config /tmp/opensm.conf --routing_engine ftree,no_fallback \
+		--log_file /tmp/opensm.log >/dev/null &
 	LAB_PAUSE=0.5 eventually 600 grep -qs 'SUBNET UP' /tmp/opensm.log
 	grep -q 'ftree tables configured on all switches' /tmp/opensm.log
 	kill -KILL $!

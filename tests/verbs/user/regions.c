@@ -90,7 +90,7 @@ static void huge_pages(long shift)
 static void shifted_huge_pages(long unused)
 {
 	huge_pages(64 * KIB);
-	huge_pages(PAGE);
+	huge_pages(getpagesize());
 }
 
 /* In small pages, a GiB would take 2 MiB of MTTs. */
