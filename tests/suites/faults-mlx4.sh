@@ -7,3 +7,6 @@ for way in unbind remove surprise flr aer aer_fatal; do
 	guest "--driver mlx4 --timeout 400 --append REMOVALS=$way" removal
 done
 guest "--driver mlx4 --timeout 400" kexec
+for card in 0 1; do
+	guest "--driver mlx4 --packages 'e2fsprogs nfs-kernel-server' --append CRASHED=$card" unattended
+done

@@ -156,7 +156,7 @@ sandbox() {
 in_root() {
 	local root=() top
 
-	for top in usr etc var boot opt srv arm64; do
+	for top in usr etc var boot opt srv sys arm64; do
 		[[ ! -d $ROOT/$top ]] || root+=(--ro-bind "$ROOT/$top" "/$top")
 	done
 	for top in bin sbin lib lib64; do root+=(--symlink "usr/$top" "/$top"); done

@@ -78,7 +78,7 @@ adaptive_moderation() {
 	echo 1 >$TRACING/events/rdma_core/cq_modify/enable
 	on=$(interrupts_with_moderation on)
 	echo 0 >$TRACING/events/rdma_core/cq_modify/enable
-	echo "interrupts: $off with moderation off, $on with it on"
+	echo "# interrupts: $off with moderation off, $on with it on" >&"$TAP_OUTPUT"
 	contains "$(<$TRACING/trace)" 'cq_modify: .*comps=([2-9]|[0-9]{2,}) '
 }
 

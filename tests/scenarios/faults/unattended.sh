@@ -157,4 +157,40 @@ crashes() {
 	nvme_disconnect
 }
 
+# outcome NAME COMMAND...
+outcome() {
+	if "${@:2}" &>/dev/null; then echo "$1: goes on"; else echo "$1: is lost"; fi
+}
+
+writes() {
+	local before
+
+	before=$(written "$1")
+	sleep 10
+	at_least $((before + 1)) written "$1" && (($(pgrep -cf "ledger.$1\$") == 5))
+}
+
+# mlx4 does not get past the first crash, so this shows what is left of each consumer after one.
+one_crash() {
+	local name
+
+	start
+	pkill -CONT -x ledger
+	lab-emu crash "$1"
+	sleep 90
+	{
+		for name in "${!DISKS[@]}"; do outcome "$name" writes "$name"; done
+		outcome IPoIB reachable "$IP_B" -I "$IF_A"
+		outcome "its bond and route" reachable $ROUTED_B
+		outcome "its child" reachable $CHILD_B
+		outcome "the subnet" test "$(rdma link | grep -c ACTIVE)" = 4
+	} >/tmp/outcomes
+	sed 's/^/# /' /tmp/outcomes >&"$TAP_OUTPUT"
+	not grep lost /tmp/outcomes
+}
+
+if [[ $DRIVER == mlx4 ]]; then
+	LIMIT=600 check "a crash of card $CRASHED needs no help" one_crash "$CRASHED"
+	skip_rest "mlx4 cannot say when it has recovered"
+fi
 LIMIT=$((300 + 120 * CRASHES)) fault "$CRASHES crashes need no help, and lose no write" crashes
