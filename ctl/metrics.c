@@ -21,6 +21,11 @@ static bool is_ours(const struct card *card)
 	return card->driver && !strcmp(card->driver, DRIVER);
 }
 
+static bool is_running(const struct card *card)
+{
+	return !strcmp(read_text(card->pci_dir, "hermon_state") ?: "", "running");
+}
+
 int print_metrics(const struct card *cards, size_t count)
 {
 	static const struct {
@@ -32,16 +37,17 @@ int print_metrics(const struct card *cards, size_t count)
 	};
 	const struct card *card, *end = cards + count;
 
-	puts("# HELP hermon_running Whether the card's firmware runs.\n# TYPE hermon_running gauge");
+	puts("# HELP hermon_running Whether the card's firmware runs.");
+	puts("# TYPE hermon_running gauge");
 	for (card = cards; card < end; card++)
 		if (is_ours(card))
-			print_sample("running", card,
-				     !strcmp(read_text(card->pci_dir, "hermon_state") ?: "", "running"));
+			print_sample("running", card, is_running(card));
 	for (size_t i = 0; i < ARRAY_SIZE(counters); i++) {
 		const char *name = format("%s_total", counters[i].name);
 		const char *file = format("hw_counters/%s", counters[i].name);
 
-		printf("# HELP hermon_%s %s\n# TYPE hermon_%s counter\n", name, counters[i].help, name);
+		printf("# HELP hermon_%s %s\n", name, counters[i].help);
+		printf("# TYPE hermon_%s counter\n", name);
 		for (card = cards; card < end; card++)
 			if (is_ours(card) && card->rdma_dir)
 				print_sample(name, card, read_number(card->rdma_dir, file));

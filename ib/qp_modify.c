@@ -559,7 +559,7 @@ int hermon_ib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		err = -EINVAL;
 	else if (t.to == IB_QPS_RESET)
 		hermon_ib_reset_qp(qp);
-	/* An XRC target has the kernel's CQ, so only its caller shows that it is of an old context. */
+	/* An XRC target has the kernel's CQ, so only the caller shows an old context. */
 	else if (udata && t.to != IB_QPS_ERR && hermon_ib_begin_verb(qp->hw.dev, udata))
 		err = -EIO;
 	else

@@ -151,7 +151,7 @@ int hermon_ib_mmap(struct ib_ucontext *ibucontext, struct vm_area_struct *vma)
 		return -EINVAL;
 	}
 	err = rdma_user_mmap_io(ibucontext, vma, PHYS_PFN(addr), PAGE_SIZE, prot, NULL);
-	/* That may have slept through a restart, which cannot find a mapping before this returns. */
+	/* That may have slept through a restart, which finds no mapping until this returns. */
 	if (!err && !hermon_run_goes_on(dev, to_hucontext(ibucontext)->run))
 		zap_special_vma_range(vma, vma->vm_start, PAGE_SIZE);
 	return err;

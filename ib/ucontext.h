@@ -50,8 +50,8 @@ static inline int hermon_ib_begin_verb(struct hermon_dev *dev, struct ib_udata *
 }
 
 /*
- * The result of a verb by which a kernel consumer sets up a connection. If a crash has cut it short,
- * the consumer is to try again. NFS does so after -ENETDOWN, and would pass -EIO to applications.
+ * The result of a verb by which a kernel consumer sets up a connection. If a crash has cut the verb
+ * short, the consumer is to try again. NFS does so after -ENETDOWN, but passes -EIO to programs.
  */
 static inline int hermon_ib_end_verb(struct hermon_dev *dev, struct ib_udata *udata, int err)
 {

@@ -94,7 +94,7 @@ static inline void hermon_compat_xsk_unmap(struct xsk_buff_pool *pool)
 #endif
 }
 
-/* Older kernels size tx_descs by the first socket's ring, and write as many as they are asked for. */
+/* Older kernels size tx_descs by the first socket's ring, and write past it if asked to. */
 #ifdef HAVE_XSK_DESCS_LIMIT
 #define HERMON_XSK_PEEK		NAPI_POLL_WEIGHT
 #else

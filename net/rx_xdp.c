@@ -361,7 +361,7 @@ int hermon_xdp_register(struct hermon_rx_ring *rx)
 
 	/* Some kernels would let a program grow a fragment into the next buffer of its page. */
 	err = __xdp_rxq_info_reg(rxq, rx->ring.napi.dev, rx->ring.index, rx->ring.napi.napi_id,
-				 PAGE_SIZE == HERMON_XDP_BUFFER ? HERMON_XDP_BUFFER : 0);
+				 IS_ALIGNED(HERMON_XDP_BUFFER, PAGE_SIZE) ? HERMON_XDP_BUFFER : 0);
 	return err ?: xdp_rxq_info_reg_mem_model(rxq, MEM_TYPE_PAGE_POOL, rx->pool);
 }
 

@@ -77,9 +77,10 @@ static void route_request(struct ib_port *in, struct mad *smp, u16 slid)
 static void route_directed(struct ib_port *in, struct mad *smp, const struct headers *h)
 {
 	bool on_directed_part = smp->hop_ptr && smp->hop_ptr <= smp->hop_count;
+	bool permissive = h->dlid == LID_PERMISSIVE;
 
 	if (smp->hop_count > SMP_MAX_HOPS || smp->hop_ptr > smp->hop_count + 1 ||
-	    on_directed_part != (h->dlid == LID_PERMISSIVE))
+	    on_directed_part != permissive)
 		in->counters[CTR_VL15_DROPPED]++;
 	else if (!(be16(smp->status) & SMP_DIRECTION))
 		route_request(in, smp, h->slid);
@@ -100,7 +101,7 @@ void hostless_receive(struct ib_port *in, const struct packet *pkt)
 	if (h.dest_qp > 1 || h.opcode != (TRANSPORT_UD | OP_SEND_ONLY) || h.len != sizeof(mad))
 		return;
 	memcpy(&mad, h.payload, sizeof(mad));
-	if (h.dest_qp != !mad_is_smp(&mad) || (h.vl == VL_MANAGEMENT) != !h.dest_qp)
+	if (h.dest_qp != !mad_is_smp(&mad) || (h.vl == VL_MANAGEMENT ? h.dest_qp : !h.dest_qp))
 		in->counters[CTR_RCV_ERRORS]++;
 	else if (mad.class == MAD_CLASS_SMP_DIRECTED)
 		route_directed(in, &mad, &h);

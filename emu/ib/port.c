@@ -158,8 +158,8 @@ static void port_receive(struct link_port *link, struct packet *pkt)
 }
 
 /*
- * A switch builds or rewrites SMPs. Any other packet was captured as it left its HCA, and can suffer
- * a fault once, on its last link. switch.c says why a flood goes ahead of other packets.
+ * A switch builds or rewrites SMPs. Any other packet was captured as it left its HCA, and can
+ * suffer a fault once, on its last link. switch.c says why a flood goes ahead of other packets.
  */
 static unsigned int port_send_flags(const struct ib_port *port, const struct packet *pkt)
 {

@@ -180,7 +180,7 @@ static inline enum port_state port_state(const struct ib_port *port)
 	return nibble_lo(port->info.speeds_state);
 }
 
-/* The port that holds the agents' LID and keys: on a switch port 0, whichever port a MAD came by. */
+/* The port that holds the agents' LID and keys: on a switch port 0, wherever a MAD came in. */
 static inline struct ib_port *agent_port(struct ib_port *port)
 {
 	return port->node->type == NODE_SWITCH ? port->node->ports : port;

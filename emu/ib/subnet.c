@@ -75,10 +75,11 @@ void subnet_build(struct subnet *subnet, struct fabric *fabric, const struct top
 	for (i = 0; i < topology->num_nodes; i++) {
 		for (unsigned int n = 1; n <= topology->nodes[i]->num_ports; n++) {
 			const struct topology_port *port = &topology->nodes[i]->ports[n];
+			struct ib_node *peer = port->peer ? nodes[port->peer->index] : NULL;
 
-			if (port->peer && !nodes[i]->ports[n].link.peer)
+			if (peer && !nodes[i]->ports[n].link.peer)
 				link_connect(&nodes[i]->ports[n].link,
-					     &nodes[port->peer->index]->ports[port->peer_number].link);
+					     &peer->ports[port->peer_number].link);
 		}
 	}
 	free(nodes);

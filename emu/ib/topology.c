@@ -94,7 +94,8 @@ static bool take_name(struct reader *r, char name[MAX_NAME + 1])
 	size_t len = take(r, "\"") ? strcspn(r->at, "\"") : 0;
 
 	if (!len || len > MAX_NAME || !r->at[len])
-		return refuse(r, "expected a node's name of 1 to %d bytes, between two \"", MAX_NAME);
+		return refuse(r, "expected a node's name of 1 to %d bytes, between two \"",
+			      MAX_NAME);
 	snprintf(name, len + 1, "%s", r->at);
 	r->at += len + 1;
 	return true;
@@ -172,7 +173,8 @@ static int compare_names(const void *a, const void *b)
 
 static int compare_guids(const void *a, const void *b)
 {
-	u64 x = ((const struct topology_node *)a)->guid, y = ((const struct topology_node *)b)->guid;
+	u64 x = ((const struct topology_node *)a)->guid;
+	u64 y = ((const struct topology_node *)b)->guid;
 
 	return (x > y) - (x < y);
 }
@@ -207,7 +209,8 @@ static bool read_node(struct reader *r, enum node_type type)
 	u64 num_ports;
 
 	if (!take_number(r, 10, NODE_MAX_PORTS, &num_ports) || !num_ports)
-		return refuse(r, "expected the node's number of ports, from 1 to %d", NODE_MAX_PORTS);
+		return refuse(r, "expected the node's number of ports, from 1 to %d",
+			      NODE_MAX_PORTS);
 	if (!take_name(r, name) || !take_end(r))
 		return false;
 	r->num_ports += num_ports;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The control commands for the faults that monitoring must see: in cables, switches and counters. */
+/* The control commands for the faults that monitoring must see. */
 #include "emu/base/parse.h"
 #include "emu/ib/hostless.h"
 #include "emu/ib/pma.h"

@@ -41,7 +41,8 @@ TEST(bad_commands_get_an_error)
 		"frames 0 1 runt 100001\n", "stall 0 soon\n", "bmc 0 1 join\n", "led 0 3\n",
 		"rate 0 1 3xSDR\n", "rate hermon-emu 8 1xSDR\n", "flap 0 1 1\n", "power 0 off\n",
 		"power hermon off\n", "crash hermon-emu\n", "crash MT4103\n", "set 0 1 Errors 1\n",
-		"ramp 0 1 VL15Dropped -1\n", "cable hermon-emu 9 pull\n", "cable hermon-emu 1 eth\n",
+		"ramp 0 1 VL15Dropped -1\n", "cable hermon-emu 9 pull\n",
+		"cable hermon-emu 1 eth\n",
 	};
 	char endless[5000] = "violations";
 	int fd;

@@ -74,7 +74,7 @@ TEST(a_file_reads_the_same_however_it_was_saved_or_pasted)
 		const char *start, from, *to;
 	} cases[] = {
 		{ "" }, { "\xef\xbb\xbf", '\n', "\r\n" }, { "", '\t', "        " },
-		{ "    ", '\n', "  \n    " }, { "[root@head ~]# ibnetdiscover -g\n" },
+		{ "    ", '\n', "\t\r\n    " }, { "[root@head ~]# ibnetdiscover -g\n" },
 		{ "$ sudo ibnetdiscover\nPassword:\n" },
 	};
 

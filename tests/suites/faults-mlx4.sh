@@ -8,5 +8,5 @@ for way in unbind remove surprise flr aer aer_fatal; do
 done
 guest "--driver mlx4 --timeout 400" kexec
 for card in 0 1; do
-	guest "--driver mlx4 --packages 'e2fsprogs nfs-kernel-server' --append CRASHED=$card" unattended
+	guest "--driver mlx4 --packages 'e2fsprogs nfs-kernel-server' --append CARD=$card" unattended
 done

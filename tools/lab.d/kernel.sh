@@ -45,18 +45,18 @@ install_tree() {
 }
 
 use_tree() {
-	local source=$own_kernel name
+	local sources=$own_kernel name
 
 	[[ -f $own_kernel/arch/x86/boot/bzImage && -f $own_kernel/modules.order ]] ||
 		die "--kernel: $own_kernel has no kernel for x86-64: run \"make bzImage modules\" there"
 	check_config "$own_kernel/.config"
 	# A tree that was built with O= has a link to its source.
-	[[ ! -L $own_kernel/source ]] || source=$(realpath "$own_kernel/source")
+	[[ ! -L $own_kernel/source ]] || sources=$(realpath "$own_kernel/source")
 	MOUNTS+=(--ro-bind "$own_kernel" /kernel/build)
-	if [[ $source == "$own_kernel" ]]; then
+	if [[ $sources == "$own_kernel" ]]; then
 		MOUNTS+=(--symlink build /kernel/source)
 	else
-		MOUNTS+=(--ro-bind "$source" /kernel/source)
+		MOUNTS+=(--ro-bind "$sources" /kernel/source)
 	fi
 	release=$(<"$own_kernel/include/config/kernel.release")
 	KERNEL_NAME=tree-$(digest <<<"$own_kernel")

@@ -154,12 +154,12 @@ sandbox() {
 # in_root [BWRAP OPTION...] COMMAND...: in START_DIR or else the lab's source, with no network.
 # The root is mounted piece by piece, which leaves room for a user's directory under its own path.
 in_root() {
-	local root=() top
+	local pieces=() top
 
 	for top in usr etc var boot opt srv sys arm64; do
-		[[ ! -d $ROOT/$top ]] || root+=(--ro-bind "$ROOT/$top" "/$top")
+		[[ ! -d $ROOT/$top ]] || pieces+=(--ro-bind "$ROOT/$top" "/$top")
 	done
-	for top in bin sbin lib lib64; do root+=(--symlink "usr/$top" "/$top"); done
-	sandbox "${root[@]}" -- --unshare-net "${MOUNTS[@]}" --ro-bind "$CACHE" /cache \
+	for top in bin sbin lib lib64; do pieces+=(--symlink "usr/$top" "/$top"); done
+	sandbox "${pieces[@]}" -- --unshare-net "${MOUNTS[@]}" --ro-bind "$CACHE" /cache \
 		--setenv LAB_ROOT_ON_HOST "$ROOT" --chdir "${START_DIR:-/hermon}" "$@"
 }

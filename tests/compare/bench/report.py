@@ -209,7 +209,8 @@ def lab_rows(directory: Path, figures: dict[str, list[int]]) -> Iterator[tuple[R
     """Each row comes with the name of what it is compared with, which is not mlx4."""
     lines = [line.split() for line in (directory / 'lab.figures').read_text().splitlines()]
     starts = [[int(word) / 1000 for word in line[1:]] for line in lines if line[0] == 'lab_start']
-    yield Row('lab_start', 's', *map(min, zip(*starts)), goal=.6), 'release_1.0'
+    now, then = map(min, zip(*starts))
+    yield Row('lab_start', 's', now, then, .6), 'release_1.0'
     busy, elapsed = next(map(int, line[1:]) for line in lines if line[0] == 'idle_host')
     yield Row('idle_host', '% of a core', 100 * busy / elapsed, 100, None), 'busy_core'
     yield Row('fat_tree', 's', figures['fat_tree/emulator'][0] / 1000,

@@ -190,7 +190,7 @@ one_crash() {
 }
 
 if [[ $DRIVER == mlx4 ]]; then
-	LIMIT=600 check "a crash of card $CRASHED needs no help" one_crash "$CRASHED"
+	LIMIT=600 check "a crash of card ${CARD:=0} needs no help" one_crash "$CARD"
 	skip_rest "mlx4 cannot say when it has recovered"
 fi
 LIMIT=$((300 + 120 * CRASHES)) fault "$CRASHES crashes need no help, and lose no write" crashes
