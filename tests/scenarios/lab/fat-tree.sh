@@ -25,10 +25,20 @@ ping_pong() {
 	wait $!
 }
 
+# OpenSM's sweeps cross the same links as the packets that are to be counted.
+sm_is_quiet() {
+	local before
+
+	before=$(counter "$A" 1 port_xmit_packets)
+	sleep 4
+	(($(counter "$A" 1 port_xmit_packets) == before))
+}
+
 # Each hop must send the packets, and no other uplink of the first leaf.
 packets_follow_the_route() {
 	local hops hop lid port other
 
+	eventually 200 sm_is_quiet
 	mapfile -t hops < <(route)
 	equal ${#hops[@]} 3 "the number of switches"
 	read -r lid port <<<"${hops[0]}"
@@ -63,8 +73,6 @@ moves_after() {
 	old=$(spine)
 	"$1" "$old"
 	eventually 200 spine_is_not "$old"
-	eventually 200 at_least $((++SWEEPS)) grep -c 'tables configured' /var/log/opensm.log
-	eventually 60 ibtracert "$(lid_of "$B")" "$(lid_of "$A")"
 	packets_follow_the_route
 }
 
@@ -75,7 +83,5 @@ check "ibnetdiscover gives back the topology" gives_back_the_topology
 for engine in ftree updn minhop; do
 	LIMIT=400 check "$engine routes it, and packets take the path that ibtracert shows" routes $engine
 done
-SWEEPS=1
 LIMIT=400 check "traffic moves to another spine when a link is pulled" moves_after pull_its_link
-SWEEPS=2
 LIMIT=400 check "and when that spine is switched off" moves_after switch_it_off

@@ -174,7 +174,8 @@ ETH=$(interface)
 check "the GID table follows the addresses, with ${VERSIONS[*]}" gids_follow_addresses
 check "rping with each version" each_version
 check "a VLAN has its GIDs, and carries rping" vlan_has_gids
-check "the priority is in the tag" priority_in_tag
+SKIP=$([[ $LAB_KERNEL != debug ]] || echo "the debug kernel has no flower filter to count with") \
+	check "the priority is in the tag" priority_in_tag
 check "a VLAN's GIDs go with it" vlan_loses_gids
 check "the port's state follows the cable and the interface, with events" state_follows
 check "the active MTU follows the interface's" mtu_follows

@@ -18,6 +18,8 @@
  * wait their turn in the listener's backlog.
  */
 #define MAX_SESSIONS	32
+#define OPEN_TRIES	600
+#define OPEN_PAUSE_US	100000
 
 enum { PORT = MAX_SESSIONS, LISTENER, NUM_FDS };
 
@@ -164,6 +166,12 @@ void relay(const char *port_path, const char *host)
 	fds[PORT].fd = open(port_path, O_RDWR);
 	if (fds[PORT].fd < 0)
 		err(PEER_FAILED, "%s", port_path);
+	/* A port appears before QEMU has opened its end, and until then it reads as hung up. */
+	for (int tries = 0; tries < OPEN_TRIES; tries++) {
+		if (!poll(&fds[PORT], 1, 0) || !(fds[PORT].revents & POLLHUP))
+			break;
+		usleep(OPEN_PAUSE_US);
+	}
 	if (host)
 		fds[LISTENER].fd = listen_for_clients(host);
 	if (daemon(true, true))
