@@ -26,7 +26,13 @@ export_dir() {
 }
 
 # add_port NAME BACKEND PATH
-add_port() { qemu+=(-chardev "$2,id=$1,path=$3" -device "virtserialport,chardev=$1,name=$1"); }
+# QEMU announces all ports of a controller at once, and loses what the guest has no room for.
+add_port() {
+	local bus=serial$((num_ports / 8))
+
+	((num_ports++ % 8)) || add_virtio "$bus" "virtio-serial-pci,id=$bus"
+	qemu+=(-chardev "$2,id=$1,path=$3" -device "virtserialport,bus=$bus.0,chardev=$1,name=$1")
+}
 
 # add_cards HOST
 add_cards() {
@@ -148,8 +154,7 @@ describe_machine() {
 	add_kernel "$1"
 	qemu+=(-smp "$cpus" -chardev "file,id=console,path=${RESULTS[$1]}/console.log,append=on"
 		-serial chardev:console)
-	virtio_slot=16
-	add_virtio serial virtio-serial-pci
+	virtio_slot=16 num_ports=0
 	# In caching mode the guest reports each mapping, which QEMU passes on to the emulator.
 	[[ $iommu == no ]] || qemu+=(-device "intel-iommu,caching-mode=on,intremap=off")
 	[[ $icount == no ]] || qemu+=(-icount shift=0)
