@@ -40,7 +40,9 @@ emulator_costs() {
 }
 
 on_ibsim() {
-	ibsim -s -n -N 1000 -S 100 -P 5000 /lab/topology >/tmp/ibsim.log &
+	# It reads a byte at a time, which would take minutes over 9p.
+	cp /lab/topology /tmp
+	ibsim -s -n -N 1000 -S 100 -P 5000 /tmp/topology >/tmp/ibsim.log &
 	eventually 120 grep -q 'sim:ctl' /proc/net/unix
 	timed fat_tree/ibsim env LD_PRELOAD="$(dpkg -L libumad2sim0 | grep '\.so$')"
 }
