@@ -12,6 +12,7 @@ canonical() {
 }
 
 gives_back_the_topology() {
+	assert_bound
 	ibnetdiscover "$@" >/tmp/discovered
 	diff <(canonical </lab/topology) <(canonical </tmp/discovered)
 }
