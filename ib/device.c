@@ -5,6 +5,7 @@
 #include "ib/dispatch.h"
 #include "ib/netns.h"
 #include "ib/pause.h"
+#include "ib/port_event.h"
 #include "ib/smp.h"
 #include "ib/sysfs.h"
 #include "ib/trap.h"

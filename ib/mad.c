@@ -5,6 +5,7 @@
  * the driver passes it to firmware with MAD_IFC, and ib_core sends the answer.
  */
 #include "ib/mad.h"
+#include "ib/port_event.h"
 #include "ib/roce_port.h"
 #include "ib/smp.h"
 #include "ib/trap.h"

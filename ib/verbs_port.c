@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The verbs for ports, and the events that tell consumers when a port's attributes change. */
-#include "ib/dispatch.h"
+/* The verbs for ports, and setting the ports up. */
+#include "ib/port_event.h"
 #include "ib/roce_port.h"
 #include "ib/smp.h"
 #include "ib/verbs_port.h"
@@ -202,6 +202,7 @@ int hermon_ib_query_gid(struct ib_device *ibdev, u32 number, int index, union ib
 	return err;
 }
 
+/* Writes @pkey only with the answer: IPoIB passes the P_Key that it is sending with. */
 int hermon_ib_query_pkey(struct ib_device *ibdev, u32 number, u16 index, u16 *pkey)
 {
 	struct hermon_ib_port *port = hermon_ib_port(to_idev(ibdev), number);
@@ -209,16 +210,18 @@ int hermon_ib_query_pkey(struct ib_device *ibdev, u32 number, u16 index, u16 *pk
 	u32 block = index / PKEYS_PER_BLOCK;
 	int err;
 
-	*pkey = hermon_port_is_roce(dev, number) ? IB_DEFAULT_PKEY_FULL : 0;
-	if (!hermon_port_is_ib(dev, number))
+	if (!hermon_port_is_ib(dev, number)) {
+		*pkey = hermon_port_is_roce(dev, number) ? IB_DEFAULT_PKEY_FULL : 0;
 		return 0;
+	}
 	if (index >= dev->caps.ports[number - 1].pkeys)
 		return -EINVAL;
 
 	mutex_lock(&port->cache_lock);
 	err = hermon_ib_cache_block(port, CACHED_PKEYS + block, IB_SMP_ATTR_PKEY_TABLE, block,
 				    &port->pkeys[block * PKEYS_PER_BLOCK], IB_SMP_DATA_SIZE);
-	*pkey = be16_to_cpu(port->pkeys[index]);
+	if (!err)
+		*pkey = be16_to_cpu(port->pkeys[index]);
 	mutex_unlock(&port->cache_lock);
 	return err;
 }
@@ -237,93 +240,6 @@ int hermon_ib_modify_port(struct ib_device *ibdev, u32 number, int mask,
 					   attr->clr_port_cap_mask, mask & IB_PORT_RESET_QKEY_CNTR);
 }
 
-static void hermon_ib_set_sl2vl(struct hermon_ib_port *port, const u8 *table)
-{
-	__be64 packed;
-
-	memcpy(&packed, table, sizeof(packed));
-	atomic64_set(&port->sl2vl, be64_to_cpu(packed));
-}
-
-/* If the port has no SL-to-VL table, the copy stays zero, which maps every SL to VL 0. */
-static void hermon_ib_read_sl2vl(struct hermon_ib_port *port)
-{
-	u8 table[sizeof(u64)];
-
-	if (!hermon_ib_smp_get(port->idev->dev, port->number, IB_SMP_ATTR_SL_TO_VL_TABLE, 0, table,
-			       sizeof(table)))
-		hermon_ib_set_sl2vl(port, table);
-}
-
-static void hermon_ib_sl2vl_work(struct work_struct *work)
-{
-	hermon_ib_read_sl2vl(container_of(work, struct hermon_ib_port, sl2vl_work));
-}
-
-static void hermon_ib_port_info_changed(struct hermon_ib_dev *idev, u32 number, u32 changed)
-{
-	if (changed & HERMON_CHANGED_PREFIX)
-		hermon_ib_dispatch_event(idev, number, IB_EVENT_GID_CHANGE);
-	if (changed & HERMON_CHANGED_LID)
-		hermon_ib_dispatch_event(idev, number, IB_EVENT_LID_CHANGE);
-	if (changed & (HERMON_CHANGED_SM_LID | HERMON_CHANGED_SM_SL))
-		hermon_ib_dispatch_event(idev, number, IB_EVENT_SM_CHANGE);
-	if (changed & HERMON_CHANGED_REREGISTER)
-		hermon_ib_dispatch_event(idev, number, IB_EVENT_CLIENT_REREGISTER);
-}
-
-static void hermon_ib_port_mgmt_event(struct hermon_ib_port *port,
-				      const struct hermon_port_event *event)
-{
-	switch (event->attribute) {
-	case HERMON_MGMT_EV_PORT_INFO:
-		hermon_ib_port_info_changed(port->idev, port->number, event->changed);
-		break;
-	case HERMON_MGMT_EV_GUIDS:
-		hermon_ib_dispatch_event(port->idev, port->number, IB_EVENT_GID_CHANGE);
-		break;
-	case HERMON_MGMT_EV_PKEYS:
-		hermon_ib_dispatch_event(port->idev, port->number, IB_EVENT_PKEY_CHANGE);
-		break;
-	case HERMON_MGMT_EV_SL2VL:
-		hermon_ib_set_sl2vl(port, event->sl2vl);
-		break;
-	}
-}
-
-/* Handles a port's event, which firmware has raised or mad.c has inferred. Does not sleep. */
-void hermon_ib_port_event(struct hermon_ib_dev *idev, enum hermon_dev_event type,
-			  const struct hermon_port_event *event)
-{
-	struct hermon_ib_port *port = hermon_ib_port(idev, event->port);
-	struct hermon_dev *dev = idev->dev;
-
-	if (type == HERMON_DEV_EVENT_CARRIER)
-		hermon_ib_dispatch_event(idev, event->port,
-					 netif_carrier_ok(hermon_port(dev, event->port)->netdev) ?
-					 IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR);
-	if (!hermon_port_is_ib(dev, event->port))
-		return;
-	/* xchg() orders this before the events below, on which consumers query the port. */
-	xchg(&port->cached, 0);
-
-	if (type == HERMON_DEV_EVENT_PORT_MGMT) {
-		hermon_ib_port_mgmt_event(port, event);
-	} else if (type == HERMON_DEV_EVENT_PORT_DOWN) {
-		hermon_ib_dispatch_event(idev, event->port, IB_EVENT_PORT_ERR);
-	} else {
-		/* Firmware that answers SMPs by itself may have set the table without telling. */
-		if (dev->caps.mad_demux && !dev->caps.sl2vl_event)
-			queue_work(dev->wq, &port->sl2vl_work);
-		/* Firmware reports changes from its defaults, and consumers know the old values. */
-		if (xchg(&port->was_reset, false)) {
-			hermon_ib_dispatch_event(idev, event->port, IB_EVENT_GID_CHANGE);
-			hermon_ib_dispatch_event(idev, event->port, IB_EVENT_PKEY_CHANGE);
-		}
-		hermon_ib_dispatch_event(idev, event->port, IB_EVENT_PORT_ACTIVE);
-	}
-}
-
 static int hermon_ib_init_port(struct hermon_ib_dev *idev, u32 number)
 {
 	struct hermon_ib_port *port = hermon_ib_port(idev, number);
@@ -335,7 +251,7 @@ static int hermon_ib_init_port(struct hermon_ib_dev *idev, u32 number)
 	port->number = number;
 	mutex_init(&port->cache_lock);
 	mutex_init(&port->mad_lock);
-	INIT_WORK(&port->sl2vl_work, hermon_ib_sl2vl_work);
+	hermon_ib_port_init_events(port);
 	if (hermon_port_is_eth(dev, number))
 		return hermon_ib_eth_init_port(port);
 	if (!hermon_port_is_ib(dev, number))
@@ -408,12 +324,12 @@ int hermon_ib_ports_replay(struct hermon_ib_dev *idev)
 	return 0;
 }
 
-/* The caller has unregistered the listener, so sl2vl_work cannot be queued again. */
+/* The caller has unregistered the listener, so no work item can be queued again. */
 void hermon_ib_ports_cleanup(struct hermon_ib_dev *idev)
 {
 	u32 number;
 
 	rdma_for_each_port(&idev->ibdev, number)
-		cancel_work_sync(&hermon_ib_port(idev, number)->sl2vl_work);
+		hermon_ib_port_cancel_work(hermon_ib_port(idev, number));
 	kvfree(idev->ports);
 }

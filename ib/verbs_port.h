@@ -6,7 +6,6 @@
 #include <rdma/ib_mad.h>
 #include <rdma/ib_smi.h>
 
-#include "event.h"
 #include "ib/ib_dev.h"
 #include "port.h"
 
@@ -52,6 +51,7 @@ struct hermon_ib_roce {
  * @snooped: PortInfo as the SM last set it, to tell what the next Set changes
  * @mad_closing: the MAD layer is about to be removed, and must be given no more answers
  * @was_reset: firmware has forgotten the GIDs and P_Keys, and the SM has yet to set them again
+ * @tables_work: announces those that it has not set as they were
  * @sl2vl: the SL-to-VL table, with SL 0 in the top four bits
  * @sl2vl_work: reads that table from firmware again
  * @roce: for an Ethernet port, which uses none of the members from @cache_lock to @sl2vl_work
@@ -73,6 +73,7 @@ struct hermon_ib_port {
 	struct ib_port_info snooped;
 	bool mad_closing;
 	u32 was_reset;
+	struct work_struct tables_work;
 
 	atomic64_t sl2vl;
 	struct work_struct sl2vl_work;
@@ -87,8 +88,6 @@ static inline struct hermon_ib_port *hermon_ib_port(struct hermon_ib_dev *idev, 
 int hermon_ib_ports_init(struct hermon_ib_dev *idev);
 int hermon_ib_ports_replay(struct hermon_ib_dev *idev);
 void hermon_ib_ports_cleanup(struct hermon_ib_dev *idev);
-void hermon_ib_port_event(struct hermon_ib_dev *idev, enum hermon_dev_event type,
-			  const struct hermon_port_event *event);
 int hermon_ib_get_port_immutable(struct ib_device *ibdev, u32 number,
 				 struct ib_port_immutable *immutable);
 enum rdma_link_layer hermon_ib_get_link_layer(struct ib_device *ibdev, u32 number);

@@ -7,6 +7,8 @@
 . tests/scenarios/lib/faults.sh
 # shellcheck source=tests/scenarios/lib/ip.sh
 . tests/scenarios/lib/ip.sh
+# shellcheck source=tests/scenarios/lib/opensm.sh
+. tests/scenarios/lib/opensm.sh
 
 index_of_b() { rdma dev show "$B" | cut -d : -f 1; }
 
@@ -22,13 +24,18 @@ restarts_as() {
 	if [[ $1 == in-place ]]; then equal "$(index_of_b)" "$index"; else replaced "$B" "$index"; fi
 }
 
+watch_events() {
+	rm -f /tmp/events
+	stdbuf -oL ibv_asyncwatch -d "$B" >/tmp/events &
+	eventually 60 grep -qs 'async event FD' /tmp/events
+}
+
 a_program_starts_again() {
 	local idle
 
 	sleep 600 3<"/dev/infiniband/$(ls "/sys/class/infiniband/$B/device/infiniband_verbs")" &
 	idle=$!
-	stdbuf -oL ibv_asyncwatch -d "$B" >/tmp/events &
-	eventually 60 grep -q 'async event FD' /tmp/events
+	watch_events
 	restarts_as in-place build/after-crash "$B" 'lab-emu crash 1'
 	contains "$(xargs </tmp/events)" 'PORT_ERR .*DEVICE_FATAL .*PORT_ACTIVE'
 	contains "$(hermonctl status "$B")" 'restarted .* kept its RDMA device'
@@ -44,6 +51,27 @@ settings_stay() {
 	lab-wait active
 	shows "$B" ports/1/cap_mask="$before"
 	contains "$(smpquery -C "$A" nodedesc "$(value "$B" ports/1/lid)")" 'a chosen name'
+}
+
+# The SM that comes after the first crash leaves firmware's default P_Keys and prefix as they are.
+only_changed_tables_are_announced() {
+	partitions 'Test=0x42: ALL=full'
+	restart_sm 'subnet_prefix 0xfe80000000000042'
+	eventually 60 port_shows "$B" 1 gids/0 'fe80:0000:0000:0042:*'
+	eventually 60 has_pkey "$B" 1 0x8042
+	lab-sm stop
+	watch_events
+	restarts_as in-place lab-emu crash 1
+	lab-sm start
+	eventually 30 grep -q 'PKEY_CHANGE.*port 1' /tmp/events
+	eventually 30 grep -q 'PKEY_CHANGE.*port 2' /tmp/events
+	eventually 30 port_shows "$B" 1 gids/0 'fe80:0000:0000:0000:*'
+
+	watch_events
+	restarts_as in-place lab-emu crash 1
+	eventually 60 grep -q 'PORT_ACTIVE.*port 1' /tmp/events
+	sleep 3
+	not grep PKEY_CHANGE /tmp/events
 }
 
 # "devlink health recover" is never refused because the card fails too often.
@@ -147,6 +175,8 @@ check "a program is woken and told, and can open the device again at once" a_pro
 check "the node's description and a port's capabilities stay" settings_stay
 check "a consumer that is loaded during a restart waits for it" consumer_waits_for_the_restart
 check "after a reset that has failed, devlink health recover works" recovers_after_a_failed_reset
+check "P_Keys and GIDs are announced if a restart changes them, and only then" \
+	only_changed_tables_are_announced
 check "if firmware refuses a replayed command, the card gets a new device" refused_replay
 check "if the card has other capabilities, it gets a new device" other_capabilities
 if [[ ! ${REPLAY_SAMPLE:-} ]]; then

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The events that tell consumers when a port's state or attributes change. */
+#include <rdma/ib_cache.h>
+
+#include "ib/dispatch.h"
+#include "ib/port_event.h"
+#include "ib/smp.h"
+
+static void hermon_ib_set_sl2vl(struct hermon_ib_port *port, const u8 *table)
+{
+	__be64 packed;
+
+	memcpy(&packed, table, sizeof(packed));
+	atomic64_set(&port->sl2vl, be64_to_cpu(packed));
+}
+
+/* If the port has no SL-to-VL table, the copy stays zero, which maps every SL to VL 0. */
+void hermon_ib_read_sl2vl(struct hermon_ib_port *port)
+{
+	u8 table[sizeof(u64)];
+
+	if (!hermon_ib_smp_get(port->idev->dev, port->number, IB_SMP_ATTR_SL_TO_VL_TABLE, 0, table,
+			       sizeof(table)))
+		hermon_ib_set_sl2vl(port, table);
+}
+
+static void hermon_ib_sl2vl_work(struct work_struct *work)
+{
+	hermon_ib_read_sl2vl(container_of(work, struct hermon_ib_port, sl2vl_work));
+}
+
+static bool hermon_ib_cached_pkeys_are_right(struct ib_device *ibdev, u32 number)
+{
+	u16 index, cached, pkey;
+
+	for (index = 0; index < to_hdev(ibdev)->caps.ports[number - 1].pkeys; index++)
+		if (hermon_ib_query_pkey(ibdev, number, index, &pkey) ||
+		    ib_get_cached_pkey(ibdev, number, index, &cached) || cached != pkey)
+			return false;
+	return true;
+}
+
+static bool hermon_ib_cached_gids_are_right(struct ib_device *ibdev, u32 number)
+{
+	union ib_gid cached, gid;
+	int index;
+
+	for (index = 0; index < to_hdev(ibdev)->caps.ports[number - 1].gids; index++)
+		if (hermon_ib_query_gid(ibdev, number, index, &gid) ||
+		    rdma_query_gid(ibdev, number, index, &cached) ||
+		    memcmp(&cached, &gid, sizeof(gid)))
+			return false;
+	return true;
+}
+
+/*
+ * New firmware reports how the SM changes its defaults. It reports nothing if the SM leaves out a
+ * P_Key or a GID that the port had before the restart, so compare the tables with ib_core's cache.
+ *
+ * An event that says nothing new does harm here. On IB_EVENT_PKEY_CHANGE ib_sa drops its path to
+ * the SM for a moment, in which IPoIB's join fails. IPoIB then waits two seconds to try again.
+ */
+static void hermon_ib_tables_work(struct work_struct *work)
+{
+	struct hermon_ib_port *port = container_of(work, struct hermon_ib_port, tables_work);
+	struct ib_device *ibdev = &port->idev->ibdev;
+
+	if (!hermon_ib_cached_pkeys_are_right(ibdev, port->number))
+		hermon_ib_dispatch_event(port->idev, port->number, IB_EVENT_PKEY_CHANGE);
+	if (!hermon_ib_cached_gids_are_right(ibdev, port->number))
+		hermon_ib_dispatch_event(port->idev, port->number, IB_EVENT_GID_CHANGE);
+}
+
+static void hermon_ib_port_info_changed(struct hermon_ib_dev *idev, u32 number, u32 changed)
+{
+	if (changed & HERMON_CHANGED_PREFIX)
+		hermon_ib_dispatch_event(idev, number, IB_EVENT_GID_CHANGE);
+	if (changed & HERMON_CHANGED_LID)
+		hermon_ib_dispatch_event(idev, number, IB_EVENT_LID_CHANGE);
+	if (changed & (HERMON_CHANGED_SM_LID | HERMON_CHANGED_SM_SL))
+		hermon_ib_dispatch_event(idev, number, IB_EVENT_SM_CHANGE);
+	if (changed & HERMON_CHANGED_REREGISTER)
+		hermon_ib_dispatch_event(idev, number, IB_EVENT_CLIENT_REREGISTER);
+}
+
+static void hermon_ib_port_mgmt_event(struct hermon_ib_port *port,
+				      const struct hermon_port_event *event)
+{
+	switch (event->attribute) {
+	case HERMON_MGMT_EV_PORT_INFO:
+		hermon_ib_port_info_changed(port->idev, port->number, event->changed);
+		break;
+	case HERMON_MGMT_EV_GUIDS:
+		hermon_ib_dispatch_event(port->idev, port->number, IB_EVENT_GID_CHANGE);
+		break;
+	case HERMON_MGMT_EV_PKEYS:
+		hermon_ib_dispatch_event(port->idev, port->number, IB_EVENT_PKEY_CHANGE);
+		break;
+	case HERMON_MGMT_EV_SL2VL:
+		hermon_ib_set_sl2vl(port, event->sl2vl);
+		break;
+	}
+}
+
+/* Handles a port's event, which firmware has raised or mad.c has inferred. Does not sleep. */
+void hermon_ib_port_event(struct hermon_ib_dev *idev, enum hermon_dev_event type,
+			  const struct hermon_port_event *event)
+{
+	struct hermon_ib_port *port = hermon_ib_port(idev, event->port);
+	struct hermon_dev *dev = idev->dev;
+
+	if (type == HERMON_DEV_EVENT_CARRIER)
+		hermon_ib_dispatch_event(idev, event->port,
+					 netif_carrier_ok(hermon_port(dev, event->port)->netdev) ?
+					 IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR);
+	if (!hermon_port_is_ib(dev, event->port))
+		return;
+	/* xchg() orders this before the events below, on which consumers query the port. */
+	xchg(&port->cached, 0);
+
+	if (type == HERMON_DEV_EVENT_PORT_MGMT) {
+		hermon_ib_port_mgmt_event(port, event);
+	} else if (type == HERMON_DEV_EVENT_PORT_DOWN) {
+		hermon_ib_dispatch_event(idev, event->port, IB_EVENT_PORT_ERR);
+	} else {
+		/* Firmware that answers SMPs by itself may have set the table without telling. */
+		if (dev->caps.mad_demux && !dev->caps.sl2vl_event)
+			queue_work(dev->wq, &port->sl2vl_work);
+		if (xchg(&port->was_reset, false))
+			queue_work(dev->wq, &port->tables_work);
+		hermon_ib_dispatch_event(idev, event->port, IB_EVENT_PORT_ACTIVE);
+	}
+}
+
+void hermon_ib_port_init_events(struct hermon_ib_port *port)
+{
+	INIT_WORK(&port->sl2vl_work, hermon_ib_sl2vl_work);
+	INIT_WORK(&port->tables_work, hermon_ib_tables_work);
+}
+
+void hermon_ib_port_cancel_work(struct hermon_ib_port *port)
+{
+	cancel_work_sync(&port->sl2vl_work);
+	cancel_work_sync(&port->tables_work);
+}
