@@ -45,20 +45,26 @@ static bool hermon_ib_cached_gids_are_right(struct ib_device *ibdev, u32 number)
 	union ib_gid cached, gid;
 	int index;
 
-	for (index = 0; index < to_hdev(ibdev)->caps.ports[number - 1].gids; index++)
-		if (hermon_ib_query_gid(ibdev, number, index, &gid) ||
-		    rdma_query_gid(ibdev, number, index, &cached) ||
+	for (index = 0; index < to_hdev(ibdev)->caps.ports[number - 1].gids; index++) {
+		if (hermon_ib_query_gid(ibdev, number, index, &gid))
+			return false;
+		/* An entry is missing while ib_core replaces it with the one that it has read. */
+		if (!rdma_query_gid(ibdev, number, index, &cached) &&
 		    memcmp(&cached, &gid, sizeof(gid)))
 			return false;
+	}
 	return true;
 }
 
 /*
- * New firmware reports how the SM changes its defaults. It reports nothing if the SM leaves out a
- * P_Key or a GID that the port had before the restart, so compare the tables with ib_core's cache.
+ * After a restart the SM usually gives a port the P_Keys and GIDs that consumers know already. So
+ * no change is announced until the port is active, and then only one against ib_core's cache.
+ * IPoIB, which is joining its groups just then, is harmed by an event that says nothing new:
  *
- * An event that says nothing new does harm here. On IB_EVENT_PKEY_CHANGE ib_sa drops its path to
- * the SM for a moment, in which IPoIB's join fails. IPoIB then waits two seconds to try again.
+ * - On IB_EVENT_GID_CHANGE ib_core takes each GID out of its cache for a moment. If IPoIB has just
+ *   left its groups for IB_EVENT_CLIENT_REREGISTER and misses its GID, it never joins them again.
+ * - On IB_EVENT_PKEY_CHANGE ib_sa drops its path to the SM for a moment. A join fails meanwhile,
+ *   and IPoIB waits two seconds to try again.
  */
 static void hermon_ib_tables_work(struct work_struct *work)
 {
@@ -71,10 +77,19 @@ static void hermon_ib_tables_work(struct work_struct *work)
 		hermon_ib_dispatch_event(port->idev, port->number, IB_EVENT_GID_CHANGE);
 }
 
-static void hermon_ib_port_info_changed(struct hermon_ib_dev *idev, u32 number, u32 changed)
+static void hermon_ib_table_changed(struct hermon_ib_port *port, enum ib_event_type type)
 {
+	if (!READ_ONCE(port->was_reset))
+		hermon_ib_dispatch_event(port->idev, port->number, type);
+}
+
+static void hermon_ib_port_info_changed(struct hermon_ib_port *port, u32 changed)
+{
+	struct hermon_ib_dev *idev = port->idev;
+	u32 number = port->number;
+
 	if (changed & HERMON_CHANGED_PREFIX)
-		hermon_ib_dispatch_event(idev, number, IB_EVENT_GID_CHANGE);
+		hermon_ib_table_changed(port, IB_EVENT_GID_CHANGE);
 	if (changed & HERMON_CHANGED_LID)
 		hermon_ib_dispatch_event(idev, number, IB_EVENT_LID_CHANGE);
 	if (changed & (HERMON_CHANGED_SM_LID | HERMON_CHANGED_SM_SL))
@@ -88,13 +103,13 @@ static void hermon_ib_port_mgmt_event(struct hermon_ib_port *port,
 {
 	switch (event->attribute) {
 	case HERMON_MGMT_EV_PORT_INFO:
-		hermon_ib_port_info_changed(port->idev, port->number, event->changed);
+		hermon_ib_port_info_changed(port, event->changed);
 		break;
 	case HERMON_MGMT_EV_GUIDS:
-		hermon_ib_dispatch_event(port->idev, port->number, IB_EVENT_GID_CHANGE);
+		hermon_ib_table_changed(port, IB_EVENT_GID_CHANGE);
 		break;
 	case HERMON_MGMT_EV_PKEYS:
-		hermon_ib_dispatch_event(port->idev, port->number, IB_EVENT_PKEY_CHANGE);
+		hermon_ib_table_changed(port, IB_EVENT_PKEY_CHANGE);
 		break;
 	case HERMON_MGMT_EV_SL2VL:
 		hermon_ib_set_sl2vl(port, event->sl2vl);

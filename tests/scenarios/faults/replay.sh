@@ -10,6 +10,8 @@
 # shellcheck source=tests/scenarios/lib/opensm.sh
 . tests/scenarios/lib/opensm.sh
 
+readonly TRACING=/sys/kernel/debug/tracing
+
 index_of_b() { rdma dev show "$B" | cut -d : -f 1; }
 
 # restarts_as in-place|new-device COMMAND...
@@ -24,18 +26,13 @@ restarts_as() {
 	if [[ $1 == in-place ]]; then equal "$(index_of_b)" "$index"; else replaced "$B" "$index"; fi
 }
 
-watch_events() {
-	rm -f /tmp/events
-	stdbuf -oL ibv_asyncwatch -d "$B" >/tmp/events &
-	eventually 60 grep -qs 'async event FD' /tmp/events
-}
-
 a_program_starts_again() {
 	local idle
 
 	sleep 600 3<"/dev/infiniband/$(ls "/sys/class/infiniband/$B/device/infiniband_verbs")" &
 	idle=$!
-	watch_events
+	stdbuf -oL ibv_asyncwatch -d "$B" >/tmp/events &
+	eventually 60 grep -q 'async event FD' /tmp/events
 	restarts_as in-place build/after-crash "$B" 'lab-emu crash 1'
 	contains "$(xargs </tmp/events)" 'PORT_ERR .*DEVICE_FATAL .*PORT_ACTIVE'
 	contains "$(hermonctl status "$B")" 'restarted .* kept its RDMA device'
@@ -53,25 +50,38 @@ settings_stay() {
 	contains "$(smpquery -C "$A" nodedesc "$(value "$B" ports/1/lid)")" 'a chosen name'
 }
 
-# The SM that comes after the first crash leaves firmware's default P_Keys and prefix as they are.
+# announces "EVENT..." COMMAND...: card B crashes, and COMMAND runs. B's driver must dispatch just
+# these events about P_Keys and GIDs. ib_core keeps the latter to itself, so this takes a kprobe.
+announces() {
+	# shellcheck disable=SC2016 # the kernel's syntax
+	echo 'p:dispatch ib_dispatch_event device=+0($arg1):x64 type=+16($arg1):u32' \
+		>$TRACING/kprobe_events
+	echo >$TRACING/trace
+	echo 1 >$TRACING/events/kprobes/dispatch/enable
+	restarts_as in-place lab-emu crash 1
+	"${@:2}"
+	sleep 3
+	echo 0 >$TRACING/events/kprobes/dispatch/enable
+	# The device that has had IB_EVENT_DEVICE_FATAL is B.
+	awk '$NF == "type=8" { b = $(NF - 1) } b && $(NF - 1) == b { print $NF } END { exit !b }' \
+		$TRACING/trace >/tmp/events
+	echo >$TRACING/kprobe_events
+	equal "$(sed -n 's/type=12$/PKEY/p; s/type=18$/GID/p' /tmp/events | sort -u | xargs)" "$1"
+}
+
 only_changed_tables_are_announced() {
 	partitions 'Test=0x42: ALL=full'
-	restart_sm 'subnet_prefix 0xfe80000000000042'
+	restart_sm 'sweep_interval 2' 'subnet_prefix 0xfe80000000000042'
 	eventually 60 port_shows "$B" 1 gids/0 'fe80:0000:0000:0042:*'
-	eventually 60 has_pkey "$B" 1 0x8042
-	lab-sm stop
-	watch_events
-	restarts_as in-place lab-emu crash 1
-	lab-sm start
-	eventually 30 grep -q 'PKEY_CHANGE.*port 1' /tmp/events
-	eventually 30 grep -q 'PKEY_CHANGE.*port 2' /tmp/events
-	eventually 30 port_shows "$B" 1 gids/0 'fe80:0000:0000:0000:*'
+	announces '' lab-wait active
+	has_pkey "$B" 1 0x8042
 
-	watch_events
-	restarts_as in-place lab-emu crash 1
-	eventually 60 grep -q 'PORT_ACTIVE.*port 1' /tmp/events
-	sleep 3
-	not grep PKEY_CHANGE /tmp/events
+	# The next SM leaves firmware's defaults alone, and gives ib_core no other reason to look.
+	lab-sm stop
+	partitions
+	announces 'GID PKEY' restart_sm 'no_clients_rereg TRUE'
+	port_shows "$B" 1 gids/0 'fe80:0000:0000:0000:*'
+	restore_sm
 }
 
 # "devlink health recover" is never refused because the card fails too often.
@@ -98,6 +108,7 @@ crashes_in_each_command() {
 		in_state "$PCI_B" running || health recover
 		equal "$(<"/sys/bus/pci/devices/$PCI_B/hermon_last_recovery")" in-place
 		eventually 60 reachable "$IP_B"
+		let_traps_age
 	done
 	((tried)) || fail "no crash was triggered"
 	auto_recover true
@@ -175,7 +186,8 @@ check "a program is woken and told, and can open the device again at once" a_pro
 check "the node's description and a port's capabilities stay" settings_stay
 check "a consumer that is loaded during a restart waits for it" consumer_waits_for_the_restart
 check "after a reset that has failed, devlink health recover works" recovers_after_a_failed_reset
-check "P_Keys and GIDs are announced if a restart changes them, and only then" \
+[[ -e $TRACING/kprobe_events ]] || no_kprobes="this kernel has no kprobes"
+SKIP=${no_kprobes:-} check "P_Keys and GIDs are announced only if a restart changes them" \
 	only_changed_tables_are_announced
 check "if firmware refuses a replayed command, the card gets a new device" refused_replay
 check "if the card has other capabilities, it gets a new device" other_capabilities

@@ -145,8 +145,8 @@ crashes() {
 		ask_emulator crash $((round % 2))
 		eventually 120 has_recovered "${devices[round % 2]}" $(((round + 1) / 2))
 		all_go_on
-		# The driver stops recovering a card that keeps failing within ten seconds.
-		sleep 3
+		# The driver also stops recovering a card that keeps failing within ten seconds.
+		let_traps_age
 	done
 	equal "$(identities)" "$before"
 	pkill -KILL -x ledger

@@ -46,5 +46,9 @@ restore_sm() {
 	lab-sm start
 }
 
+# OpenSM ignores a switch's traps once ten have come with less than five seconds between them. It can
+# then miss a link that comes up during a sweep, for good.
+let_traps_age() { sleep 5; }
+
 # has_pkey DEVICE PORT PKEY
 has_pkey() { grep -qx "$3" "/sys/class/infiniband/$1/ports/$2"/pkeys/[0-3]; }
