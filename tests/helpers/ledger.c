@@ -65,7 +65,7 @@ int main(int argc, char **argv)
 
 	if (argc != 4)
 		errx(2, "usage: ledger write|count|check DISK FILE");
-	/* A disk whose link is down may not open, and counting does not need it. */
+	/* Opening a disk whose link is down may block, and counting does not need it. */
 	disk = !strcmp(argv[1], "count") ? 0 : open(argv[2], O_RDWR | O_DIRECT);
 	file = open(argv[3], O_RDWR | O_CREAT, 0600);
 	if (disk < 0 || file < 0 || ftruncate(file, BLOCKS * sizeof(*ledger)))

@@ -66,7 +66,8 @@ srp_up() {
 	modprobe loop
 	truncate -s 4M /tmp/srp
 	SRP_RAM=$(losetup --find --show /tmp/srp) srp_target_up 0
-	modprobe ib_srp reconnect_delay=1 fast_io_fail_tmo=off ch_count=1
+	# reconnect_delay stays at its default: Documentation/recovery.rst says why.
+	modprobe ib_srp fast_io_fail_tmo=off ch_count=1
 	srp_connect
 	DISKS[srp]=$DISK
 }
@@ -98,6 +99,7 @@ all_go_on() {
 		((SECONDS < deadline)) || fail "these do not go on: ${!goals[*]}"
 		sleep 1
 		for name in "${!goals[@]}"; do
+			true <"${DISKS[$name]}" || fail "$name's disk does not open"
 			at_least "${goals[$name]}" written "$name" || continue
 			equal "$(pkill -c -STOP -f "ledger.$name\$")" 5 "the number of $name's processes"
 			unset "goals[$name]"
