@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 # Managed steering: who may have a raw QP, "ethtool -N", and multicast on InfiniBand. Needs two
-# cards, --ethernet 2 and --nic. It leaves managed steering on, for the scenarios that follow.
+# cards, two CPUs, --ethernet 2 and --nic. It leaves managed steering on for later scenarios.
 
 # shellcheck source=tests/scenarios/lib/roce.sh
 . tests/scenarios/lib/roce.sh
@@ -130,9 +130,13 @@ rules_are_deleted() {
 
 ipoib_multicast() {
 	ip netns exec ib sysctl -w net.ipv4.icmp_echo_ignore_broadcasts=0
-	ip -n ib address add $GROUP/32 dev "$IF_B" autojoin
+	# The debug kernel lacks the "autojoin" of ip-address(8), so a socket holds the membership.
+	ip netns exec ib python3 -c "from socket import *; import signal
+member = socket(AF_INET, SOCK_DGRAM)
+member.setsockopt(SOL_IP, IP_ADD_MEMBERSHIP, inet_aton('$GROUP') + inet_aton('$IP_B'))
+signal.pause()" &
 	crosses "$A" "$B" 20000 pings 1000 $GROUP -I "$IF_A" -L
-	ip -n ib address delete $GROUP/32 dev "$IF_B"
+	kill $!
 	eventually 30 not reachable $GROUP -I "$IF_A" -L
 	pings 1000 "$IP_B"
 }
