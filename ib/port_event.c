@@ -6,6 +6,9 @@
 #include "ib/port_event.h"
 #include "ib/smp.h"
 
+/* Time for ib_core to finish with the events that the SM causes just before a port is active. */
+#define SETTLE_TIME	(HZ / 5)
+
 static void hermon_ib_set_sl2vl(struct hermon_ib_port *port, const u8 *table)
 {
 	__be64 packed;
@@ -65,16 +68,22 @@ static bool hermon_ib_cached_gids_are_right(struct ib_device *ibdev, u32 number)
  *   left its groups for IB_EVENT_CLIENT_REREGISTER and misses its GID, it never joins them again.
  * - On IB_EVENT_PKEY_CHANGE ib_sa drops its path to the SM for a moment. A join fails meanwhile,
  *   and IPoIB waits two seconds to try again.
+ *
+ * ib_sa also drops that path on IB_EVENT_PORT_ACTIVE. That event comes last, with the P_Keys read
+ * already and ib_core idle, so that ib_sa usually has the path back before IPoIB joins.
  */
 static void hermon_ib_tables_work(struct work_struct *work)
 {
-	struct hermon_ib_port *port = container_of(work, struct hermon_ib_port, tables_work);
+	struct hermon_ib_port *port = container_of(work, struct hermon_ib_port, tables_work.work);
 	struct ib_device *ibdev = &port->idev->ibdev;
+	struct hermon_dev *dev = port->idev->dev;
 
 	if (!hermon_ib_cached_pkeys_are_right(ibdev, port->number))
 		hermon_ib_dispatch_event(port->idev, port->number, IB_EVENT_PKEY_CHANGE);
 	if (!hermon_ib_cached_gids_are_right(ibdev, port->number))
 		hermon_ib_dispatch_event(port->idev, port->number, IB_EVENT_GID_CHANGE);
+	if (hermon_is_running(dev) && READ_ONCE(hermon_port(dev, port->number)->is_active))
+		hermon_ib_dispatch_event(port->idev, port->number, IB_EVENT_PORT_ACTIVE);
 }
 
 static void hermon_ib_table_changed(struct hermon_ib_port *port, enum ib_event_type type)
@@ -142,19 +151,20 @@ void hermon_ib_port_event(struct hermon_ib_dev *idev, enum hermon_dev_event type
 		if (dev->caps.mad_demux && !dev->caps.sl2vl_event)
 			queue_work(dev->wq, &port->sl2vl_work);
 		if (xchg(&port->was_reset, false))
-			queue_work(dev->wq, &port->tables_work);
-		hermon_ib_dispatch_event(idev, event->port, IB_EVENT_PORT_ACTIVE);
+			queue_delayed_work(dev->wq, &port->tables_work, SETTLE_TIME);
+		else
+			hermon_ib_dispatch_event(idev, event->port, IB_EVENT_PORT_ACTIVE);
 	}
 }
 
 void hermon_ib_port_init_events(struct hermon_ib_port *port)
 {
 	INIT_WORK(&port->sl2vl_work, hermon_ib_sl2vl_work);
-	INIT_WORK(&port->tables_work, hermon_ib_tables_work);
+	INIT_DELAYED_WORK(&port->tables_work, hermon_ib_tables_work);
 }
 
 void hermon_ib_port_cancel_work(struct hermon_ib_port *port)
 {
 	cancel_work_sync(&port->sl2vl_work);
-	cancel_work_sync(&port->tables_work);
+	cancel_delayed_work_sync(&port->tables_work);
 }

@@ -51,7 +51,7 @@ struct hermon_ib_roce {
  * @snooped: PortInfo as the SM last set it, to tell what the next Set changes
  * @mad_closing: the MAD layer is about to be removed, and must be given no more answers
  * @was_reset: firmware has forgotten the GIDs and P_Keys, and the SM has yet to set them again
- * @tables_work: announces those that it has not set as they were
+ * @tables_work: announces those that it has not set as they were, and then the active port
  * @sl2vl: the SL-to-VL table, with SL 0 in the top four bits
  * @sl2vl_work: reads that table from firmware again
  * @roce: for an Ethernet port, which uses none of the members from @cache_lock to @sl2vl_work
@@ -73,7 +73,7 @@ struct hermon_ib_port {
 	struct ib_port_info snooped;
 	bool mad_closing;
 	u32 was_reset;
-	struct work_struct tables_work;
+	struct delayed_work tables_work;
 
 	atomic64_t sl2vl;
 	struct work_struct sl2vl_work;

@@ -34,6 +34,7 @@ a_program_starts_again() {
 	stdbuf -oL ibv_asyncwatch -d "$B" >/tmp/events &
 	eventually 60 grep -q 'async event FD' /tmp/events
 	restarts_as in-place build/after-crash "$B" 'lab-emu crash 1'
+	eventually 60 grep -q PORT_ACTIVE /tmp/events
 	contains "$(xargs </tmp/events)" 'PORT_ERR .*DEVICE_FATAL .*PORT_ACTIVE'
 	contains "$(hermonctl status "$B")" 'restarted .* kept its RDMA device'
 	kill $idle
